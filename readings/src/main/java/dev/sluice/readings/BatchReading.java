@@ -1,0 +1,71 @@
+package dev.sluice.readings;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A view of one row of a batch. Numbers are read with no boxing. */
+final class BatchReading extends Reading {
+  private final Batch batch;
+  private final int row;
+
+  BatchReading(Batch batch, int row) {
+    this.batch = batch;
+    this.row = row;
+  }
+
+  @Override
+  public Reading at(Instant time) {
+    return from(asMap()).at(time);
+  }
+
+  @Override
+  public Optional<Instant> time() {
+    Column times = batch.meta(Meta.TIME);
+    return Optional.ofNullable(times == null ? null : (Instant) times.get(row));
+  }
+
+  @Override
+  public List<String> fields() {
+    return IntStream.range(0, batch.width())
+        .filter(i -> batch.column(i).kind(row) != Kind.ABSENT)
+        .mapToObj(batch::name)
+        .toList();
+  }
+
+  @Override
+  public @Nullable Object get(String field) {
+    Column column = batch.column(field);
+    return column == null ? null : column.get(row);
+  }
+
+  @Override
+  public double getDouble(String field) {
+    Column column = batch.column(field);
+    if (column != null && column.kind(row) == Kind.DOUBLE) {
+      return Double.longBitsToDouble(column.words()[row]);
+    }
+    return super.getDouble(field);
+  }
+
+  @Override
+  public long getLong(String field) {
+    Column column = batch.column(field);
+    if (column != null && column.kind(row) == Kind.INTEGER) {
+      return column.words()[row];
+    }
+    return super.getLong(field);
+  }
+
+  @Override
+  void writeTo(BatchBuilder builder) {
+    for (int i = 0; i < batch.width(); i++) {
+      if (batch.column(i).kind(row) != Kind.ABSENT) {
+        builder.field(batch.name(i)).copy(builder.size(), batch.column(i), row);
+      }
+    }
+    time().ifPresent(time -> builder.setTime(Values.epochNanos(time)));
+  }
+}
