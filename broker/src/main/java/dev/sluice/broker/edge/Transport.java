@@ -1,0 +1,47 @@
+package dev.sluice.broker.edge;
+
+import dev.sluice.proto.Message;
+import java.util.function.IntConsumer;
+
+/** One connection, as the core sees it: ordered, and lossless until it closes. Used on the loop. */
+public interface Transport {
+  /** Queues a message, writable or not. It leaves once the loop has no more to add. */
+  default void send(Message message) {
+    send(message, bytes -> {});
+  }
+
+  /** Queues a message, and later tells the meter, on any thread, what it took on the wire. */
+  void send(Message message, IntConsumer meter);
+
+  /** Returns whether little is queued. Once this is false, {@link Listener#onWritable} follows. */
+  boolean isWritable();
+
+  /** Stops or resumes reading from the other end. Messages already read still arrive. */
+  void setReading(boolean reading);
+
+  /** Returns the bytes written to the wire so far. */
+  long bytesSent();
+
+  /** Returns the bytes read from the wire so far, those of unfinished frames included. */
+  long bytesReceived();
+
+  /** Returns the other end's address, for people to read. */
+  String address();
+
+  /**
+   * Sends what is queued if that can be done soon, and closes. {@link Listener#onClosed} follows.
+   */
+  void close();
+
+  /** Hears what happens on a connection, on the loop, and never from inside a call to it. */
+  interface Listener {
+    /** Takes the next message, and what it took on the wire. */
+    void onMessage(Message message, int wireBytes);
+
+    /** The transport has become writable again. */
+    void onWritable();
+
+    /** The connection has ended, for this reason. Nothing follows. */
+    void onClosed(String reason);
+  }
+}

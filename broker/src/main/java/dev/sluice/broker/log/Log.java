@@ -1,0 +1,69 @@
+package dev.sluice.broker.log;
+
+import dev.sluice.readings.Batch;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A broker's origins. A position counts an origin's readings from 0.
+ *
+ * <p>Every method is called on the core's loop and returns without waiting for the disk. Every
+ * callback runs later on that loop. Nothing is shown, read or acknowledged before it is durable.
+ */
+public interface Log {
+  /** Returns the random id, never 0, that this log was given when it was first made. */
+  long brokerId();
+
+  /** Returns the origins as they stood when the log was opened, each in a new epoch. */
+  List<OriginState> origins();
+
+  /** Returns what had been remembered when the log was opened. */
+  Map<String, byte[]> remembered();
+
+  /** Stores a small value for the next start, or with null removes it. */
+  void remember(String key, byte @Nullable [] value);
+
+  /** Names who hears of commits. A commit comes before the outcomes of the appends in it. */
+  void onCommit(Consumer<Commit> listener);
+
+  /**
+   * Stores a publisher's batch, unless that sequence number is stored already, and makes the
+   * stream's origin if it has none. Outcomes come in the order of the calls. After a batch is
+   * refused, so are the publisher's later ones, until that batch is stored.
+   */
+  void append(String stream, long publisher, long sequence, Batch batch, Consumer<Outcome> done);
+
+  /**
+   * Reads a range that starts at {@code from} and ends after it, at {@code to} or sooner, so that
+   * it weighs about a full batch. {@code to} is not past the head.
+   */
+  void read(long origin, long from, long to, Wanted wanted, Consumer<Range> done);
+
+  /** Finds the first reading that arrived at most this long ago; else the head. */
+  void seekAge(long origin, long ageNanos, LongConsumer done);
+
+  /** Finds a position, as late as is cheap, before which no {@code @time} is this or later. */
+  void seekTime(long origin, long timeNanos, LongConsumer done);
+
+  /** An origin: its head is the position of the next reading, and its bytes are as stored. */
+  record OriginState(long id, String stream, Lineage lineage, long head, long storedBytes) {}
+
+  /** New readings, with their times and positions, that end at the origin's head. */
+  record Commit(OriginState origin, Batch batch) {}
+
+  /** How an append ended: stored, or refused for a reason. */
+  record Outcome(@Nullable String refusal) {
+    /** The batch is on disk. */
+    public static final Outcome STORED = new Outcome(null);
+  }
+
+  /** The columns that a read needs. The predicate is safe to call on any thread. */
+  record Wanted(Predicate<String> fields, boolean times) {}
+
+  /** The readings from {@code from} up to {@code to}, with positions; or none, and why. */
+  record Range(long from, long to, Batch batch, @Nullable String lost) {}
+}
