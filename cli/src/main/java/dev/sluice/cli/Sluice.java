@@ -1,0 +1,109 @@
+package dev.sluice.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.cli.shell.CommandFailure;
+import dev.sluice.cli.shell.Console;
+import dev.sluice.cli.shell.Exit;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The root command: picks the subcommand, and turns its failure into a message and a code. */
+@Command(
+    name = "sluice",
+    synopsisSubcommandLabel = "COMMAND",
+    description =
+        "A broker network for sensor streams. Subscribe in SQL, and only the answer travels.",
+    footer = {
+      "",
+      "Examples:",
+      "  sluice demo",
+      "  sluice sub --help",
+      "",
+      "Exit codes: 0 done; 1 failed; 2 bad usage, query or input; 3 answered, but an",
+      "origin was out of reach or a range had expired."
+    })
+public final class Sluice {
+  private static final List<String> COMMANDS =
+      List.of("demo", "broker", "pub", "sub", "status", "explain", "match");
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(names = "--version", versionHelp = true, description = "Show the version.")
+  boolean version;
+
+  private Sluice() {}
+
+  /** Runs a command in this process's console, and exits with its code. */
+  public static void main(String[] args) {
+    // No option has one of these types, and picocli would load them all.
+    System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
+    System.exit(run(Console.system(), args));
+  }
+
+  /** Runs a command, and returns its exit code. */
+  public static int run(Console console, String... args) {
+    CommandLine root = new CommandLine(new Sluice());
+    root.getCommandSpec().version("sluice " + Sluice.class.getPackage().getImplementationVersion());
+    // Reflecting on a command is most of the time that a short run takes, so only one is loaded.
+    boolean named = args.length > 0 && COMMANDS.contains(args[0]);
+    for (String name : named ? List.of(args[0]) : COMMANDS) {
+      Callable<Integer> command = command(name, console);
+      if (command != null) {
+        root.addSubcommand(name, command);
+      }
+    }
+    root.setOut(new PrintWriter(console.out(), true, UTF_8))
+        .setErr(new PrintWriter(console.err(), true, UTF_8))
+        .setColorScheme(
+            CommandLine.Help.defaultColorScheme(console.outIsTerminal() ? Ansi.AUTO : Ansi.OFF))
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExpandAtFiles(false) // "@time > 0" is SQL, not the name of a file of arguments.
+        .setParameterExceptionHandler((misuse, unused) -> report(console, misuse))
+        .setExecutionExceptionHandler((thrown, command, parsed) -> report(console, thrown));
+    if (args.length == 0) {
+      root.usage(root.getErr(), Ansi.OFF);
+      return Exit.BAD_INPUT;
+    }
+    return root.execute(args);
+  }
+
+  private static @Nullable Callable<Integer> command(String name, Console console) {
+    return switch (name) {
+      // Each command adds its line here.
+      default -> null;
+    };
+  }
+
+  private static int report(Console console, Exception thrown) {
+    if (console.environment().containsKey("SLUICE_DEBUG")) {
+      thrown.printStackTrace(console.err());
+    }
+    CommandFailure failure =
+        thrown instanceof ParameterException misuse ? explain(misuse) : CommandFailure.of(thrown);
+    console.tell(failure.getMessage());
+    return failure.exitCode();
+  }
+
+  private static CommandFailure explain(ParameterException misuse) {
+    String cure = "see '" + misuse.getCommandLine().getCommandSpec().qualifiedName() + " --help'";
+    if (misuse instanceof UnmatchedArgumentException e && !e.getSuggestions().isEmpty()) {
+      cure = "try '" + e.getSuggestions().get(0) + "', or " + cure;
+    }
+    return CommandFailure.badInput(misuse.getMessage() + "; " + cure);
+  }
+}
