@@ -1,0 +1,90 @@
+package dev.sluice.formats.time;
+
+import java.time.DateTimeException;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.zone.ZoneOffsetTransition;
+import java.time.zone.ZoneRules;
+
+/**
+ * Turns a series of times on one zone's clocks into times since the epoch.
+ *
+ * <p>When summer time ends, the clocks show an hour twice. A time in that hour is taken to be the
+ * one nearer to the time before it. A time that merely repeats its forerunner moves to the other
+ * pass once it has come more often than times in this series do, as in an hourly log.
+ */
+final class WallClock {
+  private final ZoneId zone;
+  private final ZoneRules rules;
+  private final boolean fixed;
+  private final int fixedOffsetSeconds;
+
+  private boolean started;
+  private long last;
+  private boolean falling;
+  private int run;
+  private int usualRun = Integer.MAX_VALUE;
+  private long repeatedHourTimes;
+
+  WallClock(ZoneId zone) {
+    this.zone = zone;
+    rules = zone.getRules();
+    fixed = rules.isFixedOffset();
+    fixedOffsetSeconds = fixed ? ((ZoneOffset) zone.normalized()).getTotalSeconds() : 0;
+  }
+
+  /**
+   * Returns when the clocks showed the next time of the series.
+   *
+   * @throws DateTimeException if they skipped it
+   */
+  long toEpoch(long localNanos) {
+    if (fixed) {
+      return Nanos.atOffset(localNanos, fixedOffsetSeconds);
+    }
+    LocalDateTime local =
+        LocalDateTime.ofEpochSecond(Math.floorDiv(localNanos, Nanos.SECOND), 0, ZoneOffset.UTC);
+    ZoneOffsetTransition change = rules.getTransition(local);
+    if (change == null) {
+      return advanceTo(Nanos.atOffset(localNanos, rules.getOffset(local).getTotalSeconds()));
+    } else if (change.isGap()) {
+      throw new DateTimeException(
+          "the clocks of %s skipped it; for a clock that ignores summer time, give --zone=%s"
+              .formatted(zone, change.getOffsetBefore()));
+    }
+    repeatedHourTimes++;
+    return advanceTo(
+        choose(
+            Nanos.atOffset(localNanos, change.getOffsetBefore().getTotalSeconds()),
+            Nanos.atOffset(localNanos, change.getOffsetAfter().getTotalSeconds())));
+  }
+
+  /** Returns how many times fell in an hour that the clocks showed twice. */
+  long repeatedHourTimes() {
+    return repeatedHourTimes;
+  }
+
+  private long choose(long earlier, long later) {
+    long onward = falling ? earlier : later;
+    if (!started) {
+      return earlier;
+    } else if (last == earlier || last == later) {
+      return run >= usualRun ? onward : last;
+    }
+    long middle = earlier + (later - earlier) / 2;
+    return last == middle ? onward : last < middle ? earlier : later;
+  }
+
+  private long advanceTo(long time) {
+    if (started && time != last) {
+      falling = time < last;
+      usualRun = run;
+      run = 0;
+    }
+    run++;
+    started = true;
+    last = time;
+    return time;
+  }
+}
