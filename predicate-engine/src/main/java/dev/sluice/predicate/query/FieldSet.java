@@ -1,0 +1,136 @@
+package dev.sluice.predicate.query;
+
+import dev.sluice.readings.Batch;
+import dev.sluice.readings.Meta;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which top-level fields of a reading are wanted, and whether its time is. Wanting a name wants
+ * every field that differs from it only in case, since any of them may be the one it resolves to.
+ * Immutable.
+ */
+public final class FieldSet {
+  /** Nothing. */
+  public static final FieldSet NONE = of(false, List.of(), false);
+
+  /** Every field, but not {@code @time}. */
+  public static final FieldSet ALL = of(true, List.of(), false);
+
+  private final boolean all;
+  private final List<String> names;
+  private final String[] caseless;
+  private final boolean time;
+
+  private FieldSet(boolean all, List<String> names, boolean time) {
+    this.all = all;
+    this.names = names;
+    this.time = time;
+    caseless = names.toArray(new String[0]);
+    Arrays.sort(caseless, String.CASE_INSENSITIVE_ORDER);
+  }
+
+  /** Returns the set of every field if {@code all}, else of those named. */
+  public static FieldSet of(boolean all, Collection<String> names, boolean time) {
+    return new FieldSet(all, all ? List.of() : List.copyOf(new TreeSet<>(names)), time);
+  }
+
+  /** Returns what an expression reads. */
+  public static FieldSet of(Expr expr) {
+    return of(false, List.of(expr));
+  }
+
+  static FieldSet of(boolean all, List<Expr> exprs) {
+    List<String> names = new ArrayList<>();
+    boolean time = false;
+    List<Expr> pending = new ArrayList<>(exprs);
+    while (!pending.isEmpty()) {
+      Expr expr = pending.remove(pending.size() - 1);
+      if (!(expr instanceof Path path)) {
+        pending.addAll(expr.children());
+      } else if (path.meta() == null) {
+        names.add(path.field());
+      } else {
+        time |= path.meta() == Meta.TIME;
+      }
+    }
+    return of(all, names, time);
+  }
+
+  /** Returns whether every field is wanted. */
+  public boolean isAll() {
+    return all;
+  }
+
+  /** Returns the wanted names, sorted; none if {@link #isAll}. */
+  public List<String> names() {
+    return names;
+  }
+
+  /** Returns whether {@code @time} is wanted. */
+  public boolean time() {
+    return time;
+  }
+
+  /** Returns whether a field so spelled is wanted. */
+  public boolean wants(String field) {
+    return all || Arrays.binarySearch(caseless, field, String.CASE_INSENSITIVE_ORDER) >= 0;
+  }
+
+  /** Returns whether this wants all that the other does. */
+  public boolean containsAll(FieldSet other) {
+    if ((other.time && !time) || (other.all && !all)) {
+      return false;
+    }
+    for (String name : other.caseless) {
+      if (!wants(name)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Returns what either wants; this very set if the other adds nothing. */
+  public FieldSet union(FieldSet other) {
+    if (containsAll(other)) {
+      return this;
+    }
+    List<String> both = new ArrayList<>(names);
+    both.addAll(other.names);
+    return of(all || other.all, both, time || other.time);
+  }
+
+  /** Cuts a batch to what is wanted. Positions and provenance stay. Copies no cell. */
+  public Batch project(Batch batch) {
+    Batch cut = all ? batch : batch.keepFields(this::wants);
+    return time || cut.meta(Meta.TIME) == null ? cut : cut.withTimes(null);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof FieldSet set
+        && all == set.all
+        && time == set.time
+        && names.equals(set.names);
+  }
+
+  @Override
+  public int hashCode() {
+    return names.hashCode() * 4 + (all ? 2 : 0) + (time ? 1 : 0);
+  }
+
+  /** Returns the set as a SELECT list. */
+  @Override
+  public String toString() {
+    List<String> items = new ArrayList<>(all ? List.of("*") : List.of());
+    names.forEach(name -> items.add(Quoting.name(name)));
+    if (time) {
+      items.add(Path.TIME.field());
+    }
+    return String.join(", ", items);
+  }
+}

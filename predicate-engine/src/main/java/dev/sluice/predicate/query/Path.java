@@ -1,0 +1,123 @@
+package dev.sluice.predicate.query;
+
+import dev.sluice.readings.Meta;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Names a value of a reading: a field, something inside one, or a meta name such as {@code @time}.
+ * Two paths are equal only if spelled alike, since a reading may hold both spellings.
+ */
+public final class Path implements Expr, Comparable<Path> {
+  /** {@code @time}. */
+  public static final Path TIME = new Path(Meta.TIME, "@time", List.of());
+
+  /** {@code @origin}. */
+  public static final Path ORIGIN = new Path(Meta.ORIGIN, "@origin", List.of());
+
+  /** {@code @id}. */
+  public static final Path ID = new Path(Meta.ID, "@id", List.of());
+
+  /** One step into a nested value. */
+  public sealed interface Step {}
+
+  /** {@code .name}. */
+  public record Member(String name) implements Step {}
+
+  /** {@code [position]}, where the first element is 1. */
+  public record Element(int position) implements Step {}
+
+  /** {@code [*]}. */
+  public record Wildcard() implements Step {}
+
+  private final @Nullable Meta meta;
+  private final String field;
+  private final List<Step> steps;
+  private final int lastWildcard;
+  private final int hash;
+
+  private Path(@Nullable Meta meta, String field, List<Step> steps) {
+    this.meta = meta;
+    this.field = field;
+    this.steps = List.copyOf(steps);
+    int wildcard = -1;
+    for (int i = 0; i < steps.size(); i++) {
+      wildcard = steps.get(i) instanceof Wildcard ? i : wildcard;
+    }
+    this.lastWildcard = wildcard;
+    this.hash = field.hashCode() * 31 + steps.hashCode();
+  }
+
+  /** Returns the path of a field, or of members nested in it. */
+  public static Path of(String field, String... members) {
+    return of(field, Arrays.stream(members).<Step>map(Member::new).toList());
+  }
+
+  /** Returns the path that takes these steps from a field. */
+  public static Path of(String field, List<Step> steps) {
+    return new Path(null, field, steps);
+  }
+
+  /** Returns what this names if it is a meta name, or null if it starts at a field. */
+  public @Nullable Meta meta() {
+    return meta;
+  }
+
+  /** Returns the top-level field's name, or the meta name with its {@code @}. */
+  public String field() {
+    return field;
+  }
+
+  /** Returns the steps that follow the field. */
+  public List<Step> steps() {
+    return steps;
+  }
+
+  /** Returns whether no step follows the field. */
+  public boolean isTopLevel() {
+    return steps.isEmpty();
+  }
+
+  /** Returns the index of the last step that is a {@link Wildcard}, or -1. */
+  public int lastWildcard() {
+    return lastWildcard;
+  }
+
+  /** Returns the path cut after its last wildcard. */
+  Path elements() {
+    return new Path(meta, field, steps.subList(0, lastWildcard + 1));
+  }
+
+  @Override
+  public List<Expr> children() {
+    return List.of();
+  }
+
+  /** Orders paths in a way that is the same on every broker, and agrees with equals. */
+  @Override
+  public int compareTo(Path other) {
+    int order = field.compareTo(other.field);
+    return order != 0 || equals(other) ? order : sql().compareTo(other.sql());
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other
+        || (other instanceof Path path
+            && hash == path.hash
+            && meta == path.meta
+            && field.equals(path.field)
+            && steps.equals(path.steps));
+  }
+
+  @Override
+  public int hashCode() {
+    return hash;
+  }
+
+  @Override
+  public String toString() {
+    return sql();
+  }
+}
