@@ -115,9 +115,12 @@ public final class Values {
    * @throws IllegalArgumentException if it lies outside the years 1678 to 2261
    */
   public static long epochNanos(Instant time) {
+    // Counts from the whole second nearer the epoch, which fits whenever the time itself does.
+    int carry = time.getEpochSecond() < 0 ? 1 : 0;
     try {
       return Math.addExact(
-          Math.multiplyExact(time.getEpochSecond(), NANOS_PER_SECOND), time.getNano());
+          Math.multiplyExact(time.getEpochSecond() + carry, NANOS_PER_SECOND),
+          time.getNano() - carry * NANOS_PER_SECOND);
     } catch (ArithmeticException e) {
       throw new IllegalArgumentException(time + " lies outside the years 1678 to 2261", e);
     }
