@@ -1,0 +1,72 @@
+package dev.sluice.proto;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The field names that have crossed a connection in one direction. The writer says which slot each
+ * new name takes, so it may forget them all at any time without telling the reader.
+ */
+final class Names {
+  static final int MAX_SLOTS = 4096;
+  static final int MAX_KEPT_CHARS = 256;
+
+  // A reference is this, or 2 * slot + 1 before a new name, or 2 * slot + 2 for a known one.
+  private static final int NOT_KEPT = 0;
+
+  private Names() {}
+
+  /** The sending end. */
+  static final class Writer {
+    private final Map<String, Integer> slotByName = new HashMap<>();
+
+    void write(Output out, String name) {
+      Integer slot = slotByName.get(name);
+      if (slot != null) {
+        out.writeVarint(2L * slot + 2);
+        return;
+      }
+      if (name.length() > MAX_KEPT_CHARS) {
+        out.writeVarint(NOT_KEPT);
+      } else {
+        if (slotByName.size() == MAX_SLOTS) {
+          forget();
+        }
+        out.writeVarint(2L * slotByName.size() + 1);
+        slotByName.put(name, slotByName.size());
+      }
+      Texts.writeOne(out, name);
+    }
+
+    void forget() {
+      slotByName.clear();
+    }
+  }
+
+  /** The receiving end. */
+  static final class Reader {
+    private final List<String> slots = new ArrayList<>();
+
+    String read(Input in) {
+      int reference = in.readCount(2 * MAX_SLOTS);
+      if (reference == NOT_KEPT) {
+        return Texts.readOne(in);
+      }
+      int slot = (reference - 1) / 2;
+      if (reference % 2 == 0) {
+        in.require(slot < slots.size(), "a name is used before it is sent");
+        return slots.get(slot);
+      }
+      String name = Texts.readOne(in);
+      in.require(slot <= slots.size() && name.length() <= MAX_KEPT_CHARS, "a name does not fit");
+      if (slot == slots.size()) {
+        slots.add(name);
+      } else {
+        slots.set(slot, name);
+      }
+      return name;
+    }
+  }
+}

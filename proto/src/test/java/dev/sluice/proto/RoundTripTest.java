@@ -1,0 +1,98 @@
+package dev.sluice.proto;
+
+import static dev.sluice.proto.Samples.contents;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.proto.wire.Frame;
+import dev.sluice.proto.wire.Slice;
+import dev.sluice.readings.Batch;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Predicate;
+import java.util.stream.LongStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+
+class RoundTripTest {
+  @Property(tries = 5000, seed = "1")
+  void integersComeBackExactly(@ForAll long seed, @ForAll Effort effort) {
+    int count = new Random(seed).nextInt(400);
+    long[] values = LongStream.generate(new Samples(seed).longs()).limit(count).toArray();
+    Output out = new Output(effort, 0);
+    Integers.write(out, values, count);
+    Input in = new Input(out.array(), 0, out.size());
+    assertThat(Integers.read(in, count)).isEqualTo(values);
+    assertThat(in.remaining()).isZero();
+  }
+
+  @Property(tries = 600, seed = "2")
+  void messagesComeBackHoweverTheBytesAreCut(@ForAll long seed, @ForAll Effort effort)
+      throws IOException {
+    Samples samples = new Samples(seed);
+    FrameWriter writer = new FrameWriter(effort);
+    ByteArrayOutputStream wire = new ByteArrayOutputStream();
+    List<Message> sent = new ArrayList<>();
+    List<Integer> lengths = new ArrayList<>();
+    for (int i = 0; i < 3; i++) {
+      Batch[] batches = new Batch[i];
+      Arrays.setAll(batches, b -> samples.batch(300));
+      sent.add(Message.of(Frame.newBuilder().setSlice(Slice.newBuilder().setFlow(i)), batches));
+      lengths.add(writer.write(sent.get(i), wire));
+    }
+
+    FrameReader blocking = new FrameReader();
+    ByteArrayInputStream stream = new ByteArrayInputStream(wire.toByteArray());
+    FrameReader pushed = new FrameReader();
+    ByteBuffer bytes = ByteBuffer.wrap(wire.toByteArray());
+    Random cuts = new Random(seed);
+    for (int i = 0; i < sent.size(); i++) {
+      assertSame(blocking.read(stream), sent.get(i));
+      Message got = null;
+      while (got == null) {
+        bytes.limit(Math.min(bytes.capacity(), bytes.position() + cuts.nextInt(300)));
+        got = pushed.read(bytes);
+      }
+      assertSame(got, sent.get(i));
+      assertThat(pushed.lastFrameBytes()).isEqualTo(lengths.get(i));
+    }
+    assertThat(blocking.read(stream)).isNull();
+  }
+
+  @Property(tries = 600, seed = "3")
+  void storedBatchesGiveTheWantedColumns(@ForAll long seed, @ForAll boolean times) {
+    Batch batch = new Samples(seed).batch(300);
+    byte[] stored = BatchCodec.encode(batch);
+    byte[] padded = new byte[stored.length + 5];
+    System.arraycopy(stored, 0, padded, 3, stored.length);
+    Predicate<String> wanted = name -> (name.hashCode() + seed) % 3 != 0;
+
+    Batch got = BatchCodec.decode(padded, 3, stored.length, wanted, times);
+
+    Batch expected = batch.keepFields(wanted);
+    assertThat(contents(got)).isEqualTo(contents(times ? expected : expected.withTimes(null)));
+  }
+
+  @Property(tries = 500, seed = "4")
+  void encoderAndDecoderPayTheSameBudget(@ForAll long seed, @ForAll Effort effort) {
+    Batch batch = new Samples(seed).batch(100);
+    for (int i = 0; i < batch.width(); i++) {
+      Output out = new Output(effort, 0);
+      Columns.write(out, batch.column(i), 0);
+      Input in = new Input(out.array(), 0, out.size());
+      Columns.read(in, batch.size(), 0);
+      assertThat(in.budget.leftBytes()).isEqualTo(out.budget.leftBytes());
+    }
+  }
+
+  private static void assertSame(Message got, Message sent) {
+    assertThat(got.frame()).isEqualTo(sent.frame());
+    assertThat(got.batches().stream().map(Samples::contents).toList())
+        .isEqualTo(sent.batches().stream().map(Samples::contents).toList());
+  }
+}
