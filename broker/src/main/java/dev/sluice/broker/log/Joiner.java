@@ -1,0 +1,61 @@
+package dev.sluice.broker.log;
+
+import dev.sluice.readings.Batch;
+import dev.sluice.readings.BatchBuilder;
+import dev.sluice.readings.Column;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Joins small batches into one no larger than a full batch.
+ *
+ * <p>A joined batch has a cell for every row and every field of any part, so parts with different
+ * fields would grow with the square of their number. A part is turned away once the absent cells
+ * would outweigh the parts themselves.
+ */
+final class Joiner {
+  private final List<Batch> parts = new ArrayList<>();
+  private final Set<String> fields = new HashSet<>();
+  private int rows;
+  private long cells;
+  private long partsBytes;
+
+  /** Adds a batch if it fits, as the first always does. */
+  boolean offer(Batch batch) {
+    if (!parts.isEmpty() && !fits(batch)) {
+      return false;
+    }
+    parts.add(batch);
+    for (int i = 0; i < batch.width(); i++) {
+      fields.add(batch.name(i));
+    }
+    rows += batch.size();
+    cells += (long) batch.size() * batch.width();
+    partsBytes += batch.weight();
+    return true;
+  }
+
+  int rows() {
+    return rows;
+  }
+
+  Batch join() {
+    return Batch.concat(parts);
+  }
+
+  private boolean fits(Batch batch) {
+    int width = fields.size();
+    for (int i = 0; i < batch.width(); i++) {
+      width += fields.contains(batch.name(i)) ? 0 : 1;
+    }
+    long joinedRows = (long) rows + batch.size();
+    long absentCells = joinedRows * width - cells - (long) batch.size() * batch.width();
+    long absentBytes = absentCells * Column.CELL_BYTES;
+    long bytes = partsBytes + batch.weight();
+    return joinedRows <= BatchBuilder.FULL_ROWS
+        && absentBytes <= bytes
+        && bytes + absentBytes <= BatchBuilder.FULL_BYTES;
+  }
+}

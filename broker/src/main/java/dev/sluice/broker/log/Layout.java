@@ -1,0 +1,146 @@
+package dev.sluice.broker.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.broker.log.Store.Change;
+import dev.sluice.proto.wire.Epoch;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the log lies in its store. Numbers are big-endian, so that keys sort by them. Any change here
+ * or in {@link Segment} needs a new {@link StoredLog#FORMAT_VERSION}.
+ *
+ * <pre>
+ * key               value
+ * b                 the broker's id
+ * m name            a remembered value
+ * o origin          the number of epochs, each one's id and start, the stream's name
+ * p publisher       its last stored sequence number
+ * s origin end      the segment that ends at that position
+ * t origin          the origin's tip
+ * </pre>
+ */
+final class Layout {
+  private static final byte BROKER = 'b';
+  private static final byte MEMO = 'm';
+  private static final byte ORIGIN = 'o';
+  private static final byte PUBLISHER = 'p';
+  private static final byte SEGMENT = 's';
+  private static final byte TIP = 't';
+
+  private Layout() {}
+
+  /** Returns 0 if the store is new. */
+  static long readBrokerId(Store store) throws IOException {
+    return readNumber(store, new byte[] {BROKER});
+  }
+
+  static Change brokerId(long id) {
+    return new Change(new byte[] {BROKER}, numbers(id));
+  }
+
+  /** Returns 0 for a publisher that has stored nothing. */
+  static long readSequence(Store store, long publisher) throws IOException {
+    return readNumber(store, key(PUBLISHER, publisher));
+  }
+
+  static Change sequence(long publisher, long sequence) {
+    return new Change(key(PUBLISHER, publisher), sequence == 0 ? null : numbers(sequence));
+  }
+
+  static Map<String, byte[]> readMemos(Store store) throws IOException {
+    Map<String, byte[]> memos = new TreeMap<>();
+    scanAll(
+        store,
+        MEMO,
+        (key, value) -> {
+          memos.put(new String(key, 1, key.length - 1, UTF_8), value);
+          return true;
+        });
+    return Collections.unmodifiableMap(memos);
+  }
+
+  static Change memo(String name, byte @Nullable [] value) {
+    return new Change(((char) MEMO + name).getBytes(UTF_8), value);
+  }
+
+  static List<Origin> readOrigins(Store store) throws IOException {
+    List<Origin> origins = new ArrayList<>();
+    scanAll(
+        store,
+        ORIGIN,
+        (key, value) -> {
+          long id = ByteBuffer.wrap(key).getLong(1);
+          ByteBuffer in = ByteBuffer.wrap(value);
+          List<Epoch> epochs = new ArrayList<>();
+          for (int left = in.getInt(); left > 0; left--) {
+            epochs.add(Epoch.newBuilder().setId(in.getLong()).setStart(in.getLong()).build());
+          }
+          String stream = UTF_8.decode(in).toString();
+          origins.add(new Origin(id, stream, new Lineage(epochs), readTip(store, id, stream)));
+          return true;
+        });
+    return origins;
+  }
+
+  static Change origin(Origin origin) {
+    List<Epoch> epochs = origin.lineage().epochs();
+    byte[] stream = origin.stream().getBytes(UTF_8);
+    ByteBuffer out =
+        ByteBuffer.allocate(Integer.BYTES + 2 * Long.BYTES * epochs.size() + stream.length);
+    out.putInt(epochs.size());
+    epochs.forEach(epoch -> out.putLong(epoch.getId()).putLong(epoch.getStart()));
+    return new Change(key(ORIGIN, origin.id()), out.put(stream).array());
+  }
+
+  static Change tip(Origin origin) {
+    Origin.Tip tip = origin.tip();
+    return new Change(
+        key(TIP, origin.id()),
+        numbers(tip.head(), tip.storedBytes(), tip.arrivalNanos(), tip.maxTimeNanos()));
+  }
+
+  /** Segments are keyed by their end, so the first key past a position is the one that holds it. */
+  static byte[] segmentKey(long origin, long end) {
+    return key(SEGMENT, origin, end);
+  }
+
+  static long segmentEnd(byte[] segmentKey) {
+    return ByteBuffer.wrap(segmentKey).getLong(1 + Long.BYTES);
+  }
+
+  private static Origin.Tip readTip(Store store, long id, String stream) throws IOException {
+    byte[] value = store.get(key(TIP, id));
+    if (value == null) {
+      throw new IOException("the log of '" + stream + "' is damaged: its head is missing");
+    }
+    ByteBuffer in = ByteBuffer.wrap(value);
+    return new Origin.Tip(in.getLong(), in.getLong(), in.getLong(), in.getLong());
+  }
+
+  private static long readNumber(Store store, byte[] key) throws IOException {
+    byte[] value = store.get(key);
+    return value == null ? 0 : ByteBuffer.wrap(value).getLong();
+  }
+
+  private static void scanAll(Store store, byte tag, Store.Visitor visitor) throws IOException {
+    store.scan(new byte[] {tag}, new byte[] {(byte) (tag + 1)}, visitor);
+  }
+
+  private static byte[] key(byte tag, long... parts) {
+    return ByteBuffer.allocate(1 + Long.BYTES * parts.length).put(tag).put(numbers(parts)).array();
+  }
+
+  private static byte[] numbers(long... values) {
+    ByteBuffer out = ByteBuffer.allocate(Long.BYTES * values.length);
+    out.asLongBuffer().put(values);
+    return out.array();
+  }
+}

@@ -1,0 +1,145 @@
+package dev.sluice.broker.log;
+
+import dev.sluice.broker.log.Log.Range;
+import dev.sluice.broker.log.Log.Wanted;
+import dev.sluice.readings.Batch;
+import dev.sluice.readings.BatchBuilder;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Reads and searches the segments below an origin's head. It blocks; any thread may call it. */
+final class LogReader {
+  // Bounds the work of a read that wants a few narrow columns of very wide readings.
+  private static final int MAX_SCANNED_BYTES = 4 * BatchBuilder.FULL_BYTES;
+
+  private final Store store;
+
+  LogReader(Store store) {
+    this.store = store;
+  }
+
+  /** Returns the readings up to any damage. A read that starts in damage reports its extent. */
+  Range read(long origin, long from, long to, Wanted wanted) {
+    Gathering gathering = new Gathering(from, to, wanted);
+    String fault = "the records are missing";
+    try {
+      scan(origin, from, gathering);
+    } catch (IOException e) {
+      fault = String.valueOf(e.getMessage());
+    }
+    if (gathering.next > from) {
+      return new Range(from, gathering.next, Segment.numbered(gathering.joiner.join(), from), null);
+    }
+    long end = endOfDamage(origin, from, to);
+    return new Range(from, end, Batch.EMPTY, "the log is damaged: " + fault);
+  }
+
+  /**
+   * Returns the start of the first segment that passes a test, else the head. Every later segment
+   * must pass too. This bisects positions, at one seek a step. A damaged segment is taken to pass
+   * unless a later one fails, so that a reader who might need it is told of the loss.
+   */
+  long seek(long origin, long head, Predicate<Segment> test) {
+    long low = 0;
+    long high = head;
+    while (low < high) {
+      long middle = (low + high) >>> 1;
+      Optional<Segment> probe = segmentAt(origin, middle);
+      if (probe.isEmpty()) {
+        long end = endOfDamage(origin, middle, high);
+        probe = end < high ? segmentAt(origin, end) : probe;
+      }
+      if (probe.isPresent() && !test.test(probe.get())) {
+        low = probe.get().end();
+      } else {
+        high = Math.min(middle, probe.map(Segment::start).orElse(middle));
+      }
+    }
+    return high;
+  }
+
+  /**
+   * Finds where the segment at {@code from} ends. If the store cannot say, this gallops to a
+   * position that can be read and bisects back, so the cost is logarithmic in the damage.
+   */
+  private long endOfDamage(long origin, long from, long to) {
+    Optional<Segment> undecodable = segmentAt(origin, from);
+    if (undecodable.isPresent()) {
+      return Math.min(to, undecodable.get().end());
+    }
+    long bad = from;
+    long good = from + 1;
+    while (good < to && segmentAt(origin, good).isEmpty()) {
+      bad = good;
+      good = Math.min(to, good + (good - from));
+    }
+    while (good - bad > 1) {
+      long middle = (bad + good) >>> 1;
+      if (segmentAt(origin, middle).isEmpty()) {
+        bad = middle;
+      } else {
+        good = middle;
+      }
+    }
+    return good;
+  }
+
+  /**
+   * Returns the segment that holds a position, unless it is missing or the store cannot read it.
+   */
+  private Optional<Segment> segmentAt(long origin, long position) {
+    List<Segment> found = new ArrayList<>(1);
+    try {
+      scan(
+          origin,
+          position,
+          (key, value) -> {
+            found.add(Segment.of(key, value));
+            return false;
+          });
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+    return found.stream().filter(segment -> segment.start() <= position).findFirst();
+  }
+
+  private void scan(long origin, long position, Store.Visitor visitor) throws IOException {
+    store.scan(
+        Layout.segmentKey(origin, position + 1),
+        Layout.segmentKey(origin, Long.MAX_VALUE),
+        visitor);
+  }
+
+  /** Joins segments for as long as they follow one another and fit in a batch. */
+  private static final class Gathering implements Store.Visitor {
+    private final Joiner joiner = new Joiner();
+    private final long to;
+    private final Wanted wanted;
+    private long next;
+    private long scannedBytes;
+
+    Gathering(long from, long to, Wanted wanted) {
+      this.next = from;
+      this.to = to;
+      this.wanted = wanted;
+    }
+
+    @Override
+    public boolean visit(byte[] key, byte[] value) throws IOException {
+      Segment segment = Segment.of(key, value);
+      long end = Math.min(to, segment.end());
+      if (segment.start() > next || !joiner.offer(segment.decode(next, end, wanted))) {
+        return false;
+      }
+      next = end;
+      scannedBytes += value.length;
+      // The next segment is likely as large as this one: do not fetch it only to turn it away.
+      return next < to
+          && joiner.rows() + (segment.end() - segment.start()) <= BatchBuilder.FULL_ROWS
+          && scannedBytes < MAX_SCANNED_BYTES;
+    }
+  }
+}

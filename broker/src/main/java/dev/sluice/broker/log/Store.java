@@ -1,0 +1,36 @@
+package dev.sluice.broker.log;
+
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An ordered map of bytes on a disk. Keys sort as unsigned bytes. Calls block; one thread writes
+ * while any number read. A store checks what it reads, and throws rather than return damaged bytes.
+ */
+public interface Store {
+  /** Returns a key's value, or null if it has none. */
+  byte @Nullable [] get(byte[] key) throws IOException;
+
+  /** Visits the keys from {@code from} up to {@code to}, in order, until the visitor declines. */
+  void scan(byte[] from, byte[] to, Visitor visitor) throws IOException;
+
+  /**
+   * Makes all of the changes or none, in order. They can be read at once, but a crash may undo them
+   * until {@link #sync} returns. If this throws, they may or may not have been made.
+   */
+  void write(List<Change> changes) throws IOException;
+
+  /** Returns once every earlier write would survive a loss of power. */
+  void sync() throws IOException;
+
+  /** Sets a key, or with a null value removes it. */
+  @SuppressWarnings("ArrayRecordComponent") // Passed along, never compared.
+  record Change(byte[] key, byte @Nullable [] value) {}
+
+  /** Takes the entries of a scan. */
+  interface Visitor {
+    /** Returns whether to go on. */
+    boolean visit(byte[] key, byte[] value) throws IOException;
+  }
+}
