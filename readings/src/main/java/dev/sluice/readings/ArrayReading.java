@@ -80,6 +80,18 @@ final class ArrayReading extends Reading {
   }
 
   @Override
+  public long weight() {
+    long bytes = Batch.COLUMN_OVERHEAD_BYTES + (time == null ? 0 : Column.CELL_BYTES);
+    for (int i = 0; i < cells.length; i += 2) {
+      Object value = cells[i + 1];
+      boolean word =
+          value instanceof Number || value instanceof Boolean || value instanceof Instant;
+      bytes += Batch.fieldWeight(name(i), word ? null : value);
+    }
+    return bytes;
+  }
+
+  @Override
   void writeTo(BatchBuilder builder) {
     int row = builder.size();
     for (int i = 0; i < cells.length; i += 2) {

@@ -19,7 +19,7 @@ public final class Batch {
   public static final Batch EMPTY = of(0, List.of(), List.of());
 
   private static final int MAX_SCANNED_NAMES = 12;
-  private static final int COLUMN_OVERHEAD_BYTES = 96;
+  static final long COLUMN_OVERHEAD_BYTES = 96;
 
   private final int size;
   private final String[] names;
@@ -278,6 +278,12 @@ public final class Batch {
     return bytes
         + (times == null ? 0 : times.weight())
         + (positions == null ? 0 : positions.weight());
+  }
+
+  /** Returns what one field adds to the weight of a batch of one reading. */
+  static long fieldWeight(String name, @Nullable Object object) {
+    long objectBytes = object == null ? 0 : Values.weight(object);
+    return COLUMN_OVERHEAD_BYTES + name.length() + Column.CELL_BYTES + objectBytes;
   }
 
   @Override

@@ -60,6 +60,19 @@ final class BatchReading extends Reading {
   }
 
   @Override
+  public long weight() {
+    long bytes = Batch.COLUMN_OVERHEAD_BYTES + (time().isEmpty() ? 0 : Column.CELL_BYTES);
+    for (int i = 0; i < batch.width(); i++) {
+      Column column = batch.column(i);
+      Kind kind = column.kind(row);
+      if (kind != Kind.ABSENT) {
+        bytes += Batch.fieldWeight(batch.name(i), kind.isObject() ? column.get(row) : null);
+      }
+    }
+    return bytes;
+  }
+
+  @Override
   void writeTo(BatchBuilder builder) {
     for (int i = 0; i < batch.width(); i++) {
       if (batch.column(i).kind(row) != Kind.ABSENT) {

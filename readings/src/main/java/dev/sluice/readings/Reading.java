@@ -65,6 +65,9 @@ public abstract sealed class Reading permits ArrayReading, BatchReading {
   /** Returns a field in the standard form of {@link Values}; null if it is absent or null. */
   public abstract @Nullable Object get(String field);
 
+  /** Returns the {@link Batch#weight} of a batch of this reading alone, without making one. */
+  public abstract long weight();
+
   abstract void writeTo(BatchBuilder builder);
 
   /** Returns whether a field has a value, that is, is neither absent nor null. */
