@@ -1,0 +1,236 @@
+package dev.sluice.client;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.sluice.proto.Protocol;
+import dev.sluice.proto.wire.Plan;
+import dev.sluice.proto.wire.Reply;
+import dev.sluice.proto.wire.Request;
+import dev.sluice.proto.wire.Status;
+import dev.sluice.readings.Reading;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Flow;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+
+/**
+ * A program's connection to a network of brokers. Thread-safe; one is enough for any number of
+ * publishers and subscriptions.
+ *
+ * <pre>{@code
+ * try (ThinPeer peer = ThinPeer.connect("127.0.0.1:7400")) {
+ *   peer.subscribe("SELECT * FROM weather WHERE temp > 30", System.out::println);
+ *   Publisher weather = peer.publisher("weather");
+ *   weather.publish(Reading.of("station", "EWR", "temp", 31.5));
+ *   weather.flush();
+ * }
+ * }</pre>
+ *
+ * <p>It reconnects by itself, and then nothing is lost or repeated. All callbacks run on one
+ * thread, which keeps the JVM alive until {@link #close}. They may publish, flush, subscribe and
+ * close. A slow one delays this peer's other callbacks, and nobody else.
+ */
+public final class ThinPeer implements AutoCloseable {
+  static final String CLOSED = "the peer is closed";
+
+  private final PeerOptions options;
+  private final SharedSession shared = new SharedSession();
+  private final Sender sender = new Sender(shared);
+  private final Dispatcher dispatcher = new Dispatcher(shared);
+  private final Connector connector;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  // It has a thread only while in use, and adds one if a stage waits for another future.
+  private final Executor completer =
+      new ForkJoinPool(1, ForkJoinPool.defaultForkJoinWorkerThreadFactory, null, true);
+
+  private ThinPeer(List<Address> addresses, PeerOptions options) {
+    this.options = options;
+    connector = new Connector(addresses, options, shared, sender, dispatcher);
+  }
+
+  /** Connects with the {@linkplain PeerOptions#defaults default} options. */
+  public static ThinPeer connect(String brokers) {
+    return connect(brokers, PeerOptions.defaults());
+  }
+
+  /**
+   * Connects to the first broker that answers. After a lost connection it moves through the list,
+   * but while a batch is unacknowledged it holds out for the broker that was sent it.
+   *
+   * @param brokers {@code host:port}, or several with commas between them
+   * @throws IllegalArgumentException if an address has another form
+   * @throws SluiceException if none answers; the message has each one's cause
+   */
+  public static ThinPeer connect(String brokers, PeerOptions options) {
+    ThinPeer peer = new ThinPeer(Address.parseList(brokers), options);
+    peer.connector.start();
+    return peer;
+  }
+
+  /**
+   * Makes a publisher. The stream need not exist.
+   *
+   * @throws IllegalArgumentException if no stream can have this name
+   */
+  public Publisher publisher(String stream) {
+    return shared.get(
+        () -> {
+          shared.requireOpen();
+          return new Publisher(
+              shared, sender, completer, options.closeTimeout, shared.session.publisher(stream));
+        });
+  }
+
+  /** Subscribes from now on, and returns once that is in force at every reachable origin. */
+  public Subscription subscribe(String sql, Consumer<? super Reading> callback) {
+    return subscribe(sql, SubscribeOptions.defaults(), callback);
+  }
+
+  /**
+   * Subscribes, and returns once that is in force at every reachable origin; in an outage it waits.
+   * Callbacks may begin sooner. One that throws ends the subscription, with the cursor before its
+   * reading.
+   *
+   * @throws QueryException if the broker refuses the query
+   */
+  public Subscription subscribe(
+      String sql, SubscribeOptions options, Consumer<? super Reading> callback) {
+    Handler.Sink sink = Handler.Sink.ofReadings(requireNonNull(callback));
+    return dispatcher.open(List.of(sql), options, sink).awaitInForce();
+  }
+
+  /** Subscribes from now on, to each reading {@linkplain Reading#as as} a record. */
+  public <R extends Record> Subscription subscribe(
+      String sql, Class<R> type, Consumer<? super R> callback) {
+    return subscribe(sql, type, SubscribeOptions.defaults(), callback);
+  }
+
+  /**
+   * Subscribes to each reading {@linkplain Reading#as as} a record. A reading that does not fit
+   * ends the subscription, as a callback that throws does.
+   */
+  public <R extends Record> Subscription subscribe(
+      String sql, Class<R> type, SubscribeOptions options, Consumer<? super R> callback) {
+    requireNonNull(type);
+    requireNonNull(callback);
+    return subscribe(sql, options, reading -> callback.accept(reading.as(type)));
+  }
+
+  /**
+   * Subscribes to any number of queries under one cursor, and returns once all are in force. The
+   * callback takes rows as they arrive together; if it throws, the cursor stays before all of them.
+   *
+   * @throws QueryException if the broker refuses a query; then none is in force
+   */
+  public Subscription subscribeAll(
+      List<String> queries, SubscribeOptions options, Consumer<? super Rows> callback) {
+    Handler.Sink sink = Handler.Sink.ofRows(requireNonNull(callback));
+    return dispatcher.open(queries, options, sink).awaitInForce();
+  }
+
+  /** Returns a {@link #flow(String, SubscribeOptions) flow} of the readings from now on. */
+  public Flow.Publisher<Reading> flow(String sql) {
+    return flow(sql, SubscribeOptions.defaults());
+  }
+
+  /**
+   * Returns a query's readings as a Reactive Streams publisher. Each subscriber gets a subscription
+   * of its own, and {@code onSubscribe} once that is in force. One that requests nothing holds up
+   * no other, and loses nothing.
+   *
+   * <p>A one-time query ends with {@code onComplete}. A refused query, an incomplete answer and the
+   * peer's end come as {@code onError}.
+   */
+  public Flow.Publisher<Reading> flow(String sql, SubscribeOptions options) {
+    requireNonNull(sql);
+    requireNonNull(options);
+    return subscriber ->
+        new FlowSubscription(shared, dispatcher, requireNonNull(subscriber)).start(sql, options);
+  }
+
+  /**
+   * Returns what the broker reports about itself and the network.
+   *
+   * @throws SluiceException if no answer comes within 30 seconds
+   */
+  public Status status() {
+    return ask(Request.newBuilder().setStatus(true).build()).getStatus();
+  }
+
+  /**
+   * Returns how a query would be served, were it subscribed to now.
+   *
+   * @throws QueryException if the broker refuses the query
+   * @throws SluiceException if no answer comes within 30 seconds
+   */
+  public Plan explain(String sql) {
+    return ask(Request.newBuilder().setExplain(sql).build()).getPlan();
+  }
+
+  /**
+   * Closes every subscription, flushes every publisher and disconnects, all within {@link
+   * PeerOptions#closeTimeout}. Closing again does nothing.
+   *
+   * @throws SluiceException if readings stayed unacknowledged, unless their publisher has already
+   *     thrown that
+   */
+  @Override
+  public void close() {
+    if (closed.getAndSet(true)) {
+      return;
+    }
+    long startNanos = System.nanoTime();
+    // A running callback may still publish or subscribe, so it is let finish first.
+    closeSubscriptions(startNanos);
+    shared.refuse(CLOSED);
+    closeSubscriptions(startNanos);
+    List<CompletableFuture<Optional<String>>> flushes = shared.get(shared.session::flushAll);
+    try {
+      flushes.forEach(
+          flush -> Threads.await(flush, Threads.remaining(options.closeTimeout, startNanos)));
+    } catch (SluiceException interrupted) {
+      // The flag is set again, and the wait is over: what is still unacknowledged is told below.
+    }
+    shared.end(CLOSED);
+    connector.stop();
+    List<String> failures = flushes.stream().flatMap(flush -> flush.join().stream()).toList();
+    if (!failures.isEmpty()) {
+      throw new SluiceException(String.join("; ", failures));
+    }
+  }
+
+  private void closeSubscriptions(long startNanos) {
+    List<Handler> handlers = dispatcher.handlers();
+    handlers.forEach(Handler::stop);
+    for (Handler handler : handlers) {
+      handler.close(NANOSECONDS.convert(Threads.remaining(options.closeTimeout, startNanos)));
+    }
+  }
+
+  private Reply ask(Request request) {
+    CompletableFuture<Reply> asked =
+        shared.get(
+            () -> {
+              shared.requireOpen();
+              return shared.session.ask(request);
+            });
+    try {
+      String silence = "the broker did not answer in " + Threads.text(Protocol.SILENCE_LIMIT);
+      Reply reply =
+          Threads.await(asked, Protocol.SILENCE_LIMIT)
+              .orElseThrow(() -> new SluiceException(silence));
+      if (reply.hasFailure()) {
+        throw SluiceException.of(reply.getFailure());
+      }
+      return reply;
+    } finally {
+      asked.cancel(false);
+    }
+  }
+}

@@ -1,0 +1,219 @@
+package dev.sluice.client.session;
+
+import dev.sluice.proto.wire.Frame;
+import dev.sluice.proto.wire.Publish;
+import dev.sluice.readings.Batch;
+import dev.sluice.readings.Reading;
+import java.util.ArrayDeque;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One publisher's readings, from when they are added until the broker has stored them.
+ *
+ * <p>Acknowledgements set the pace, so no timer is needed: a reading leaves at once while few
+ * batches are in flight, and otherwise joins the batch that leaves when one is answered, or when it
+ * is full.
+ *
+ * <p>A broker stores each (id, sequence) once, and wants sequences to run from 1 with no holes. So
+ * batches in flight keep their id and sequence across a reconnect, and with none in flight the
+ * publisher starts each connection, at whichever broker, under a new id.
+ */
+public final class Outbox {
+  /** The unacknowledged bytes at which {@link #hasRoom} turns false. */
+  public static final int MAX_UNACKNOWLEDGED_BYTES = 8 << 20;
+
+  /** One batch can wait at the broker for the next fsync, while another is in this one. */
+  private static final int EAGER_BATCHES = 2;
+
+  private record Sent(long sequence, Batch batch) {}
+
+  private record Flush(long readings, CompletableFuture<Optional<String>> outcome) {}
+
+  private final String stream;
+  private final Line line;
+  private final Outboxes outboxes;
+  private final Batcher unsent = new Batcher();
+  private final ArrayDeque<Sent> inFlight = new ArrayDeque<>();
+  private final ArrayDeque<Flush> flushes = new ArrayDeque<>();
+  private long inFlightBytes;
+  private long id;
+  private long idConnection;
+  private long lastSequence;
+  private long added;
+  private long acknowledged;
+  private @Nullable String failure;
+
+  Outbox(String stream, Line line, Outboxes outboxes) {
+    this.stream = stream;
+    this.line = line;
+    this.outboxes = outboxes;
+  }
+
+  /**
+   * Returns whether more may be added. It is for the caller to wait, or the memory is unbounded.
+   */
+  public boolean hasRoom() {
+    return inFlightBytes + unsent.sealedBytes() < MAX_UNACKNOWLEDGED_BYTES;
+  }
+
+  /**
+   * Adds a reading to a publisher that has not failed.
+   *
+   * @throws IllegalArgumentException if it is too large
+   */
+  public void add(Reading reading) {
+    unsent.add(reading);
+    onAdded(1);
+  }
+
+  /**
+   * Adds readings to a publisher that has not failed.
+   *
+   * @throws IllegalArgumentException if one is too large, in which case none is added
+   */
+  public void add(Batch batch) {
+    if (batch.size() > 0) {
+      unsent.add(batch);
+      onAdded(batch.size());
+    }
+  }
+
+  /**
+   * Sends all that has been added. The future completes once that is stored, or else with the
+   * {@link #failure} once {@link #acknowledged} is final.
+   */
+  public CompletableFuture<Optional<String>> flush() {
+    Flush last = flushes.peekLast();
+    if (last != null && last.readings() == added) {
+      return last.outcome();
+    }
+    Flush flush = new Flush(added, new CompletableFuture<>());
+    flushes.add(flush);
+    unsent.seal();
+    send();
+    settle();
+    return flush.outcome();
+  }
+
+  /** Returns how many readings are stored. They are the first that were added. */
+  public long acknowledged() {
+    return acknowledged;
+  }
+
+  /** Returns why the publisher takes no more readings, if it has failed. */
+  public Optional<String> failure() {
+    return Optional.ofNullable(failure);
+  }
+
+  /** Fails the publisher, if it has unacknowledged readings, and waits for no more answers. */
+  public void abandon(String reason) {
+    if (failure == null ? acknowledged < added : !inFlight.isEmpty()) {
+      long inDoubt = inFlight.stream().mapToLong(sent -> sent.batch().size()).sum();
+      fail(
+          0,
+          "%s; of the readings for '%s', %d are stored, %d in doubt and %d not stored"
+              .formatted(reason, stream, acknowledged, inDoubt, added - acknowledged - inDoubt));
+    }
+  }
+
+  /**
+   * Learns that the program knows of the failure, so {@link Session#flushAll} need not repeat it.
+   */
+  public void failureReported() {
+    if (inFlight.isEmpty()) {
+      outboxes.setBusy(this, false);
+    }
+  }
+
+  void connected(boolean sameBroker) {
+    if (!inFlight.isEmpty()) {
+      if (!sameBroker) {
+        abandon("the broker came back with another data folder");
+        return;
+      }
+      idConnection = line.connection();
+      inFlight.forEach(this::transmit);
+    }
+    send();
+  }
+
+  void onStored(long sequence) {
+    while (!inFlight.isEmpty() && inFlight.getFirst().sequence() <= sequence) {
+      Batch batch = inFlight.removeFirst().batch();
+      inFlightBytes -= batch.weight();
+      acknowledged += batch.size();
+    }
+    send();
+    settle();
+  }
+
+  void onNotStored(long sequence, String reason) {
+    // Each batch behind a refused one is refused too, for a reason that says less.
+    if (inFlight.getLast().sequence() >= sequence) {
+      fail(sequence, "the broker did not store readings for '" + stream + "': " + reason);
+    }
+  }
+
+  private void onAdded(int readings) {
+    if (added == acknowledged) {
+      outboxes.setBusy(this, true);
+    }
+    added += readings;
+    send();
+  }
+
+  private void send() {
+    if (!line.isUp()) {
+      return;
+    }
+    if (inFlight.size() < EAGER_BATCHES && unsent.sealedBytes() == 0) {
+      unsent.seal();
+    }
+    for (Batch batch = unsent.poll(); batch != null; batch = unsent.poll()) {
+      if (idConnection != line.connection()) {
+        idConnection = line.connection();
+        id = outboxes.newId();
+        lastSequence = 0;
+      }
+      if (inFlight.isEmpty()) {
+        outboxes.expectAnswers(id, this);
+      }
+      Sent sent = new Sent(++lastSequence, batch);
+      inFlight.add(sent);
+      inFlightBytes += batch.weight();
+      transmit(sent);
+    }
+  }
+
+  private void transmit(Sent sent) {
+    Publish.Builder publish =
+        Publish.newBuilder().setStream(stream).setPublisher(id).setSequence(sent.sequence());
+    line.send(Frame.newBuilder().setPublish(publish), sent.batch());
+  }
+
+  /** Drops the batch of this sequence and all behind it. Earlier ones may yet be stored. */
+  private void fail(long sequence, String reason) {
+    failure = reason;
+    unsent.clear();
+    while (!inFlight.isEmpty() && inFlight.getLast().sequence() >= sequence) {
+      inFlightBytes -= inFlight.removeLast().batch().weight();
+    }
+    settle();
+  }
+
+  private void settle() {
+    boolean over = inFlight.isEmpty() && (failure != null || acknowledged == added);
+    if (inFlight.isEmpty()) {
+      outboxes.expectNoAnswers(id);
+    }
+    if (acknowledged == added) {
+      outboxes.setBusy(this, false);
+    }
+    while (!flushes.isEmpty() && (over || flushes.getFirst().readings() <= acknowledged)) {
+      Flush flush = flushes.removeFirst();
+      flush.outcome().complete(flush.readings() <= acknowledged ? Optional.empty() : failure());
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package dev.sluice.client.session;
+
+import dev.sluice.proto.wire.NotStored;
+import dev.sluice.proto.wire.Stored;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+
+/**
+ * The publishers that have unacknowledged readings, or an unreported failure. Others are not kept.
+ */
+final class Outboxes {
+  private final LongSupplier ids;
+  private final Set<Outbox> busy = new LinkedHashSet<>();
+  private final Map<Long, Outbox> inFlight = new HashMap<>();
+  private long broker;
+
+  Outboxes(LongSupplier ids) {
+    this.ids = ids;
+  }
+
+  long newId() {
+    return ids.getAsLong();
+  }
+
+  void setBusy(Outbox outbox, boolean isBusy) {
+    if (isBusy) {
+      busy.add(outbox);
+    } else {
+      busy.remove(outbox);
+    }
+  }
+
+  void expectAnswers(long id, Outbox outbox) {
+    inFlight.put(id, outbox);
+  }
+
+  void expectNoAnswers(long id) {
+    inFlight.remove(id);
+  }
+
+  boolean anyInFlight() {
+    return !inFlight.isEmpty();
+  }
+
+  void connected(long newBroker) {
+    boolean same = newBroker == broker;
+    broker = newBroker;
+    List.copyOf(busy).forEach(outbox -> outbox.connected(same));
+  }
+
+  void onStored(Stored stored) {
+    Outbox outbox = inFlight.get(stored.getPublisher());
+    if (outbox != null) {
+      outbox.onStored(stored.getSequence());
+    }
+  }
+
+  void onNotStored(NotStored refusal) {
+    Outbox outbox = inFlight.get(refusal.getPublisher());
+    if (outbox != null) {
+      outbox.onNotStored(refusal.getSequence(), refusal.getReason());
+    }
+  }
+
+  void abandonAll(String reason) {
+    List.copyOf(busy).forEach(outbox -> outbox.abandon(reason));
+  }
+
+  List<CompletableFuture<Optional<String>>> flushAll() {
+    return List.copyOf(busy).stream().map(Outbox::flush).toList();
+  }
+}
