@@ -3,6 +3,7 @@ package dev.sluice.client;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.sluice.proto.Address;
 import dev.sluice.proto.BadBytesException;
 import dev.sluice.proto.Effort;
 import dev.sluice.proto.FrameReader;

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.sluice.client.ConnectionEvent.Kind;
 import dev.sluice.client.session.ProtocolFault;
+import dev.sluice.proto.Address;
 import dev.sluice.proto.Message;
 import dev.sluice.proto.wire.Hello;
 import java.io.IOException;

@@ -3,6 +3,7 @@ package dev.sluice.client;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.sluice.proto.Address;
 import dev.sluice.proto.Protocol;
 import dev.sluice.proto.wire.Plan;
 import dev.sluice.proto.wire.Reply;
