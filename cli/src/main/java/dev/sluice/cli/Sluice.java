@@ -2,9 +2,12 @@ package dev.sluice.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.cli.report.ExplainCommand;
+import dev.sluice.cli.report.StatusCommand;
 import dev.sluice.cli.shell.CommandFailure;
 import dev.sluice.cli.shell.Console;
 import dev.sluice.cli.shell.Exit;
+import dev.sluice.cli.sub.SubCommand;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -84,7 +87,9 @@ public final class Sluice {
 
   private static @Nullable Callable<Integer> command(String name, Console console) {
     return switch (name) {
-      // Each command adds its line here.
+      case "sub" -> new SubCommand(console);
+      case "status" -> new StatusCommand(console);
+      case "explain" -> new ExplainCommand(console);
       default -> null;
     };
   }
@@ -95,7 +100,9 @@ public final class Sluice {
     }
     CommandFailure failure =
         thrown instanceof ParameterException misuse ? explain(misuse) : CommandFailure.of(thrown);
-    console.tell(failure.getMessage());
+    if (!failure.getMessage().isEmpty()) {
+      console.tell(failure.getMessage());
+    }
     return failure.exitCode();
   }
 

@@ -1,5 +1,11 @@
 package dev.sluice.cli.shell;
 
+import dev.sluice.client.ConnectionEvent;
+import dev.sluice.client.PeerOptions;
+import dev.sluice.client.ThinPeer;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import picocli.CommandLine.Option;
 
 /** The {@code --broker} option, as a picocli mixin for each command that is a broker's client. */
@@ -10,15 +16,43 @@ public final class BrokerOption {
   @Option(
       names = "--broker",
       paramLabel = "HOST:PORT",
+      defaultValue = "${env:SLUICE_BROKER:-" + DEFAULT_ADDRESS + "}",
       description =
-          "The broker, or several with commas, tried in turn (default: " + DEFAULT_ADDRESS + ").")
+          "The broker, or several with commas, tried in turn (default: SLUICE_BROKER, else "
+              + DEFAULT_ADDRESS
+              + ").")
   private String addresses = DEFAULT_ADDRESS;
 
   /** Picocli makes it. */
   public BrokerOption() {}
 
-  /** Returns the option as it was typed. */
-  public String addresses() {
-    return addresses;
+  /** Connects for as long as it takes. Each outage, and its end, is told on standard error. */
+  public ThinPeer connect(Console console) {
+    AtomicBoolean lost = new AtomicBoolean();
+    return connect(
+        PeerOptions.defaults()
+            .onConnection(
+                event -> {
+                  boolean down = event.kind() != ConnectionEvent.Kind.CONNECTED;
+                  if (lost.getAndSet(down) || down) {
+                    console.tell(event.toString());
+                  }
+                }));
+  }
+
+  /** Connects to ask one question, and fails if the connection does. */
+  public <T> T ask(Function<ThinPeer, T> question) {
+    try (ThinPeer peer =
+        connect(PeerOptions.defaults().giveUpAfter(Duration.ZERO).onConnection(unused -> {}))) {
+      return question.apply(peer);
+    }
+  }
+
+  private ThinPeer connect(PeerOptions options) {
+    try {
+      return ThinPeer.connect(addresses, options);
+    } catch (IllegalArgumentException e) {
+      throw CommandFailure.badInput("--broker: " + e.getMessage());
+    }
   }
 }

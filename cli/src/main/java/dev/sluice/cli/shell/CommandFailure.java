@@ -1,12 +1,15 @@
 package dev.sluice.cli.shell;
 
+import dev.sluice.client.QueryException;
+import dev.sluice.client.SluiceException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 
-/** Ends a command with a message on standard error and an exit code. */
+/** Ends a command with an exit code and, unless it is empty, a message on standard error. */
 public final class CommandFailure extends RuntimeException {
   private final int exitCode;
 
@@ -37,8 +40,14 @@ public final class CommandFailure extends RuntimeException {
       return failure;
     } else if (thrown instanceof UncheckedIOException e && e.getCause() != null) {
       return of(e.getCause());
+    } else if (thrown instanceof QueryException e) {
+      return badInput(String.valueOf(e.getMessage()));
+    } else if (thrown instanceof SluiceException e) {
+      return failed(String.valueOf(e.getMessage()));
+    } else if (thrown instanceof StandardOutput.ClosedPipe) {
+      return new CommandFailure(Exit.OK, "");
     } else if (thrown instanceof IOException e) {
-      return failed(reason(e));
+      return failed((e instanceof FileSystemException f ? f.getFile() + ": " : "") + reason(e));
     }
     return failed("internal error: " + thrown + "; SLUICE_DEBUG=1 shows where");
   }
@@ -51,6 +60,8 @@ public final class CommandFailure extends RuntimeException {
       return "permission denied";
     } else if (cause instanceof CharacterCodingException) {
       return "it is not UTF-8 text";
+    } else if (cause instanceof FileSystemException e && e.getReason() != null) {
+      return e.getReason();
     }
     return cause.getMessage() == null ? cause.toString() : cause.getMessage();
   }

@@ -2,6 +2,7 @@ package dev.sluice.cli.shell;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.formats.output.Terminal;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -30,7 +31,7 @@ public record Console(
   public static Console system() {
     return new Console(
         new FileInputStream(FileDescriptor.in),
-        new FileOutputStream(FileDescriptor.out),
+        new StandardOutput(),
         new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8),
         System.getenv(),
         Boolean.getBoolean("sluice.terminal.out"),
@@ -42,10 +43,17 @@ public record Console(
     out.write((text + "\n").getBytes(UTF_8));
   }
 
+  /** If standard output is a file, returns once all that was written to it is on disk. */
+  public void syncOut() throws IOException {
+    if (out instanceof StandardOutput standard) {
+      standard.sync();
+    }
+  }
+
   /** Writes a message to standard error. Its lines are kept, and cannot drive the terminal. */
   public void tell(String message) {
     StringBuilder text = new StringBuilder("sluice: ");
-    message.lines().forEach(line -> text.append(Text.printable(line)).append('\n'));
+    message.lines().forEach(line -> text.append(Terminal.safe(line)).append('\n'));
     err.print(text);
   }
 }

@@ -1,18 +1,10 @@
 package dev.sluice.cli.shell;
 
 import java.util.Locale;
-import java.util.regex.Pattern;
 
-/** Text for people to read. */
+/** Numbers for people to read. */
 public final class Text {
-  private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
-
   private Text() {}
-
-  /** Returns text on one line, with each character that a terminal would act on made a space. */
-  public static String printable(String text) {
-    return UNPRINTABLE.matcher(text).replaceAll(" ");
-  }
 
   /** Returns a number with commas between its thousands. */
   public static String count(long number) {

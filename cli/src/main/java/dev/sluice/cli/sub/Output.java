@@ -1,0 +1,26 @@
+package dev.sluice.cli.sub;
+
+import dev.sluice.cli.shell.Console;
+import dev.sluice.formats.output.OutputFormat;
+import dev.sluice.formats.output.RowWriter;
+import java.io.IOException;
+
+/** Where rows go, a batch at a time. */
+interface Output {
+  /** Writes a batch's rows. */
+  interface Content {
+    void writeTo(RowWriter writer) throws IOException;
+  }
+
+  /** Returns only if the whole batch has been handed over, so that a cursor may move past it. */
+  void send(Content batch) throws IOException, InterruptedException;
+
+  /** Sends every batch to standard output, as one document. */
+  static Output standard(OutputFormat format, Console console) {
+    RowWriter writer = format.open(console.out(), console::tell);
+    return batch -> {
+      batch.writeTo(writer);
+      writer.flush();
+    };
+  }
+}
