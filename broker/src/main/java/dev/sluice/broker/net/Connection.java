@@ -1,0 +1,233 @@
+package dev.sluice.broker.net;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.sluice.broker.edge.Transport;
+import dev.sluice.proto.Message;
+import dev.sluice.readings.Batch;
+import io.netty.channel.socket.SocketChannel;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The core's side of a socket. {@link Inbound} and {@link Outbound} work on the socket's thread,
+ * which may be the core's; this class is all that crosses between the two.
+ */
+final class Connection implements Transport, Inbound.Sink {
+  private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+
+  /** Past this backlog, a connection is not writable until half of it has gone. */
+  static final int CLIENT_BACKLOG_BYTES = 1 << 20;
+
+  static final int LINK_BACKLOG_BYTES = 32 << 10;
+
+  /** Past this weight of messages waiting for the core, their thread stops decoding. */
+  private static final int HANDED_OVER_BYTES = 4 << 20;
+
+  private static final int MESSAGE_OVERHEAD_BYTES = 64;
+
+  private final CoreLoop core;
+  private final SocketChannel channel;
+  private final String address;
+  private final Handshake handshake;
+  private final Inbound inbound;
+  private final Outbound outbound;
+
+  // Shared by both threads. The backlog counts a message by its weight until it is encoded.
+  private final AtomicLong backlogBytes = new AtomicLong();
+  private final AtomicLong handedOverBytes = new AtomicLong();
+  private volatile boolean writable = true;
+  private volatile boolean reading = true;
+
+  // The core's.
+  private @Nullable Listener listener;
+  private List<Outbound.Parcel> unflushed = new ArrayList<>();
+  private boolean closed;
+
+  Connection(CoreLoop core, SocketChannel channel, String address, boolean dialled) {
+    this.core = core;
+    this.channel = channel;
+    this.address = address;
+    handshake = new Handshake(dialled, () -> Sockets.keepBacklogShort(channel));
+    inbound = new Inbound(channel, handshake, this);
+    outbound = new Outbound(channel, handshake, this::shrinkBacklog, inbound::fail);
+  }
+
+  /** Makes the listener and starts reading. Called on the socket's thread. */
+  void start(Function<Transport, Listener> onOpen, Duration helloLimit) {
+    tellCore(() -> listener = onOpen.apply(this));
+    inbound.start(helloLimit);
+  }
+
+  @Override
+  public void send(Message message, IntConsumer meter) {
+    assert core.isCurrent();
+    if (closed) {
+      return;
+    }
+    if (unflushed.isEmpty()) {
+      core.afterTurn(this::flush);
+    }
+    long weight = weight(message);
+    unflushed.add(new Outbound.Parcel(message, meter, weight));
+    if (backlogBytes.addAndGet(weight) > backlogLimit()) {
+      writable = false;
+    }
+  }
+
+  @Override
+  public boolean isWritable() {
+    return writable;
+  }
+
+  @Override
+  public void setReading(boolean reading) {
+    boolean resumes = reading && !this.reading;
+    this.reading = reading;
+    if (resumes) {
+      CoreLoop.on(channel.eventLoop(), inbound::pump);
+    }
+  }
+
+  @Override
+  public long bytesSent() {
+    return outbound.bytesSent();
+  }
+
+  @Override
+  public long bytesReceived() {
+    return inbound.bytesReceived();
+  }
+
+  @Override
+  public String address() {
+    return address;
+  }
+
+  @Override
+  public void close() {
+    close("closed by this broker");
+  }
+
+  @Override
+  public boolean wantsMore() {
+    return reading && handedOverBytes.get() < HANDED_OVER_BYTES;
+  }
+
+  @Override
+  public void onMessage(Message message, int wireBytes) {
+    Runnable delivery = () -> requireNonNull(listener).onMessage(message, wireBytes);
+    if (core.isCurrent()) {
+      whileOpen(delivery);
+      return;
+    }
+    long weight = weight(message);
+    handedOverBytes.addAndGet(weight);
+    core.execute(
+        () -> {
+          whileOpen(delivery);
+          long left = handedOverBytes.addAndGet(-weight);
+          if (left < HANDED_OVER_BYTES && left + weight >= HANDED_OVER_BYTES) {
+            CoreLoop.on(channel.eventLoop(), inbound::pump);
+          }
+        });
+  }
+
+  @Override
+  public void onEnd(String reason) {
+    core.execute(() -> close(reason));
+  }
+
+  void awaitSocketClosed(long deadlineNanos) {
+    channel.closeFuture().awaitUninterruptibly(deadlineNanos - System.nanoTime(), NANOSECONDS);
+  }
+
+  private void close(String reason) {
+    assert core.isCurrent();
+    if (closed) {
+      return;
+    }
+    closed = true;
+    core.afterTurn(
+        () ->
+            onSocketThread(
+                () -> {
+                  inbound.discardTheRest();
+                  outbound.finish();
+                }));
+    core.execute(
+        () -> {
+          if (listener != null) {
+            listener.onClosed(reason);
+          }
+        });
+  }
+
+  private void flush() {
+    List<Outbound.Parcel> parcels = unflushed;
+    unflushed = new ArrayList<>();
+    onSocketThread(() -> outbound.write(parcels));
+  }
+
+  /** Called on the socket's thread, as messages are encoded and as their bytes leave. */
+  private void shrinkBacklog(long bytes) {
+    if (backlogBytes.addAndGet(-bytes) <= backlogLimit() / 2 && !writable) {
+      core.execute(() -> whileOpen(this::checkWritable));
+    }
+  }
+
+  private void checkWritable() {
+    if (!writable && backlogBytes.get() <= backlogLimit() / 2) {
+      writable = true;
+      requireNonNull(listener).onWritable();
+    }
+  }
+
+  private int backlogLimit() {
+    return handshake.isLink() ? LINK_BACKLOG_BYTES : CLIENT_BACKLOG_BYTES;
+  }
+
+  private void tellCore(Runnable call) {
+    if (core.isCurrent()) {
+      whileOpen(call);
+    } else {
+      core.execute(() -> whileOpen(call));
+    }
+  }
+
+  private void onSocketThread(Runnable task) {
+    if (channel.eventLoop().inEventLoop()) {
+      task.run();
+    } else {
+      CoreLoop.on(channel.eventLoop(), task);
+    }
+  }
+
+  /** Calls the core's code. If that throws, this connection pays, and no other. */
+  private void whileOpen(Runnable call) {
+    try {
+      if (!closed) {
+        call.run();
+      }
+    } catch (RuntimeException | Error e) {
+      LOG.error("closing the connection with {} after a failure", address, e);
+      close("the broker failed: " + e);
+    }
+  }
+
+  private static long weight(Message message) {
+    long bytes = MESSAGE_OVERHEAD_BYTES + (long) message.frame().getSerializedSize();
+    for (Batch batch : message.batches()) {
+      bytes += batch.weight();
+    }
+    return bytes;
+  }
+}

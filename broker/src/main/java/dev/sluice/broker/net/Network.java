@@ -1,0 +1,209 @@
+package dev.sluice.broker.net;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.sluice.broker.edge.Dialler;
+import dev.sluice.broker.edge.Loop;
+import dev.sluice.broker.edge.Transport;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.ImmediateEventExecutor;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * A broker's threads and sockets.
+ *
+ * <p>There is an I/O thread for every two cores, and the first is also the core's {@link #loop}. On
+ * a small machine no message changes thread; on a large one, encoding, compression and system calls
+ * spread out. The first message each way on a connection must be a Hello or a Refused.
+ */
+public final class Network implements Dialler, AutoCloseable {
+  private static final Duration CONNECT_LIMIT = Duration.ofSeconds(10);
+  private static final Duration HELLO_LIMIT = Duration.ofSeconds(30);
+
+  private final Sockets sockets;
+  private final Duration helloLimit;
+  private final EventLoopGroup threads;
+  private final CoreLoop loop;
+  private final Executor resolver =
+      Executors.newCachedThreadPool(new DefaultThreadFactory("sluice-resolver", true));
+  private final ChannelGroup servers = new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE);
+  private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
+  private volatile boolean closed;
+
+  /** Makes a network, whose threads keep the program alive until it is closed. */
+  public Network() {
+    this(Sockets.best(), Math.max(1, Runtime.getRuntime().availableProcessors() / 2), HELLO_LIMIT);
+  }
+
+  Network(Sockets sockets, int threadCount, Duration helloLimit) {
+    this.sockets = sockets;
+    this.helloLimit = helloLimit;
+    threads =
+        new MultiThreadIoEventLoopGroup(
+            threadCount, new DefaultThreadFactory("sluice-loop"), sockets.handlers());
+    loop = new CoreLoop(threads.next());
+  }
+
+  /**
+   * Returns the core's loop. A task that throws is logged; one that comes after close is dropped.
+   */
+  public Loop loop() {
+    return loop;
+  }
+
+  /**
+   * Accepts connections, and returns the address with the port that was taken. The function is
+   * called on the loop. This method waits, so it must not be.
+   *
+   * @throws IOException if the address cannot be had; the message names it and the cause
+   */
+  public InetSocketAddress listen(
+      InetSocketAddress address, Function<Transport, Transport.Listener> onAccepted)
+      throws IOException {
+    requireOffLoop();
+    String cannot =
+        "cannot listen on " + Sockets.address(address.getHostString(), address.getPort());
+    if (address.isUnresolved()) {
+      throw new UnknownHostException(cannot + ": unknown host");
+    }
+    ChannelFuture bound =
+        new ServerBootstrap()
+            .group(threads)
+            .channelFactory(sockets.servers())
+            .option(ChannelOption.SO_REUSEADDR, true)
+            .childHandler(
+                new ChannelInitializer<SocketChannel>() {
+                  @Override
+                  protected void initChannel(SocketChannel channel) {
+                    open(channel, channel.remoteAddress(), false, onAccepted);
+                  }
+                })
+            .bind(address)
+            .awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      throw new IOException(cannot + ": " + Sockets.describe(bound.cause()), bound.cause());
+    }
+    servers.add(bound.channel());
+    int port = ((InetSocketAddress) bound.channel().localAddress()).getPort();
+    return new InetSocketAddress(address.getAddress(), port);
+  }
+
+  /** Looks the host up on a thread of its own, then tries each of its addresses in turn. */
+  @Override
+  public void dial(
+      String host,
+      int port,
+      Function<Transport, Transport.Listener> onConnected,
+      Consumer<String> onFailed) {
+    Consumer<String> fail = reason -> loop.execute(() -> onFailed.accept(reason));
+    resolver.execute(
+        () -> {
+          try {
+            connect(List.of(InetAddress.getAllByName(host)), port, onConnected, fail);
+          } catch (UnknownHostException e) {
+            fail.accept("unknown host " + host);
+          } catch (IllegalArgumentException e) {
+            fail.accept(Sockets.describe(e));
+          }
+        });
+  }
+
+  /**
+   * Stops listening, closes each connection as {@link Transport#close} does, and stops the threads.
+   * It waits for all that, so it must not be called on the loop.
+   */
+  @Override
+  public synchronized void close() {
+    requireOffLoop();
+    if (closed) {
+      return;
+    }
+    closed = true;
+    servers.close().awaitUninterruptibly();
+    CompletableFuture<Void> told = new CompletableFuture<>();
+    loop.execute(
+        () -> {
+          connections.forEach(Connection::close);
+          loop.execute(() -> told.complete(null));
+        });
+    long lingerMillis = Outbound.LINGER.toMillis();
+    told.completeOnTimeout(null, lingerMillis, MILLISECONDS).join();
+    long deadline = System.nanoTime() + Outbound.LINGER.toNanos();
+    connections.forEach(connection -> connection.awaitSocketClosed(deadline));
+    threads.shutdownGracefully(0, lingerMillis, MILLISECONDS).awaitUninterruptibly(lingerMillis);
+  }
+
+  private void connect(
+      List<InetAddress> candidates,
+      int port,
+      Function<Transport, Transport.Listener> onConnected,
+      Consumer<String> fail) {
+    if (closed) {
+      fail.accept("the broker is stopping");
+      return;
+    }
+    InetSocketAddress address = new InetSocketAddress(candidates.get(0), port);
+    ChannelFuture attempt =
+        new Bootstrap()
+            .group(threads)
+            .channelFactory(sockets.clients())
+            .disableResolver()
+            .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) CONNECT_LIMIT.toMillis())
+            .option(ChannelOption.AUTO_READ, false)
+            .handler(new ChannelInboundHandlerAdapter())
+            .connect(address);
+    attempt.addListener(
+        outcome -> {
+          if (outcome.isSuccess()) {
+            open((SocketChannel) attempt.channel(), address, true, onConnected);
+          } else if (candidates.size() > 1) {
+            connect(candidates.subList(1, candidates.size()), port, onConnected, fail);
+          } else {
+            fail.accept(Sockets.describe(outcome.cause()));
+          }
+        });
+  }
+
+  private void open(
+      SocketChannel channel,
+      InetSocketAddress remote,
+      boolean dialled,
+      Function<Transport, Transport.Listener> onOpen) {
+    // Keep-alive finds clients that vanished; unlike links, they may be silent for ever.
+    channel.config().setTcpNoDelay(true).setKeepAlive(true).setAllowHalfClosure(true);
+    String address = Sockets.address(remote.getHostString(), remote.getPort());
+    Connection connection = new Connection(loop, channel, address, dialled);
+    connections.add(connection);
+    channel.closeFuture().addListener(done -> connections.remove(connection));
+    connection.start(onOpen, helloLimit);
+  }
+
+  private void requireOffLoop() {
+    if (loop.isCurrent()) {
+      throw new IllegalStateException("the loop cannot wait for itself");
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package dev.sluice.broker.net;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFactory;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.IoHandlerFactory;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** One of Netty's ways to reach the system's sockets. */
+record Sockets(
+    IoHandlerFactory handlers,
+    ChannelFactory<ServerChannel> servers,
+    ChannelFactory<SocketChannel> clients) {
+  private static final int UNSENT_BYTES = 16 << 10;
+  private static final int SEND_BUFFER_BYTES = 128 << 10;
+
+  /** What Netty puts round the system's own words: the call, its error number, the address. */
+  private static final Pattern DECORATION =
+      Pattern.compile("^\\w+\\(\\.\\.\\) failed[^:]*: |: \\S*/\\S+:\\d+$");
+
+  static Sockets best() {
+    return Epoll.isAvailable()
+        ? new Sockets(
+            EpollIoHandler.newFactory(), EpollServerSocketChannel::new, EpollSocketChannel::new)
+        : portable();
+  }
+
+  static Sockets portable() {
+    return new Sockets(
+        NioIoHandler.newFactory(), NioServerSocketChannel::new, NioSocketChannel::new);
+  }
+
+  /**
+   * Keeps the kernel from queueing megabytes for a slow link, where an alarm could not overtake
+   * them. Linux can cap the unsent bytes alone; elsewhere the cap includes those in flight.
+   */
+  static void keepBacklogShort(Channel channel) {
+    if (channel instanceof EpollSocketChannel epoll) {
+      epoll.config().setTcpNotSentLowAt(UNSENT_BYTES);
+    } else {
+      channel.config().setOption(ChannelOption.SO_SNDBUF, SEND_BUFFER_BYTES);
+    }
+  }
+
+  /** Says what went wrong with a socket, in the same words whichever way it was reached. */
+  static String describe(Throwable failure) {
+    String message = failure.getMessage();
+    return message == null
+        ? "the connection was closed"
+        : DECORATION.matcher(message).replaceAll("").toLowerCase(Locale.ROOT);
+  }
+
+  static String address(String host, int port) {
+    return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+  }
+}
