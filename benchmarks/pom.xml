@@ -17,6 +17,18 @@
       <artifactId>cli</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.nats</groupId>
+      <artifactId>jnats</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.artemis</groupId>
+      <artifactId>artemis-server</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
     </dependency>
@@ -40,9 +52,16 @@
   </build>
 
   <profiles>
-    <!-- What only a run needs, so that an ordinary build does not fetch the peers' servers. -->
+    <!-- What only a run needs, so that an ordinary build does not fetch Kafka's server. -->
     <profile>
       <id>peers</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka_2.13</artifactId>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
       <build>
         <plugins>
           <plugin>

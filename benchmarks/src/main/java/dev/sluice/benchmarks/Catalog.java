@@ -1,5 +1,10 @@
 package dev.sluice.benchmarks;
 
+import dev.sluice.benchmarks.system.FanoutBenchmark;
+import dev.sluice.benchmarks.system.LinkBenchmark;
+import dev.sluice.benchmarks.system.SharingBenchmark;
+import dev.sluice.benchmarks.system.StreamBenchmark;
+import dev.sluice.benchmarks.system.SubscribeBenchmark;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -14,6 +19,11 @@ final class Catalog {
     // The poster's experiments.
 
     // Whole systems.
+    all.add(new SharingBenchmark());
+    all.add(new StreamBenchmark());
+    all.add(new FanoutBenchmark());
+    all.add(new LinkBenchmark());
+    all.add(new SubscribeBenchmark());
 
     return all;
   }

@@ -1,0 +1,158 @@
+package dev.sluice.benchmarks.contender;
+
+import dev.sluice.benchmarks.Jvm;
+import dev.sluice.benchmarks.rig.ClientFilters;
+import dev.sluice.benchmarks.rig.Filter;
+import dev.sluice.benchmarks.rig.Ledger;
+import dev.sluice.benchmarks.rig.Rig;
+import dev.sluice.benchmarks.rig.Sample;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.WakeupException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** One Apache Kafka broker with one partition, tuned for throughput. Its clients filter. */
+public final class Kafka implements Contender {
+  private static final String TOPIC = "readings";
+  private static final int SOCKET_BYTES = 1 << 20;
+
+  // The heap and collector of Kafka's own start script.
+  private static final List<String> SERVER_FLAGS =
+      List.of(
+          "-Xms1g",
+          "-Xmx1g",
+          "-XX:+UseG1GC",
+          "-XX:MaxGCPauseMillis=20",
+          "-XX:InitiatingHeapOccupancyPercent=35",
+          "-XX:MaxInlineLevel=15");
+
+  private final Rig rig;
+  private final Payload payload;
+  private final String address;
+
+  /** When a batch is acknowledged. */
+  public enum Durability {
+    /** Once it is on disk, as in Sluice. */
+    FSYNC,
+    /** Once the operating system has it, which is Kafka's default. */
+    PAGE_CACHE
+  }
+
+  /** Starts the broker and makes the topic. */
+  public Kafka(Rig rig, Durability durability, Payload payload) throws Exception {
+    this.rig = rig;
+    this.payload = payload;
+    int port = Rig.freePort();
+    address = Rig.HOST + ":" + port;
+    String controller = Rig.HOST + ":" + Rig.freePort();
+    List<String> settings =
+        List.of(
+            "process.roles=broker,controller",
+            "node.id=1",
+            "controller.quorum.voters=1@" + controller,
+            "controller.listener.names=CONTROLLER",
+            "listeners=PLAINTEXT://" + address + ",CONTROLLER://" + controller,
+            "log.dirs=" + rig.file("kafka"),
+            "socket.send.buffer.bytes=" + SOCKET_BYTES,
+            "socket.receive.buffer.bytes=" + SOCKET_BYTES);
+    String config = Files.write(rig.file("kafka.properties"), settings).toString();
+    String cluster = "--cluster-id=" + Uuid.randomUuid();
+    rig.run(
+        "kafka-format",
+        Jvm.running("kafka.tools.StorageTool", List.of(), "format", cluster, "--config", config));
+    rig.serve("kafka", port, Jvm.running("kafka.Kafka", SERVER_FLAGS, config));
+
+    NewTopic topic =
+        new NewTopic(TOPIC, 1, (short) 1)
+            .configs(durability == Durability.FSYNC ? Map.of("flush.messages", "1") : Map.of());
+    try (Admin admin = Admin.create(Map.<String, Object>of("bootstrap.servers", address))) {
+      admin.createTopics(List.of(topic)).all().get();
+    }
+  }
+
+  @Override
+  public void subscribe(List<Filter> filters, Ledger ledger) {
+    KafkaConsumer<byte[], byte[]> consumer =
+        new KafkaConsumer<>(
+            Map.of(
+                "bootstrap.servers",
+                address,
+                "max.poll.records",
+                10_000,
+                "max.partition.fetch.bytes",
+                4 << 20,
+                "receive.buffer.bytes",
+                SOCKET_BYTES),
+            new ByteArrayDeserializer(),
+            new ByteArrayDeserializer());
+    TopicPartition partition = new TopicPartition(TOPIC, 0);
+    consumer.assign(List.of(partition));
+    consumer.position(partition);
+    ClientFilters index = new ClientFilters(filters);
+    Thread thread = new Thread(() -> consume(consumer, index, ledger), "kafka-consumer");
+    thread.start();
+    rig.own(
+        () -> {
+          consumer.wakeup();
+          thread.join();
+        });
+  }
+
+  private void consume(KafkaConsumer<byte[], byte[]> consumer, ClientFilters index, Ledger ledger) {
+    try (consumer) {
+      while (true) {
+        for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofSeconds(1))) {
+          index.deliver(payload.decode(record.value()), ledger);
+        }
+      }
+    } catch (WakeupException closed) {
+      // The rig is closing.
+    }
+  }
+
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // A failed send shows as rows that never come.
+  public Feed prepare(List<Sample> samples) {
+    KafkaProducer<byte[], byte[]> producer =
+        rig.own(
+            new KafkaProducer<>(
+                Map.of(
+                    "bootstrap.servers",
+                    address,
+                    "acks",
+                    "all",
+                    "batch.size",
+                    256 << 10,
+                    "linger.ms",
+                    5,
+                    "buffer.memory",
+                    64 << 20,
+                    "send.buffer.bytes",
+                    SOCKET_BYTES),
+                new ByteArraySerializer(),
+                new ByteArraySerializer()));
+    byte[][] messages = payload.encodeAll(samples);
+    return new Feed() {
+      @Override
+      public void publish(int index) {
+        producer.send(new ProducerRecord<>(TOPIC, 0, null, messages[index]));
+      }
+
+      @Override
+      public void flush() {
+        producer.flush();
+      }
+    };
+  }
+}

@@ -1,0 +1,38 @@
+package dev.sluice.benchmarks.contender;
+
+import dev.sluice.benchmarks.Report;
+import dev.sluice.benchmarks.rig.Rig;
+import dev.sluice.client.ThinPeer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A broker as a user starts it: {@code bin/sluice broker}, with the default settings. */
+public record SluiceBroker(int port) {
+  /** Starts a broker that dials others on these ports. */
+  public static SluiceBroker start(Rig rig, String name, List<Integer> peerPorts) throws Exception {
+    int port = Rig.freePort();
+    List<String> command = new ArrayList<>();
+    command.addAll(List.of(Report.checkout().resolve("bin/sluice").toString(), "broker"));
+    command.addAll(List.of("--name", name, "--data", rig.file(name).toString()));
+    command.addAll(List.of("--listen", address(port), "--http", "off", "--mqtt", "off"));
+    peerPorts.forEach(peer -> command.addAll(List.of("--peer", address(peer))));
+    rig.serve(name, port, new ProcessBuilder(command));
+    return new SluiceBroker(port);
+  }
+
+  /** Returns once this broker can reach so many brokers, itself included. */
+  public void awaitNetworkOf(int brokers) throws Exception {
+    try (ThinPeer peer = connect()) {
+      Rig.await(brokers + " brokers to meet", () -> peer.status().getBrokersCount() == brokers);
+    }
+  }
+
+  /** Opens a client's connection. */
+  public ThinPeer connect() {
+    return ThinPeer.connect(address(port));
+  }
+
+  private static String address(int port) {
+    return Rig.HOST + ":" + port;
+  }
+}

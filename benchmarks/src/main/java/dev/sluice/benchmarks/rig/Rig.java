@@ -1,0 +1,147 @@
+package dev.sluice.benchmarks.rig;
+
+import dev.sluice.benchmarks.Report;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/**
+ * Owns the processes, clients and folder of one set-up, and ends them in reverse order when it is
+ * closed or the JVM exits. The folder lies in the checkout, since a temp folder may be in memory,
+ * where an fsync is free.
+ */
+public final class Rig implements AutoCloseable {
+  /** The address that every server listens on. */
+  public static final String HOST = InetAddress.getLoopbackAddress().getHostAddress();
+
+  private static final Duration PATIENCE = Duration.ofSeconds(90);
+  private static final Set<Integer> PORTS_GIVEN = ConcurrentHashMap.newKeySet();
+
+  private final Deque<AutoCloseable> owned = new ConcurrentLinkedDeque<>();
+  private final Thread onExit = new Thread(this::endAll);
+  private final Path folder;
+
+  /** Makes an empty rig. */
+  public Rig() throws IOException {
+    folder = Files.createTempDirectory(Report.checkout().resolve("benchmarks/target"), "rig");
+    own(this::deleteFolder);
+    Runtime.getRuntime().addShutdownHook(onExit);
+  }
+
+  /** Returns a port that nothing listens on, and that this JVM has not given out before. */
+  public static int freePort() throws IOException {
+    while (true) {
+      try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+        if (PORTS_GIVEN.add(socket.getLocalPort())) {
+          return socket.getLocalPort();
+        }
+      }
+    }
+  }
+
+  /** Polls until a condition holds, and throws if that takes too long. */
+  public static void await(String what, Callable<Boolean> condition) throws Exception {
+    long start = System.nanoTime();
+    while (!condition.call()) {
+      if (System.nanoTime() - start > PATIENCE.toNanos()) {
+        throw new IllegalStateException("gave up waiting for " + what);
+      }
+      Thread.sleep(20);
+    }
+  }
+
+  /** Returns a path in the rig's folder. */
+  public Path file(String name) {
+    return folder.resolve(name);
+  }
+
+  /** Takes something to close. */
+  public <T extends AutoCloseable> T own(T resource) {
+    owned.push(resource);
+    return resource;
+  }
+
+  /** Runs a command to its end. */
+  public void run(String name, ProcessBuilder command) throws Exception {
+    if (start(name, command).waitFor() != 0) {
+      throw failure(name);
+    }
+  }
+
+  /** Starts a server, and returns once it listens on its port. */
+  public void serve(String name, int port, ProcessBuilder command) throws Exception {
+    Process server = start(name, command);
+    await(name + " to listen", () -> !server.isAlive() || isListening(port));
+    if (!server.isAlive()) {
+      throw failure(name);
+    }
+    own(
+        () -> {
+          if (!server.isAlive()) {
+            System.err.println(failure(name).getMessage());
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    endAll();
+    Runtime.getRuntime().removeShutdownHook(onExit);
+  }
+
+  private Process start(String name, ProcessBuilder command) throws IOException {
+    Process process =
+        command.redirectErrorStream(true).redirectOutput(file(name + ".out").toFile()).start();
+    own(
+        () -> {
+          process.destroy();
+          if (!process.waitFor(2, TimeUnit.SECONDS)) {
+            process.destroyForcibly().waitFor();
+          }
+        });
+    return process;
+  }
+
+  private IllegalStateException failure(String name) throws IOException {
+    return new IllegalStateException(name + " ended:\n" + Files.readString(file(name + ".out")));
+  }
+
+  private static boolean isListening(int port) {
+    try {
+      new Socket(InetAddress.getLoopbackAddress(), port).close();
+      return true;
+    } catch (IOException refused) {
+      return false;
+    }
+  }
+
+  private void endAll() {
+    for (AutoCloseable next = owned.poll(); next != null; next = owned.poll()) {
+      try {
+        next.close();
+      } catch (Exception e) {
+        System.err.println("while clearing up: " + e);
+      }
+    }
+  }
+
+  private void deleteFolder() throws IOException {
+    try (Stream<Path> files = Files.walk(folder)) {
+      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(file);
+      }
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package dev.sluice.benchmarks.system;
+
+import dev.sluice.benchmarks.Figure;
+import dev.sluice.benchmarks.contender.Contender;
+import dev.sluice.benchmarks.rig.Filter;
+import dev.sluice.benchmarks.rig.Ledger;
+import dev.sluice.benchmarks.rig.Rig;
+import dev.sluice.benchmarks.rig.Sample;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Measures the readings a second that a system carries from one publisher to its subscribers. A
+ * trial ends once all is acknowledged and every subscriber has exactly its rows. It is a whole
+ * number of laps through one list of readings, so one answer from the oracle checks every system.
+ */
+final class Race {
+  /** The JVM of every system's clients. */
+  static final List<String> CLIENT_FLAGS = List.of("-Xms2g", "-Xmx2g", "-XX:+UseParallelGC");
+
+  private static final int LAP = 1 << 16;
+
+  private final List<Sample> samples = Sample.generate(LAP, 1);
+  private final List<List<Filter>> connections;
+  private final List<Ledger> answers;
+  private final double warmUpSeconds;
+  private final double trialSeconds;
+  private final int repeats;
+
+  /** Takes the filters of each subscriber's connection. */
+  Race(List<List<Filter>> connections, boolean quick) {
+    this.connections = connections;
+    answers = connections.stream().map(filters -> Ledger.answer(filters, samples)).toList();
+    warmUpSeconds = quick ? 0.5 : 8;
+    trialSeconds = quick ? 0.3 : 1.5;
+    repeats = quick ? 1 : 5;
+  }
+
+  double rowsPerReading() {
+    return answers.stream().mapToDouble(Ledger::rows).sum() / LAP;
+  }
+
+  Figure run(Contender.Starter starter) throws Exception {
+    try (Rig rig = new Rig()) {
+      Contender contender = starter.start(rig);
+      List<Ledger> ledgers = new ArrayList<>();
+      for (List<Filter> filters : connections) {
+        Ledger ledger = new Ledger();
+        contender.subscribe(filters, ledger);
+        ledgers.add(ledger);
+      }
+      Contender.Feed feed = contender.prepare(samples);
+
+      // Warming up also finds how many laps fill a trial.
+      long laps = 1;
+      for (double spent = 0; spent < warmUpSeconds; ) {
+        double seconds = secondsFor(laps, feed, ledgers);
+        spent += seconds;
+        laps = (long) Math.ceil(laps * trialSeconds / seconds);
+      }
+      long trialLaps = laps;
+      return Figure.measure(
+          "/s", 0, repeats, () -> trialLaps * LAP / secondsFor(trialLaps, feed, ledgers));
+    }
+  }
+
+  private double secondsFor(long laps, Contender.Feed feed, List<Ledger> ledgers) throws Exception {
+    long start = System.nanoTime();
+    for (long lap = 0; lap < laps; lap++) {
+      feed.publishAll(0, LAP);
+    }
+    feed.flush();
+    for (int i = 0; i < ledgers.size(); i++) {
+      ledgers.get(i).await(answers.get(i), laps);
+    }
+    return (System.nanoTime() - start) / 1e9;
+  }
+}

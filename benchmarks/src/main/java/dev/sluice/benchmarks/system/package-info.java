@@ -1,0 +1,5 @@
+/** Benchmarks of whole systems: real servers, real clients, real sockets. */
+@NullMarked
+package dev.sluice.benchmarks.system;
+
+import org.jspecify.annotations.NullMarked;
