@@ -44,6 +44,7 @@ public final class Outbox {
   private long added;
   private long acknowledged;
   private @Nullable String failure;
+  private boolean failureReported;
 
   Outbox(String stream, Line line, Outboxes outboxes) {
     this.stream = stream;
@@ -122,9 +123,8 @@ public final class Outbox {
    * Learns that the program knows of the failure, so {@link Session#flushAll} need not repeat it.
    */
   public void failureReported() {
-    if (inFlight.isEmpty()) {
-      outboxes.setBusy(this, false);
-    }
+    failureReported = true;
+    settle();
   }
 
   void connected(boolean sameBroker) {
@@ -208,7 +208,7 @@ public final class Outbox {
     if (inFlight.isEmpty()) {
       outboxes.expectNoAnswers(id);
     }
-    if (acknowledged == added) {
+    if (over && (failure == null || failureReported)) {
       outboxes.setBusy(this, false);
     }
     while (!flushes.isEmpty() && (over || flushes.getFirst().readings() <= acknowledged)) {
