@@ -135,10 +135,10 @@ final class Connector {
 
   /** Returns null once connected, or the last fault when it is time to give up. */
   private @Nullable String redial(String cause) throws InterruptedException {
-    long sinceNanos = System.nanoTime();
+    Deadline deadline = Deadline.in(options.giveUpAfter);
     String fault = cause;
     for (int tries = 0; fault != null && !hasEnded(); tries++) {
-      long leftNanos = NANOSECONDS.convert(Threads.remaining(options.giveUpAfter, sinceNanos));
+      long leftNanos = deadline.leftNanos();
       if (leftNanos <= 0) {
         break;
       }

@@ -5,12 +5,14 @@ import dev.sluice.client.session.Subscriber;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +39,7 @@ final class Dispatcher {
   private @Nullable Handler running;
 
   // The callback thread's own.
+  private final List<CompletableFuture<Void>> idleWaiters = new ArrayList<>();
   private long sweptAtNanos = System.nanoTime();
 
   Dispatcher(SharedSession shared) {
@@ -90,6 +93,13 @@ final class Dispatcher {
           jobs.add(new Job(null, null, code));
           shared.work.signal();
         });
+  }
+
+  /** Returns a future that completes when the callback thread next finds nothing to do. */
+  CompletableFuture<Void> idle() {
+    CompletableFuture<Void> idle = new CompletableFuture<>();
+    post(() -> idleWaiters.add(idle));
+    return idle;
   }
 
   /** Waits a while for a subscription's running callback. Returns whether it has none now. */
@@ -157,6 +167,8 @@ final class Dispatcher {
     }
     Event event = shared.session.take();
     if (event == null) {
+      idleWaiters.forEach(idle -> idle.complete(null));
+      idleWaiters.clear();
       return null;
     }
     Handler handler = Objects.requireNonNull(handlers.get(event.subscriber()));

@@ -19,6 +19,8 @@ import java.util.concurrent.Executor;
  * gives up. From then on each call throws the reason; make another to go on.
  */
 public final class Publisher implements AutoCloseable {
+  private static final String CLOSED = "the publisher is closed";
+
   private final SharedSession shared;
   private final Sender sender;
   private final Executor completer;
@@ -115,9 +117,9 @@ public final class Publisher implements AutoCloseable {
               shared.room.signalAll();
               return again ? CompletableFuture.completedFuture(Optional.empty()) : outbox.flush();
             });
-    if (Threads.await(flushed, closeTimeout).isEmpty()) {
-      String reason = "the publisher was closed after waiting " + Threads.text(closeTimeout);
-      shared.run(() -> outbox.abandon(reason));
+    Deadline.in(closeTimeout).await(flushed);
+    if (!flushed.isDone()) {
+      shared.run(() -> outbox.abandon(CLOSED));
     }
     check(flushed.join());
   }
@@ -128,7 +130,7 @@ public final class Publisher implements AutoCloseable {
         check(outbox.failure());
         shared.requireOpen();
         if (closed) {
-          throw new SluiceException("the publisher is closed");
+          throw new SluiceException(CLOSED);
         } else if (outbox.hasRoom()) {
           return;
         }

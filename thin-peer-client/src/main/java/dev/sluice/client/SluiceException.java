@@ -5,6 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Something could not be done. The message names the cause, and is fit to show to a user. */
 public sealed class SluiceException extends RuntimeException permits QueryException {
+  static final String INTERRUPTED = "interrupted while waiting";
+
   SluiceException(String message) {
     super(message);
   }
@@ -22,6 +24,6 @@ public sealed class SluiceException extends RuntimeException permits QueryExcept
   /** Sets the thread's interrupt flag again, and returns the exception to throw. */
   static SluiceException interrupted(InterruptedException cause) {
     Thread.currentThread().interrupt();
-    return new SluiceException("interrupted while waiting", cause);
+    return new SluiceException(INTERRUPTED, cause);
   }
 }

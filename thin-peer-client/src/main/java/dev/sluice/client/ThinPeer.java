@@ -1,7 +1,6 @@
 package dev.sluice.client;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.sluice.proto.Address;
 import dev.sluice.proto.Protocol;
@@ -10,6 +9,7 @@ import dev.sluice.proto.wire.Reply;
 import dev.sluice.proto.wire.Request;
 import dev.sluice.proto.wire.Status;
 import dev.sluice.readings.Reading;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -39,12 +39,16 @@ import java.util.function.Consumer;
 public final class ThinPeer implements AutoCloseable {
   static final String CLOSED = "the peer is closed";
 
+  private static final Request STATUS = Request.newBuilder().setStatus(true).build();
+  private static final Duration OWN_READINGS_WAIT = Duration.ofSeconds(1);
+
   private final PeerOptions options;
   private final SharedSession shared = new SharedSession();
   private final Sender sender = new Sender(shared);
   private final Dispatcher dispatcher = new Dispatcher(shared);
   private final Connector connector;
   private final AtomicBoolean closed = new AtomicBoolean();
+  private volatile boolean hasPublisher;
 
   // It has a thread only while in use, and adds one if a stage waits for another future.
   private final Executor completer =
@@ -83,6 +87,7 @@ public final class ThinPeer implements AutoCloseable {
     return shared.get(
         () -> {
           shared.requireOpen();
+          hasPublisher = true;
           return new Publisher(
               shared, sender, completer, options.closeTimeout, shared.session.publisher(stream));
         });
@@ -161,7 +166,7 @@ public final class ThinPeer implements AutoCloseable {
    * @throws SluiceException if no answer comes within 30 seconds
    */
   public Status status() {
-    return ask(Request.newBuilder().setStatus(true).build()).getStatus();
+    return ask(STATUS).getStatus();
   }
 
   /**
@@ -176,7 +181,8 @@ public final class ThinPeer implements AutoCloseable {
 
   /**
    * Closes every subscription, flushes every publisher and disconnects, all within {@link
-   * PeerOptions#closeTimeout}. Closing again does nothing.
+   * PeerOptions#closeTimeout}. A peer that has published first gives its subscriptions up to a
+   * second to see those readings. Closing again does nothing.
    *
    * @throws SluiceException if readings stayed unacknowledged, unless their publisher has already
    *     thrown that
@@ -186,18 +192,16 @@ public final class ThinPeer implements AutoCloseable {
     if (closed.getAndSet(true)) {
       return;
     }
-    long startNanos = System.nanoTime();
-    // A running callback may still publish or subscribe, so it is let finish first.
-    closeSubscriptions(startNanos);
-    shared.refuse(CLOSED);
-    closeSubscriptions(startNanos);
-    List<CompletableFuture<Optional<String>>> flushes = shared.get(shared.session::flushAll);
-    try {
-      flushes.forEach(
-          flush -> Threads.await(flush, Threads.remaining(options.closeTimeout, startNanos)));
-    } catch (SluiceException interrupted) {
-      // The flag is set again, and the wait is over: what is still unacknowledged is told below.
+    Deadline deadline = Deadline.in(options.closeTimeout);
+    if (hasPublisher && !dispatcher.isCurrentThread() && !dispatcher.handlers().isEmpty()) {
+      awaitOwnReadings(deadline.atMost(OWN_READINGS_WAIT));
     }
+    // A running callback may still publish or subscribe, so it is let finish first.
+    closeSubscriptions(deadline);
+    shared.refuse(CLOSED);
+    closeSubscriptions(deadline);
+    List<CompletableFuture<Optional<String>>> flushes = shared.get(shared.session::flushAll);
+    flushes.forEach(deadline::await);
     shared.end(CLOSED);
     connector.stop();
     List<String> failures = flushes.stream().flatMap(flush -> flush.join().stream()).toList();
@@ -206,12 +210,17 @@ public final class ThinPeer implements AutoCloseable {
     }
   }
 
-  private void closeSubscriptions(long startNanos) {
+  /** A broker delivers readings as it stores them, so those come before its answer to a request. */
+  private void awaitOwnReadings(Deadline deadline) {
+    shared.get(shared.session::flushAll).forEach(deadline::await);
+    deadline.await(shared.get(() -> shared.session.ask(STATUS)));
+    deadline.await(dispatcher.idle());
+  }
+
+  private void closeSubscriptions(Deadline deadline) {
     List<Handler> handlers = dispatcher.handlers();
     handlers.forEach(Handler::stop);
-    for (Handler handler : handlers) {
-      handler.close(NANOSECONDS.convert(Threads.remaining(options.closeTimeout, startNanos)));
-    }
+    handlers.forEach(handler -> handler.close(deadline.leftNanos()));
   }
 
   private Reply ask(Request request) {
@@ -221,17 +230,15 @@ public final class ThinPeer implements AutoCloseable {
               shared.requireOpen();
               return shared.session.ask(request);
             });
-    try {
-      String silence = "the broker did not answer in " + Threads.text(Protocol.SILENCE_LIMIT);
-      Reply reply =
-          Threads.await(asked, Protocol.SILENCE_LIMIT)
-              .orElseThrow(() -> new SluiceException(silence));
-      if (reply.hasFailure()) {
-        throw SluiceException.of(reply.getFailure());
-      }
-      return reply;
-    } finally {
-      asked.cancel(false);
+    Deadline.in(Protocol.SILENCE_LIMIT).await(asked);
+    if (asked.cancel(false)) {
+      throw new SluiceException(
+          Thread.currentThread().isInterrupted()
+              ? SluiceException.INTERRUPTED
+              : "the broker did not answer in " + Threads.text(Protocol.SILENCE_LIMIT));
+    } else if (asked.join().hasFailure()) {
+      throw SluiceException.of(asked.join().getFailure());
     }
+    return asked.join();
   }
 }
