@@ -48,6 +48,16 @@ public sealed interface Expr extends Printable
   /** Returns the expressions directly inside this one. */
   List<Expr> children();
 
+  /**
+   * Reads a bare condition. Its limits are wider than a query's, so that whatever is made of a
+   * query's condition and printed can be read again.
+   *
+   * @throws QueryException if the text is not a condition
+   */
+  static Expr parse(String sql) {
+    return QueryReader.condition(sql);
+  }
+
   /** Returns the conjunction, flattened, and without the constants that decide nothing. */
   static Expr and(List<? extends Expr> conditions) {
     return junction(conditions, true);

@@ -22,7 +22,9 @@ public final class Members {
   private final @Nullable List<Literal> literals;
   private final Set<String> texts = new HashSet<>();
   private final @Nullable LongOpenHashSet[] wordsByKind = new LongOpenHashSet[KINDS];
-  private final int hash;
+
+  // Computed on first use, when the parser has bounded the items' depth. A race is harmless.
+  private int hash;
 
   // The kinds that compare with every constant. For any other, a miss is unknown.
   private int decidedKinds = -1;
@@ -49,7 +51,6 @@ public final class Members {
     }
     computed = List.copyOf(rest);
     literals = plain.size() == items.size() ? List.copyOf(plain) : null;
-    hash = items.hashCode();
   }
 
   /** Returns a list of one or more members. */
@@ -108,12 +109,19 @@ public final class Members {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Members members && hash == members.hash && items.equals(members.items);
+    return other instanceof Members members
+        && hashCode() == members.hashCode()
+        && items.equals(members.items);
   }
 
   @Override
   public int hashCode() {
-    return hash;
+    int known = hash;
+    if (known == 0) {
+      known = items.hashCode();
+      hash = known;
+    }
+    return known;
   }
 
   @Override

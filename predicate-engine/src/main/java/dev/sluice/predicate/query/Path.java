@@ -34,6 +34,7 @@ public final class Path implements Expr, Comparable<Path> {
   private final @Nullable Meta meta;
   private final String field;
   private final List<Step> steps;
+  private final Path root;
   private final int lastWildcard;
   private final int hash;
 
@@ -41,6 +42,7 @@ public final class Path implements Expr, Comparable<Path> {
     this.meta = meta;
     this.field = field;
     this.steps = List.copyOf(steps);
+    this.root = steps.isEmpty() ? this : new Path(meta, field, List.of());
     int wildcard = -1;
     for (int i = 0; i < steps.size(); i++) {
       wildcard = steps.get(i) instanceof Wildcard ? i : wildcard;
@@ -72,6 +74,11 @@ public final class Path implements Expr, Comparable<Path> {
   /** Returns the steps that follow the field. */
   public List<Step> steps() {
     return steps;
+  }
+
+  /** Returns the path of the top-level field alone. */
+  public Path root() {
+    return root;
   }
 
   /** Returns whether no step follows the field. */

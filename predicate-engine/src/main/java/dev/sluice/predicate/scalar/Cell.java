@@ -12,10 +12,11 @@ import org.jspecify.annotations.Nullable;
  * and absent are both {@link Kind#ABSENT} here. Mutable, and owned by one thread.
  */
 public final class Cell {
-  private Kind kind = Kind.ABSENT;
+  // A code, and not the Kind, because storing a reference costs a write barrier.
+  private byte code = Kind.ABSENT.code();
   private long word;
 
-  // Stale unless the kind has an object: clearing it would cost a write barrier per number.
+  // Stale unless the kind has an object.
   private Object object = "";
 
   /** Makes a cell that holds null. */
@@ -30,7 +31,7 @@ public final class Cell {
 
   /** Returns what the cell holds. */
   public Kind kind() {
-    return kind;
+    return Kind.of(code);
   }
 
   /** Returns the word of a boolean, a number or a time; see {@link Kind}. */
@@ -40,28 +41,28 @@ public final class Cell {
 
   /** Returns whether the cell holds no value. */
   public boolean isNull() {
-    return kind == Kind.ABSENT;
+    return kind() == Kind.ABSENT;
   }
 
   /** Returns whether the cell holds an integer or a double. */
   public boolean isNumber() {
-    return kind == Kind.INTEGER || kind == Kind.DOUBLE;
+    return kind() == Kind.INTEGER || kind() == Kind.DOUBLE;
   }
 
   /** Returns whether the cell holds a number that {@link #whole} gives exactly. */
   public boolean isWhole() {
-    return kind == Kind.INTEGER
-        || (kind == Kind.DOUBLE && Order.compare((long) number(), number()) == 0);
+    return kind() == Kind.INTEGER
+        || (kind() == Kind.DOUBLE && Order.compare((long) number(), number()) == 0);
   }
 
   /** Returns the double nearest to the number that the cell holds. */
   public double number() {
-    return kind == Kind.INTEGER ? (double) word : Double.longBitsToDouble(word);
+    return kind() == Kind.INTEGER ? (double) word : Double.longBitsToDouble(word);
   }
 
   /** Returns the number that the cell holds, cut toward zero. */
   public long whole() {
-    return kind == Kind.INTEGER ? word : (long) number();
+    return kind() == Kind.INTEGER ? word : (long) number();
   }
 
   /** Returns the text that the cell holds. */
@@ -71,15 +72,15 @@ public final class Cell {
 
   /** Returns the boolean that the cell holds; anything else is unknown. */
   public Truth truth() {
-    return kind == Kind.BOOLEAN ? Truth.of(word != 0) : Truth.UNKNOWN;
+    return kind() == Kind.BOOLEAN ? Truth.of(word != 0) : Truth.UNKNOWN;
   }
 
   /** Returns the value in the standard form of {@link Values}. */
   public @Nullable Object value() {
-    if (kind.isObject()) {
+    if (kind().isObject()) {
       return object;
     }
-    return Column.of(1, kind, new long[] {word}).get(0);
+    return Column.of(1, kind(), new long[] {word}).get(0);
   }
 
   /** Takes null. */
@@ -89,7 +90,7 @@ public final class Cell {
 
   /** Takes a value of a kind that needs no object. */
   public void setWord(Kind kind, long word) {
-    this.kind = kind;
+    code = kind.code();
     this.word = word;
   }
 
@@ -123,13 +124,13 @@ public final class Cell {
 
   /** Takes text. */
   public void setText(String text) {
-    kind = Kind.TEXT;
+    code = Kind.TEXT.code();
     object = text;
   }
 
   /** Takes another cell's value. */
   public void set(Cell other) {
-    setWord(other.kind, other.word);
+    setWord(other.kind(), other.word);
     object = other.object;
   }
 
@@ -148,7 +149,7 @@ public final class Cell {
     } else if (value instanceof Instant time) {
       setWord(Kind.TIME, Values.epochNanos(time));
     } else {
-      kind = value instanceof byte[] ? Kind.BYTES : Kind.NESTED;
+      setWord(value instanceof byte[] ? Kind.BYTES : Kind.NESTED, 0);
       object = value;
     }
   }
@@ -164,10 +165,10 @@ public final class Cell {
 
   /** Puts the value in a column that is being built. */
   public void store(ColumnBuilder column, int row) {
-    if (kind.isObject()) {
+    if (kind().isObject()) {
       column.set(row, object);
     } else {
-      column.setWord(row, kind, word);
+      column.setWord(row, kind(), word);
     }
   }
 }

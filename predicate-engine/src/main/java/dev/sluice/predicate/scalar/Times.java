@@ -3,6 +3,7 @@ package dev.sluice.predicate.scalar;
 import dev.sluice.readings.Kind;
 import dev.sluice.readings.Values;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
@@ -38,7 +39,9 @@ public final class Times {
     BigDecimal count =
         cell.isWhole() ? BigDecimal.valueOf(cell.whole()) : BigDecimal.valueOf(cell.number());
     try {
-      cell.setWord(Kind.TIME, count.movePointRight(digits).toBigInteger().longValueExact());
+      cell.setWord(
+          Kind.TIME,
+          count.movePointRight(digits).setScale(0, RoundingMode.HALF_EVEN).longValueExact());
     } catch (ArithmeticException outOfRange) {
       cell.setNull();
     }

@@ -1,0 +1,115 @@
+// Sluice's SQL. It is unambiguous and needs three tokens of lookahead at most, so the parser runs in
+// SLL mode. Runs of operators are loops, not recursion, so only brackets and CASE deepen the stack.
+grammar Sql;
+
+options { caseInsensitive = true; }
+
+// A clause is one optional rule here. JOIN and WINDOW belong after the source; GROUP BY, HAVING and
+// DEDUP after WHERE. Their words are reserved, and SyntaxErrors refuses them by name.
+query     : SELECT item (COMMA item)* FROM source (WHERE expression)? SEMICOLON? EOF ;
+condition : expression EOF ;
+
+item   : (qualifier=name DOT)? STAR | expression alias? ;
+source : (name | TEXT) alias? ;
+alias  : AS? name ;
+
+expression  : conjunction (OR conjunction)* ;
+conjunction : predicate (AND predicate)* ;
+predicate   : NOT* value (comparison | is | negated=NOT? (between | in | like))? ;
+
+comparison : op=(EQ | NE | LT | LE | GT | GE) value ;
+is         : IS NOT? what=(NULL | TRUE | FALSE) ;
+between    : BETWEEN value AND value ;
+in         : IN OPEN value (COMMA value)* CLOSE ;
+like       : LIKE value (ESCAPE TEXT)? ;
+
+// ValueBuilder applies the precedence, which spares each item of a long list two nodes of the tree.
+value   : operand ((STAR | SLASH | PERCENT | PLUS | MINUS | BARS) operand)* ;
+operand : (PLUS | MINUS)*
+          ( literal=(NUMBER | TEXT | TRUE | FALSE | NULL)
+          | path
+          | call
+          | typed
+          | choice
+          | OPEN expression CLOSE
+          ) ;
+
+path : (name | META) step* ;
+step : DOT (name | META) | OPEN_SQUARE (STAR | MINUS? NUMBER) CLOSE_SQUARE ;
+
+// CAST and TIMESTAMP are ordinary words, so that fields may have those names.
+call   : WORD OPEN (STAR | expression (AS type | (COMMA expression)*))? CLOSE ;
+type   : WORD WORD? ;
+typed  : WORD TEXT ;
+choice : CASE subject=expression? branch+ (ELSE otherwise=expression)? END ;
+branch : WHEN expression THEN expression ;
+
+name : WORD | QUOTED | ESCAPE ;
+
+// The reserved words. SyntaxErrors relies on their lying between SELECT and DEDUP.
+SELECT  : 'select' ;
+FROM    : 'from' ;
+WHERE   : 'where' ;
+AS      : 'as' ;
+AND     : 'and' ;
+OR      : 'or' ;
+NOT     : 'not' ;
+IN      : 'in' ;
+IS      : 'is' ;
+NULL    : 'null' ;
+LIKE    : 'like' ;
+BETWEEN : 'between' ;
+TRUE    : 'true' ;
+FALSE   : 'false' ;
+CASE    : 'case' ;
+WHEN    : 'when' ;
+THEN    : 'then' ;
+ELSE    : 'else' ;
+END     : 'end' ;
+JOIN    : 'join' ;
+ON      : 'on' ;
+WITHIN  : 'within' ;
+WINDOW  : 'window' ;
+GROUP   : 'group' ;
+BY      : 'by' ;
+HAVING  : 'having' ;
+DEDUP   : 'dedup' ;
+
+ESCAPE : 'escape' ;
+
+EQ           : '=' | '==' ;
+NE           : '<>' | '!=' ;
+LT           : '<' ;
+LE           : '<=' ;
+GT           : '>' ;
+GE           : '>=' ;
+PLUS         : '+' ;
+MINUS        : '-' ;
+STAR         : '*' ;
+SLASH        : '/' ;
+PERCENT      : '%' ;
+BARS         : '||' ;
+OPEN         : '(' ;
+CLOSE        : ')' ;
+OPEN_SQUARE  : '[' ;
+CLOSE_SQUARE : ']' ;
+COMMA        : ',' ;
+DOT          : '.' ;
+SEMICOLON    : ';' ;
+
+NUMBER : ([0-9]+ ('.' [0-9]*)? | '.' [0-9]+) ('e' [+-]? [0-9]+)? ;
+TEXT   : '\'' (~'\'' | '\'\'')* '\'' ;
+QUOTED : '"' (~'"' | '""')* '"' ;
+WORD   : LETTER (LETTER | FOLLOWER)* ;
+META   : '@' WORD ;
+
+SPACE   : [ \t\r\n\f\u00A0\uFEFF]+ -> skip ;
+COMMENT : ('--' ~[\r\n]* | '/*' .*? '*/') -> skip ;
+
+// No rule takes these. They let the parser, which knows what it expected, report every fault.
+NUMBER_WORD  : NUMBER WORD ;
+OPEN_COMMENT : '/*' ;
+STRAY        : . ;
+
+fragment LETTER   options { caseInsensitive = false; } : [\p{L}_] ;
+fragment FOLLOWER options { caseInsensitive = false; } : [\p{Nd}\p{M}] ;

@@ -1,0 +1,172 @@
+package dev.sluice.predicate.query;
+
+import static dev.sluice.predicate.query.QueryException.shown;
+
+import dev.sluice.predicate.geo.Circle;
+import dev.sluice.predicate.geo.Outline;
+import dev.sluice.predicate.geo.OutlineException;
+import dev.sluice.predicate.grammar.SqlParser;
+import dev.sluice.predicate.grammar.SqlParser.CallContext;
+import dev.sluice.predicate.grammar.SqlParser.ExpressionContext;
+import dev.sluice.predicate.grammar.SqlParser.TypeContext;
+import dev.sluice.predicate.query.Expr.Call;
+import dev.sluice.predicate.query.Expr.Cast;
+import dev.sluice.predicate.query.Expr.Contains;
+import dev.sluice.predicate.query.Expr.DWithin;
+import dev.sluice.predicate.scalar.Function;
+import dev.sluice.predicate.scalar.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.antlr.v4.runtime.Token;
+
+/** Builds whatever is written as a call: functions, CAST and geofences. */
+final class CallBuilder {
+  private static final Set<String> AGGREGATES =
+      Set.of("count", "sum", "avg", "min", "max", "stddev", "first", "last");
+
+  private final Scope scope;
+  private final ConditionBuilder conditions;
+
+  CallBuilder(Scope scope, ConditionBuilder conditions) {
+    this.scope = scope;
+    this.conditions = conditions;
+  }
+
+  Expr call(CallContext text) {
+    String name = text.start.getText().toLowerCase(Locale.ROOT);
+    if (name.equals("cast") || name.equals("try_cast")) {
+      return cast(text);
+    } else if (text.type() != null) {
+      throw new QueryException(text.AS().getSymbol(), "only CAST takes AS");
+    } else if (name.equals("st_contains")) {
+      return contains(text);
+    }
+    Function function = Function.named(name);
+    if (function == null) {
+      throw new QueryException(text.start, unknown(name, text.expression().size()));
+    }
+    int mark = scope.mark();
+    List<Expr> arguments = arguments(text, function.minArguments(), function.maxArguments());
+    return function.equals(Function.DWITHIN)
+        ? within(text, arguments, mark)
+        : Constants.fold(new Call(function, arguments));
+  }
+
+  private static String unknown(String name, int arguments) {
+    if (arguments > 1 && (name.equals("min") || name.equals("max"))) {
+      return name + "() is an aggregate; among values, use least() or greatest()";
+    } else if (AGGREGATES.contains(name)) {
+      return "aggregates such as " + name + "() are not supported yet";
+    }
+    // Slips of the finger mostly keep the first letters.
+    List<String> alike =
+        Function.names().stream()
+            .filter(known -> known.regionMatches(0, name, 0, Math.min(3, name.length())))
+            .map(known -> known + "()")
+            .toList();
+    return "there is no function "
+        + shown(name)
+        + "()"
+        + (name.startsWith("st_")
+            ? "; try ST_Contains() or ST_DWithin()"
+            : alike.isEmpty() ? "" : "; try " + String.join(" or ", alike));
+  }
+
+  private List<Expr> arguments(CallContext text, int least, int most) {
+    if (text.STAR() != null) {
+      throw new QueryException(
+          text.STAR().getSymbol(), "expected a name or a value, but found '*'");
+    }
+    List<ExpressionContext> given = text.expression();
+    if (given.size() < least || given.size() > most) {
+      String allowed =
+          least + (least == most ? "" : most == Integer.MAX_VALUE ? " or more" : " or " + most);
+      throw new QueryException(
+          text.start,
+          text.start.getText()
+              + "() takes "
+              + allowed
+              + (most == 1 ? " argument" : " arguments")
+              + ", not "
+              + given.size());
+    }
+    List<Expr> arguments = new ArrayList<>(given.size());
+    for (ExpressionContext argument : given) {
+      arguments.add(conditions.expression(argument));
+    }
+    return arguments;
+  }
+
+  private Expr cast(CallContext text) {
+    TypeContext words = text.type();
+    if (words == null) {
+      throw new QueryException(text.start, "write CAST(value AS type)");
+    }
+    String name = words.start.getText() + (words.WORD(1) == null ? "" : " " + words.stop.getText());
+    Type type = Type.named(name);
+    if (type == null) {
+      throw new QueryException(
+          words.start,
+          "there is no type "
+              + shown(name)
+              + "; use BOOLEAN, INTEGER, DOUBLE, NUMBER, TEXT or TIMESTAMP");
+    }
+    return Constants.fold(new Cast(conditions.expression(text.expression(0)), type));
+  }
+
+  private Expr contains(CallContext text) {
+    int mark = scope.mark();
+    List<Expr> arguments = arguments(text, 3, 3);
+    ExpressionContext first = text.expression(0);
+    if (first.start.getType() != SqlParser.TEXT || !first.start.equals(first.stop)) {
+      throw new QueryException(
+          first.start, "ST_Contains takes WKT or GeoJSON in single quotes, then lon and lat");
+    }
+    requireNumbers(text, arguments, 1);
+    Outline outline = outline(first.start);
+    outline.notices().forEach(scope::notice);
+    return scope.bindWildcards(mark, new Contains(outline, arguments.get(1), arguments.get(2)));
+  }
+
+  private static Outline outline(Token quoted) {
+    try {
+      return Outline.parse(Quoting.unquote(quoted.getText()));
+    } catch (OutlineException e) {
+      throw QueryException.inside(
+          quoted, e.offset(), "the polygon cannot be read: " + e.getMessage());
+    }
+  }
+
+  /** Makes a geofence if either position is fixed, and the distance is too. */
+  private Expr within(CallContext text, List<Expr> arguments, int mark) {
+    requireNumbers(text, arguments, 0);
+    for (int centre = 2; centre >= 0; centre -= 2) {
+      if (Constants.value(arguments.get(centre)) instanceof Number lon
+          && Constants.value(arguments.get(centre + 1)) instanceof Number lat
+          && Constants.value(arguments.get(4)) instanceof Number metres) {
+        Circle circle;
+        try {
+          circle = new Circle(lon.doubleValue(), lat.doubleValue(), metres.doubleValue());
+        } catch (IllegalArgumentException e) {
+          Token at = text.expression(metres.doubleValue() < 0 ? 4 : centre).start;
+          throw new QueryException(at, String.valueOf(e.getMessage()));
+        }
+        return scope.bindWildcards(
+            mark, new DWithin(circle, arguments.get(2 - centre), arguments.get(3 - centre)));
+      }
+    }
+    return new Call(Function.DWITHIN, arguments);
+  }
+
+  private static void requireNumbers(CallContext text, List<Expr> arguments, int from) {
+    for (int i = from; i < arguments.size(); i++) {
+      Expr argument = arguments.get(i);
+      if (Constants.isConstant(argument) && !(Constants.value(argument) instanceof Number)) {
+        throw new QueryException(
+            text.expression(i).start, "expected a number or a field, not " + shown(argument.sql()));
+      }
+    }
+  }
+}

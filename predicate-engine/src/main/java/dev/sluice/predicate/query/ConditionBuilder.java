@@ -1,0 +1,246 @@
+package dev.sluice.predicate.query;
+
+import dev.sluice.predicate.grammar.SqlParser;
+import dev.sluice.predicate.grammar.SqlParser.BetweenContext;
+import dev.sluice.predicate.grammar.SqlParser.BranchContext;
+import dev.sluice.predicate.grammar.SqlParser.ChoiceContext;
+import dev.sluice.predicate.grammar.SqlParser.ComparisonContext;
+import dev.sluice.predicate.grammar.SqlParser.ConjunctionContext;
+import dev.sluice.predicate.grammar.SqlParser.ExpressionContext;
+import dev.sluice.predicate.grammar.SqlParser.InContext;
+import dev.sluice.predicate.grammar.SqlParser.IsContext;
+import dev.sluice.predicate.grammar.SqlParser.LikeContext;
+import dev.sluice.predicate.grammar.SqlParser.PredicateContext;
+import dev.sluice.predicate.grammar.SqlParser.ValueContext;
+import dev.sluice.predicate.query.Expr.Arithmetic;
+import dev.sluice.predicate.query.Expr.Between;
+import dev.sluice.predicate.query.Expr.Call;
+import dev.sluice.predicate.query.Expr.Case;
+import dev.sluice.predicate.query.Expr.Cast;
+import dev.sluice.predicate.query.Expr.Compare;
+import dev.sluice.predicate.query.Expr.In;
+import dev.sluice.predicate.query.Expr.IsNull;
+import dev.sluice.predicate.query.Expr.Like;
+import dev.sluice.predicate.query.Expr.Literal;
+import dev.sluice.predicate.query.Expr.Not;
+import dev.sluice.predicate.query.Expr.When;
+import dev.sluice.predicate.scalar.Function;
+import dev.sluice.predicate.scalar.Type;
+import java.util.ArrayList;
+import java.util.List;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.antlr.v4.runtime.tree.TerminalNode;
+
+/**
+ * Builds logic and comparisons from the parse tree, in the normal form that {@link Expr} states.
+ */
+final class ConditionBuilder {
+  private final Scope scope;
+  private final ValueBuilder values;
+
+  ConditionBuilder(Scope scope) {
+    this.scope = scope;
+    this.values = new ValueBuilder(scope, this);
+  }
+
+  /** Builds an expression that must be true, false or unknown. */
+  Expr condition(ExpressionContext text) {
+    return disjunction(text, true);
+  }
+
+  Expr expression(ExpressionContext text) {
+    return disjunction(text, false);
+  }
+
+  private Expr disjunction(ExpressionContext text, boolean asCondition) {
+    if (text.getChildCount() == 1) {
+      return conjunction(text.conjunction(0), asCondition);
+    }
+    List<Expr> operands = new ArrayList<>();
+    for (ConjunctionContext operand : text.conjunction()) {
+      operands.add(conjunction(operand, true));
+    }
+    return Expr.or(operands);
+  }
+
+  private Expr conjunction(ConjunctionContext text, boolean asCondition) {
+    if (text.getChildCount() == 1) {
+      return predicate(text.predicate(0), asCondition);
+    }
+    List<Expr> operands = new ArrayList<>();
+    for (PredicateContext operand : text.predicate()) {
+      operands.add(predicate(operand, true));
+    }
+    return Expr.and(operands);
+  }
+
+  private Expr predicate(PredicateContext text, boolean asCondition) {
+    int nots = 0;
+    while (text.getChild(nots) instanceof TerminalNode) {
+      nots++;
+    }
+    int mark = scope.mark();
+    ValueContext subject = text.value();
+    Expr result = values.value(subject);
+    ParseTree test = text.getChild(text.getChildCount() - 1);
+    if (!(test instanceof ValueContext)) {
+      result = test(result, subject.start, test, text.negated != null, mark);
+      result = scope.bindWildcards(mark, result);
+    } else if (asCondition || nots > 0) {
+      result = scope.bindWildcards(mark, truthOf(result, subject.start));
+    }
+    for (int i = 0; i < nots; i++) {
+      result = not(result);
+    }
+    return result;
+  }
+
+  private Expr test(Expr subject, Token at, ParseTree test, boolean negated, int mark) {
+    if (test instanceof IsContext is) {
+      return is(subject, at, is);
+    }
+    refuseNull(subject, at);
+    if (test instanceof ComparisonContext comparison) {
+      Expr other = beside(subject, comparison.value());
+      return compare(operator(comparison.op), beside(other, subject, at), other);
+    }
+    Expr result;
+    if (test instanceof BetweenContext between) {
+      result = between(subject, between, mark);
+    } else {
+      result = test instanceof InContext in ? in(subject, in) : like(subject, (LikeContext) test);
+    }
+    return negated ? not(result) : result;
+  }
+
+  private static Comparison operator(Token op) {
+    return switch (op.getType()) {
+      case SqlParser.EQ -> Comparison.EQ;
+      case SqlParser.NE -> Comparison.NE;
+      case SqlParser.LT -> Comparison.LT;
+      case SqlParser.LE -> Comparison.LE;
+      case SqlParser.GT -> Comparison.GT;
+      default -> Comparison.GE;
+    };
+  }
+
+  private static Expr compare(Comparison op, Expr left, Expr right) {
+    return Constants.isConstant(left) && !Constants.isConstant(right)
+        ? new Compare(op.mirrored(), right, left)
+        : Constants.fold(new Compare(op, left, right));
+  }
+
+  private static Expr not(Expr condition) {
+    return condition instanceof Literal literal
+        ? new Literal(literal.equals(Expr.FALSE))
+        : new Not(condition);
+  }
+
+  /** Makes a condition of a value that stands alone. */
+  private static Expr truthOf(Expr value, Token at) {
+    if (value.equals(Expr.TRUE) || value.equals(Expr.FALSE)) {
+      return value;
+    } else if (Constants.isConstant(value)
+        || value instanceof Arithmetic
+        || (value instanceof Path path && path.meta() != null)
+        || (value instanceof Cast cast && cast.type() != Type.BOOLEAN)) {
+      throw new QueryException(at, "this is a value, not a condition; compare it with something");
+    } else if (value instanceof Call call && call.function().equals(Function.JOIN_TEXT)) {
+      throw new QueryException(at, "|| joins text; between conditions, write OR");
+    }
+    return value instanceof Path
+            || value instanceof Call
+            || value instanceof Cast
+            || value instanceof Case
+        ? new Compare(Comparison.EQ, value, Expr.TRUE)
+        : value;
+  }
+
+  private static Expr is(Expr subject, Token at, IsContext is) {
+    Expr result;
+    if (is.what.getType() == SqlParser.NULL) {
+      result = new IsNull(subject);
+    } else {
+      Expr truth = truthOf(subject, at);
+      Expr wanted = is.what.getType() == SqlParser.TRUE ? truth : not(truth);
+      Expr known = Constants.fold(new Call(Function.COALESCE, List.of(wanted, Expr.FALSE)));
+      result = compare(Comparison.EQ, known, Expr.TRUE);
+    }
+    return is.NOT() == null ? result : not(result);
+  }
+
+  private Expr between(Expr subject, BetweenContext text, int mark) {
+    Expr low = beside(subject, text.value(0));
+    Expr high = beside(subject, text.value(1));
+    if (!(subject instanceof Path) || scope.mark() > mark) {
+      return new Between(subject, low, high);
+    }
+    return Expr.and(
+        List.of(
+            new Compare(Comparison.GE, beside(low, subject, text.start), low),
+            new Compare(Comparison.LE, beside(high, subject, text.start), high)));
+  }
+
+  private Expr in(Expr subject, InContext text) {
+    List<Expr> members = new ArrayList<>();
+    for (ValueContext member : text.value()) {
+      members.add(beside(subject, member));
+    }
+    return new In(subject, Members.of(members));
+  }
+
+  private Expr like(Expr subject, LikeContext text) {
+    if (Constants.isTime(subject)) {
+      throw new QueryException(text.start, "LIKE takes text; compare a time with >= and <");
+    }
+    String pattern = Constants.text(values.value(text.value()));
+    if (pattern == null) {
+      throw new QueryException(
+          text.value().start,
+          "LIKE takes a pattern in single quotes; between fields, use contains() or starts_with()");
+    }
+    String escape = text.TEXT() == null ? "" : Quoting.unquote(text.TEXT().getText());
+    try {
+      return new Like(subject, new LikePattern(pattern, escape));
+    } catch (IllegalArgumentException e) {
+      throw new QueryException(text.stop, String.valueOf(e.getMessage()));
+    }
+  }
+
+  Expr choice(ChoiceContext text) {
+    Expr subject = text.subject == null ? null : expression(text.subject);
+    List<When> branches = new ArrayList<>();
+    for (BranchContext branch : text.branch()) {
+      ExpressionContext test = branch.expression(0);
+      branches.add(
+          new When(
+              subject == null ? condition(test) : beside(subject, expression(test), test.start),
+              expression(branch.expression(1))));
+    }
+    return new Case(
+        subject, branches, text.otherwise == null ? new Literal(null) : expression(text.otherwise));
+  }
+
+  private Expr beside(Expr subject, ValueContext text) {
+    return beside(subject, values.value(text), text.start);
+  }
+
+  /** Readies a value for comparison with another: beside a time, it must be a time. */
+  private static Expr beside(Expr other, Expr value, Token at) {
+    refuseNull(value, at);
+    if (!Constants.isTime(other) || Constants.isTime(value)) {
+      return value;
+    } else if (Constants.isConstant(value)) {
+      return Constants.time(value, at);
+    }
+    return other instanceof Literal ? value : new Cast(value, Type.TIMESTAMP);
+  }
+
+  private static void refuseNull(Expr value, Token at) {
+    if (value instanceof Literal literal && literal.value() == null) {
+      throw new QueryException(
+          at, "a comparison with NULL is never true; write IS NULL or IS NOT NULL");
+    }
+  }
+}

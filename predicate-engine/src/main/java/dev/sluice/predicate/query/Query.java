@@ -1,0 +1,138 @@
+package dev.sluice.predicate.query;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** A SELECT over one stream. Immutable; two are equal if they ask for the same in the same way. */
+public final class Query {
+  private final String stream;
+  private final List<Output> outputs;
+  private final Expr where;
+  private final List<String> notices;
+  private final FieldSet fields;
+
+  /**
+   * One item of the SELECT list.
+   *
+   * @param name the field's name in the answer, which no other output has
+   * @param expr its value, or null for {@code *}
+   */
+  public record Output(String name, @Nullable Expr expr) {
+    static final Output ALL = new Output("*", null);
+
+    /** Returns the name that a path has without AS: its last name, if it ends in one. */
+    static String nameOf(Path path) {
+      if (path.isTopLevel()) {
+        return path.field();
+      }
+      Path.Step last = path.steps().get(path.steps().size() - 1);
+      return last instanceof Path.Member member ? member.name() : path.sql();
+    }
+  }
+
+  Query(String stream, List<Output> outputs, Expr where, List<String> notices) {
+    this.stream = stream;
+    this.outputs = List.copyOf(outputs);
+    this.where = where;
+    this.notices = List.copyOf(notices);
+    List<Expr> read = new ArrayList<>(List.of(where));
+    for (Output output : outputs) {
+      if (output.expr() != null) {
+        read.add(output.expr());
+      }
+    }
+    fields = FieldSet.of(outputs.contains(Output.ALL), read);
+  }
+
+  /**
+   * Reads a query.
+   *
+   * @throws QueryException if the text is not one, or is past a limit on size or depth
+   */
+  public static Query parse(String sql) {
+    return QueryReader.query(sql);
+  }
+
+  /** Returns the stream's name. */
+  public String stream() {
+    return stream;
+  }
+
+  /** Returns the SELECT list. */
+  public List<Output> outputs() {
+    return outputs;
+  }
+
+  /** Returns the condition, which is {@link Expr#TRUE} if the query has none. */
+  public Expr where() {
+    return where;
+  }
+
+  /** Returns all that the query selects or tests. */
+  public FieldSet fields() {
+    return fields;
+  }
+
+  /** Returns what its author should know about how the query was read. */
+  public List<String> notices() {
+    return notices;
+  }
+
+  /** Returns the same query over only those readings that also satisfy a condition. */
+  public Query and(Expr condition) {
+    return condition.equals(Expr.TRUE)
+        ? this
+        : new Query(stream, outputs, Expr.and(List.of(where, condition)), notices);
+  }
+
+  /** Returns canonical SQL, which parses back to an equal query. */
+  public String sql() {
+    StringJoiner items = new StringJoiner(", ", "SELECT ", " FROM " + Quoting.name(stream));
+    for (Output output : outputs) {
+      Expr expr = output.expr();
+      if (expr == null) {
+        items.add("*");
+      } else if (expr instanceof Path path && Output.nameOf(path).equals(output.name())) {
+        items.add(path.sql());
+      } else {
+        items.add(expr.sql() + " AS " + Quoting.name(output.name()));
+      }
+    }
+    String select = items.toString();
+    String condition = where.equals(Expr.TRUE) ? "" : " WHERE " + where.sql();
+    return select + aliasIfNeeded(select + condition) + condition;
+  }
+
+  /** Without an alias, a path that starts with the stream's name would lose that name. */
+  private String aliasIfNeeded(String sql) {
+    if (!sql.contains(Quoting.name(stream) + ".")) {
+      return "";
+    }
+    String alias = "_";
+    while (sql.contains(alias + ".")) {
+      alias += "_";
+    }
+    return " AS " + alias;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Query query
+        && stream.equals(query.stream)
+        && outputs.equals(query.outputs)
+        && where.equals(query.where);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(stream, outputs, where);
+  }
+
+  @Override
+  public String toString() {
+    return sql();
+  }
+}

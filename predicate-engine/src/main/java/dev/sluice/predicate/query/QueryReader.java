@@ -1,0 +1,105 @@
+package dev.sluice.predicate.query;
+
+import static dev.sluice.predicate.query.QueryException.shown;
+
+import dev.sluice.predicate.grammar.SqlParser.ExpressionContext;
+import dev.sluice.predicate.grammar.SqlParser.ItemContext;
+import dev.sluice.predicate.grammar.SqlParser.QueryContext;
+import dev.sluice.predicate.grammar.SqlParser.SourceContext;
+import dev.sluice.predicate.query.BoundedParser.Limits;
+import dev.sluice.predicate.query.Query.Output;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.misc.Interval;
+
+/** Turns the text of a query into its clauses. */
+final class QueryReader {
+  private final BoundedParser parser;
+  private final Scope scope;
+  private final ConditionBuilder builder;
+
+  private QueryReader(BoundedParser parser, Scope scope) {
+    this.parser = parser;
+    this.scope = scope;
+    this.builder = new ConditionBuilder(scope);
+  }
+
+  static Expr condition(String sql) {
+    BoundedParser parser = new BoundedParser(sql, Limits.CONDITION);
+    return new QueryReader(parser, new Scope(name -> false)).where(parser.condition().expression());
+  }
+
+  static Query query(String sql) {
+    BoundedParser parser = new BoundedParser(sql, Limits.QUERY);
+    QueryContext query = parser.query();
+    SourceContext source = query.source();
+    String stream = Scope.name(source.start);
+    if (stream.isEmpty()) {
+      throw new QueryException(source.start, "a stream's name cannot be empty");
+    }
+    // A stream's name is exact, so FROM energy leaves the field ENERGY alone.
+    Scope scope =
+        new Scope(
+            source.alias() == null
+                ? stream::equals
+                : Scope.name(source.alias().stop)::equalsIgnoreCase);
+    QueryReader reader = new QueryReader(parser, scope);
+    List<Output> outputs = reader.outputs(query.item());
+    Expr where = query.expression() == null ? Expr.TRUE : reader.where(query.expression());
+    return new Query(stream, outputs, where, scope.notices());
+  }
+
+  private Expr where(ExpressionContext text) {
+    return finished(builder.condition(text), text);
+  }
+
+  private Expr finished(Expr expr, ExpressionContext text) {
+    scope.requireWildcardsBound();
+    return parser.requireShallow(expr, text);
+  }
+
+  private List<Output> outputs(List<ItemContext> items) {
+    Token first = items.get(0).start;
+    // Either would pass for a field, with the real first field as its alias.
+    if (first.getText().equalsIgnoreCase("DISTINCT") || first.getText().equalsIgnoreCase("ALL")) {
+      if (items.get(0).alias() != null && items.get(0).alias().AS() == null) {
+        throw new QueryException(first, "there is no SELECT " + first.getText() + "; leave it out");
+      }
+    }
+    List<Output> outputs = new ArrayList<>(items.size());
+    Set<String> names = new HashSet<>();
+    for (ItemContext item : items) {
+      Output output = output(item);
+      if (!names.add(output.name())) {
+        throw new QueryException(
+            item.start,
+            "two outputs are named '" + shown(output.name()) + "'; rename one with AS, or drop it");
+      }
+      outputs.add(output);
+    }
+    return outputs;
+  }
+
+  private Output output(ItemContext item) {
+    ExpressionContext text = item.expression();
+    if (text == null) {
+      if (item.qualifier != null && !scope.isStream(item.start)) {
+        String name = shown(item.start.getText());
+        throw new QueryException(
+            item.start, name + " is not the stream; to select all of a field, drop the .*");
+      }
+      return Output.ALL;
+    }
+    Expr expr = finished(builder.expression(text), text);
+    if (item.alias() != null) {
+      return new Output(Scope.name(item.alias().stop), expr);
+    } else if (expr instanceof Path path) {
+      return new Output(Output.nameOf(path), expr);
+    }
+    Interval typed = Interval.of(text.start.getStartIndex(), text.stop.getStopIndex());
+    return new Output(text.start.getInputStream().getText(typed), expr);
+  }
+}

@@ -1,0 +1,149 @@
+package dev.sluice.predicate.query;
+
+import static dev.sluice.predicate.query.QueryException.shown;
+
+import dev.sluice.predicate.grammar.SqlParser;
+import dev.sluice.predicate.grammar.SqlParser.PathContext;
+import dev.sluice.predicate.grammar.SqlParser.StepContext;
+import dev.sluice.predicate.query.Expr.AnyElement;
+import dev.sluice.readings.Values;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Predicate;
+import org.antlr.v4.runtime.Token;
+
+/**
+ * What names mean while one query is read: its stream, its paths, and whose {@code [*]} is whose.
+ */
+final class Scope {
+  private record Wildcard(Path elements, Token at) {}
+
+  private final Predicate<String> namesStream;
+  private final List<String> notices = new ArrayList<>();
+
+  // The paths with [*] that no comparison has claimed yet, in the order read.
+  private final List<Wildcard> unbound = new ArrayList<>();
+
+  Scope(Predicate<String> namesStream) {
+    this.namesStream = namesStream;
+  }
+
+  static String name(Token token) {
+    return token.getType() == SqlParser.QUOTED || token.getType() == SqlParser.TEXT
+        ? Quoting.unquote(token.getText())
+        : token.getText();
+  }
+
+  boolean isStream(Token name) {
+    return name.getType() != SqlParser.META && namesStream.test(name(name));
+  }
+
+  void notice(String notice) {
+    notices.add(notice);
+  }
+
+  List<String> notices() {
+    return notices.size() <= 1 ? notices : notices.stream().distinct().toList();
+  }
+
+  Path path(PathContext text) {
+    Token root = text.start;
+    List<StepContext> rest = text.step();
+    if (!rest.isEmpty() && rest.get(0).DOT() != null && isStream(root)) {
+      root = rest.get(0).stop;
+      rest = rest.subList(1, rest.size());
+    }
+    if (root.getType() == SqlParser.META) {
+      Path meta = meta(root);
+      if (!rest.isEmpty()) {
+        throw new QueryException(rest.get(0).start, meta + " has nothing inside it");
+      }
+      return meta;
+    } else if (rest.size() > Values.MAX_DEPTH) {
+      throw new QueryException(
+          root, "the path goes deeper than the " + Values.MAX_DEPTH + " levels a reading can have");
+    }
+    List<Path.Step> steps = new ArrayList<>(rest.size());
+    rest.forEach(step -> steps.add(step(step)));
+    Path path = Path.of(name(root), steps);
+    if (path.lastWildcard() >= 0) {
+      unbound.add(new Wildcard(path.elements(), root));
+    }
+    return path;
+  }
+
+  private static Path meta(Token token) {
+    String name = token.getText().toLowerCase(Locale.ROOT);
+    return switch (name) {
+      case "@time" -> Path.TIME;
+      case "@origin" -> Path.ORIGIN;
+      case "@id" -> Path.ID;
+      case "@topic", "@payload" ->
+          throw new QueryException(token, name + " comes with MQTT, which is not supported yet");
+      default ->
+          throw new QueryException(
+              token,
+              "there is no "
+                  + shown(token.getText())
+                  + "; use @time, @origin or @id, or double quotes for a field of that name");
+    };
+  }
+
+  private static Path.Step step(StepContext step) {
+    if (step.META() != null) {
+      throw new QueryException(
+          step.stop,
+          "only the stream has " + shown(step.stop.getText()) + "; quote a member's name");
+    } else if (step.DOT() != null) {
+      return new Path.Member(name(step.stop));
+    } else if (step.STAR() != null) {
+      return new Path.Wildcard();
+    }
+    String digits = step.NUMBER().getText();
+    int position =
+        step.MINUS() == null && digits.matches("\\d{1,9}") ? Integer.parseInt(digits) : 0;
+    if (position == 0) {
+      throw new QueryException(
+          step.start,
+          "there is no element "
+              + shown(step.getText())
+              + "; elements count up from the first, [1]");
+    }
+    return new Path.Element(position);
+  }
+
+  /** Returns a mark to take before reading a comparison's operands. */
+  int mark() {
+    return unbound.size();
+  }
+
+  /** Returns the comparison, made to range over the list that its operands' {@code [*]} names. */
+  Expr bindWildcards(int mark, Expr comparison) {
+    if (mark == unbound.size()) {
+      return comparison;
+    }
+    List<Wildcard> mine = unbound.subList(mark, unbound.size());
+    Path elements = mine.get(0).elements();
+    for (Wildcard other : mine) {
+      if (!other.elements().equals(elements)) {
+        throw new QueryException(
+            other.at(),
+            "a comparison can range over one list, but this has both "
+                + shown(elements.sql())
+                + " and "
+                + shown(other.elements().sql()));
+      }
+    }
+    mine.clear();
+    return new AnyElement(elements, comparison);
+  }
+
+  void requireWildcardsBound() {
+    if (!unbound.isEmpty()) {
+      throw new QueryException(
+          unbound.get(0).at(),
+          "[*] belongs in a comparison; take one element, such as [1], or the whole list");
+    }
+  }
+}
