@@ -1,0 +1,87 @@
+package dev.sluice.predicate.index;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.predicate.index.Region.Turn;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Walks all of an index, checks its invariants, and counts what it is made of. */
+final class Census {
+  int tiles;
+  int entries;
+  int cells;
+  int nodes;
+  int depth;
+  int setAside;
+  int splitsByLot;
+
+  private final SubscriptionIndex index;
+
+  private record Root(Group group, double key) {}
+
+  Census(SubscriptionIndex index, Collection<Integer> ids) {
+    this.index = index;
+    TileStore store = index.store();
+    Map<Root, List<Long>> byRoot = new HashMap<>();
+    Map<Group, Integer> sizes = new HashMap<>();
+    for (int id : ids) {
+      for (long tile : store.tiles(id)) {
+        Group group = store.group(tile);
+        Root root = new Root(group, store.key(tile, group.shape()));
+        byRoot.computeIfAbsent(root, unused -> new ArrayList<>()).add(tile);
+        sizes.merge(group, 1, Integer::sum);
+        tiles++;
+      }
+    }
+    byRoot.forEach((root, held) -> walk(root.group, root.group.tree(root.key), Region.ALL, held));
+    assertThat(index.forest().nodes().size()).as("nodes in use").isEqualTo(nodes);
+    for (int number = 0; number < index.groups().limit(); number++) {
+      Group group = index.groups().find(number);
+      if (group != null) {
+        assertThat(sizes.get(group)).as("tiles of a group").isEqualTo(group.size());
+      }
+    }
+  }
+
+  /** Checks that a tree holds just these tiles, each wherever its splits send it. */
+  private void walk(Group group, int tree, Region region, List<Long> held) {
+    assertThat(tree == Forest.EMPTY).as("a tree is empty").isEqualTo(held.isEmpty());
+    depth = Math.max(depth, region.depth());
+    if (tree > 0) {
+      nodes++;
+      Split split = index.forest().nodes().split(tree);
+      if (split.dimension() == Split.NO_DIMENSION) {
+        splitsByLot++;
+      } else {
+        assertThat(split.at())
+            .isStrictlyBetween(region.start(split.dimension()), region.end(split.dimension()));
+      }
+      for (Turn turn : Turn.values()) {
+        List<Long> sent =
+            held.stream().filter(tile -> split.sends(index.store(), tile, region, turn)).toList();
+        setAside += turn == Turn.ASIDE && split.dimension() != Split.NO_DIMENSION ? sent.size() : 0;
+        walk(group, index.forest().nodes().child(tree, turn), region.child(split, turn), sent);
+      }
+    } else if (tree < 0) {
+      long[] found = Cell.tiles(index.forest().cell(tree), group.dimensions());
+      Set<Long> distinct = new HashSet<>();
+      for (long tile : found) {
+        distinct.add(tile);
+      }
+      assertThat(found.length).isEqualTo(held.size()).isLessThanOrEqualTo(Cell.MAX_SIZE);
+      assertThat(distinct.equals(new HashSet<>(held))).as("a cell has its own tiles").isTrue();
+      cells++;
+      entries += found.length;
+    }
+  }
+
+  double copiesPerTile() {
+    return (double) entries / tiles;
+  }
+}
