@@ -20,11 +20,16 @@ public record Term(Box box, @Nullable Expr residual) {
     return new Term(box, conjuncts.isEmpty() ? null : Expr.and(conjuncts));
   }
 
-  /** Takes any condition as one term: conjuncts that are boxes join the box; the rest remain. */
-  public static Term of(Expr condition) {
+  /**
+   * Reads any condition as one term: each conjunct that is a box joins the box, and the rest are
+   * the residual. It undoes {@link #sql}.
+   *
+   * @throws dev.sluice.predicate.query.QueryException if the text is not a condition
+   */
+  public static Term parse(String sql) {
     Box box = Box.ALL;
     List<Expr> rest = new ArrayList<>();
-    for (Expr conjunct : conjuncts(condition)) {
+    for (Expr conjunct : conjuncts(Expr.parse(sql))) {
       List<Term> terms = Terms.of(conjunct);
       Box narrowed =
           terms.size() == 1 && terms.get(0).residual == null
