@@ -28,8 +28,8 @@ public final class Batch {
   private final @Nullable Column positions;
   private final @Nullable Provenance provenance;
 
-  // Made on first use, for wide batches. A race makes the same immutable map twice.
-  private @Nullable Map<String, Integer> indexByName;
+  // Made on first use, for wide batches. A race makes the same map twice.
+  private volatile @Nullable Map<String, Integer> indexByName;
 
   private Batch(
       int size,
@@ -144,11 +144,11 @@ public final class Batch {
     }
     Map<String, Integer> index = indexByName;
     if (index == null) {
-      Map<String, Integer> made = new HashMap<>();
+      // A HashMap stays quick even if the names were chosen to collide.
+      index = new HashMap<>();
       for (int i = 0; i < names.length; i++) {
-        made.put(names[i], i);
+        index.put(names[i], i);
       }
-      index = Map.copyOf(made);
       indexByName = index;
     }
     return index.getOrDefault(name, -1);

@@ -46,6 +46,8 @@ final class BatchReading extends Reading {
     Column column = batch.column(field);
     if (column != null && column.kind(row) == Kind.DOUBLE) {
       return Double.longBitsToDouble(column.words()[row]);
+    } else if (column != null && column.kind(row) == Kind.INTEGER) {
+      return (double) column.words()[row];
     }
     return super.getDouble(field);
   }

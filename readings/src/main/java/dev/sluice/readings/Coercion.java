@@ -71,7 +71,7 @@ final class Coercion {
       if (BOXED.get(raw).isInstance(fitted)) {
         return fitted;
       }
-    } catch (ArithmeticException | DateTimeParseException e) {
+    } catch (ArithmeticException | DateTimeParseException | NumberFormatException e) {
       throw new IllegalArgumentException(misfit(raw, value), e);
     }
     throw new IllegalArgumentException(misfit(raw, value));
@@ -130,11 +130,21 @@ final class Coercion {
       return RecordShape.of(raw).make(map::get, map::keySet);
     }
     Map<@Nullable Object, @Nullable Object> fitted = new LinkedHashMap<>();
-    map.forEach((key, item) -> fitted.put(to(argument(type, 0), key), to(argument(type, 1), item)));
+    Type keyType = argument(type, 0);
+    // Keys travel as text, whatever they were.
+    boolean numbered = FROM_NUMBER.containsKey(rawClass(keyType));
+    map.forEach(
+        (key, item) ->
+            fitted.put(
+                to(keyType, numbered ? new BigDecimal(String.valueOf(key)) : key),
+                to(argument(type, 1), item)));
     return fitted;
   }
 
   private static BigDecimal decimal(Number number) {
+    if (number instanceof BigDecimal decimal) {
+      return decimal;
+    }
     return number instanceof Long whole
         ? BigDecimal.valueOf(whole)
         : BigDecimal.valueOf(number.doubleValue());

@@ -144,15 +144,34 @@ public final class Column {
       return new Column(count, mask, pickedKinds, pickedWords, objects);
     }
     // A few rows must not keep a large dictionary alive, nor weigh as much as it does.
-    Object[] pickedObjects = new Object[count];
-    int used = 0;
+    return new Column(count, mask, pickedKinds, pickedWords, usedObjects(pickedKinds, pickedWords));
+  }
+
+  /** Returns the objects that cells use, each once, and renumbers the cells to match. */
+  private Object[] usedObjects(byte[] cellKinds, long[] cellWords) {
+    int count = cellKinds.length;
+    Object[] used = new Object[count];
+    // An open-addressed table of indexes into used, plus one, keyed by the old index.
+    int[] slots = new int[4 * Integer.highestOneBit(count)];
+    int shift = Integer.numberOfLeadingZeros(slots.length) + 1;
+    int[] oldIndexes = new int[count];
+    int size = 0;
     for (int i = 0; i < count; i++) {
-      if (pickedKinds[i] >= FIRST_OBJECT_KIND) {
-        pickedObjects[used] = objects[(int) pickedWords[i]];
-        pickedWords[i] = used++;
+      if (cellKinds[i] >= FIRST_OBJECT_KIND) {
+        int old = (int) cellWords[i];
+        int slot = (old * 0x9E3779B9) >>> shift;
+        while (slots[slot] != 0 && oldIndexes[slots[slot] - 1] != old) {
+          slot = (slot + 1) & (slots.length - 1);
+        }
+        if (slots[slot] == 0) {
+          oldIndexes[size] = old;
+          used[size++] = objects[old];
+          slots[slot] = size;
+        }
+        cellWords[i] = slots[slot] - 1L;
       }
     }
-    return new Column(count, mask, pickedKinds, pickedWords, Arrays.copyOf(pickedObjects, used));
+    return Arrays.copyOf(used, size);
   }
 
   /** Lays columns end to end, each from its own first row. Cells that none reaches are absent. */

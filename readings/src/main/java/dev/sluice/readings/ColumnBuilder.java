@@ -13,7 +13,10 @@ public final class ColumnBuilder {
   private long[] words;
   private Object[] objects = {};
   private int objectCount;
+
+  // The weight of the first objects, brought up to date only when asked for.
   private long objectBytes;
+  private int weighedCount;
 
   // Finds text seen before, as its index plus one. A miss only stores the text again.
   private int[] textSlots = {};
@@ -90,6 +93,9 @@ public final class ColumnBuilder {
   }
 
   long objectBytes() {
+    while (weighedCount < objectCount) {
+      objectBytes += Values.weight(objects[weighedCount++]);
+    }
     return objectBytes;
   }
 
@@ -103,7 +109,6 @@ public final class ColumnBuilder {
       objects = Arrays.copyOf(objects, Math.max(4, 4 * objectCount));
     }
     objects[objectCount] = object;
-    objectBytes += Values.weight(object);
     return objectCount++;
   }
 

@@ -47,7 +47,7 @@ public final class Values {
     if (value instanceof Double number) {
       return Double.isFinite(number) ? value : null;
     }
-    return convert(value, 0);
+    return value instanceof Integer number ? (Object) number.longValue() : convert(value, 0);
   }
 
   private static @Nullable Object convert(@Nullable Object value, int depth) {
@@ -92,6 +92,9 @@ public final class Values {
     if (value instanceof Map<?, ?> map) {
       Map<String, @Nullable Object> copy = new LinkedHashMap<>();
       map.forEach((key, item) -> copy.put(String.valueOf(key), convert(item, depth)));
+      if (copy.size() < map.size()) {
+        throw new IllegalArgumentException("two keys of a map are the same as text");
+      }
       return Collections.unmodifiableMap(copy);
     } else if (value instanceof Collection<?> items) {
       List<@Nullable Object> copy = new ArrayList<>(items.size());
