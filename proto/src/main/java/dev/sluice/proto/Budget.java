@@ -51,9 +51,9 @@ final class Budget {
     leftBytes -= bytes;
     if (leftBytes < 0) {
       throw refusal.apply(
-          "the readings take more than "
+          "a decoded frame or batch would take more than "
               + (LIMIT_BYTES >> 20)
-              + " MiB in memory, which is the limit");
+              + " MiB, which is the limit");
     }
   }
 }

@@ -1,6 +1,5 @@
 package dev.sluice.proto;
 
-import com.google.protobuf.InvalidProtocolBufferException;
 import dev.sluice.proto.wire.Frame;
 import dev.sluice.readings.Batch;
 import dev.sluice.readings.Column;
@@ -114,22 +113,12 @@ public final class FrameReader {
     if (body.length > MAX_KEPT_BUFFER_BYTES) {
       body = new byte[FIRST_BUFFER_BYTES];
     }
-    Frame envelope = readEnvelope(in);
+    Frame envelope = Envelopes.read(in);
     List<Batch> batches = new ArrayList<>(2);
     while (in.remaining() > 0) {
       batches.add(readBatch(in));
     }
     return new Message(envelope, List.copyOf(batches));
-  }
-
-  private static Frame readEnvelope(Input in) {
-    int length = in.readCount(in.remaining());
-    int start = in.take(length);
-    try {
-      return Frame.parser().parseFrom(in.array(), start, length);
-    } catch (InvalidProtocolBufferException e) {
-      throw new BadBytesException("a frame holds no message", e);
-    }
   }
 
   private Batch readBatch(Input in) {

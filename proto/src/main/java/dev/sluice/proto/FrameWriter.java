@@ -1,12 +1,9 @@
 package dev.sluice.proto;
 
-import com.google.protobuf.CodedOutputStream;
-import dev.sluice.proto.wire.Frame;
 import dev.sluice.readings.Batch;
 import dev.sluice.readings.Column;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 
 /**
@@ -32,7 +29,7 @@ public final class FrameWriter {
     Output frame = out;
     frame.clear();
     try {
-      writeEnvelope(message.frame());
+      Envelopes.write(frame, message.frame());
       for (Batch batch : message.batches()) {
         for (Column column : Heading.write(frame, batch, names::write)) {
           Columns.write(frame, column, 0);
@@ -61,18 +58,6 @@ public final class FrameWriter {
     ByteBuffer frame = encode(message);
     stream.write(frame.array(), frame.arrayOffset(), frame.remaining());
     return frame.remaining();
-  }
-
-  private void writeEnvelope(Frame envelope) {
-    int length = envelope.getSerializedSize();
-    requireFits(length);
-    out.writeVarint(length);
-    int start = out.reserve(length);
-    try {
-      envelope.writeTo(CodedOutputStream.newInstance(out.array(), start, length));
-    } catch (IOException e) {
-      throw new UncheckedIOException("a message is longer than it says", e);
-    }
   }
 
   private static void requireFits(int length) {

@@ -51,6 +51,7 @@ record Heading(int size, List<String> names, boolean hasTimes, boolean hasPositi
     int size = in.readCount(Integer.MAX_VALUE);
     int widthAndFlags = in.readCount(Integer.MAX_VALUE);
     int width = widthAndFlags >>> FLAG_BITS;
+    in.require(width <= in.remaining(), "a batch has more fields than bytes");
     in.budget.payForColumn(size);
     in.budget.payForObjects(width);
     List<String> names = new ArrayList<>(width);

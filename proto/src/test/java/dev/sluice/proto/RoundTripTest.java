@@ -4,18 +4,22 @@ import static dev.sluice.proto.Samples.contents;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.proto.wire.Frame;
+import dev.sluice.proto.wire.Publish;
 import dev.sluice.proto.wire.Slice;
 import dev.sluice.readings.Batch;
+import dev.sluice.readings.Reading;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
@@ -88,6 +92,17 @@ class RoundTripTest {
       Columns.read(in, batch.size(), 0);
       assertThat(in.budget.leftBytes()).isEqualTo(out.budget.leftBytes());
     }
+  }
+
+  @Example
+  void theFrameInTheDocsIsWhatIsWritten() throws IOException {
+    Frame.Builder publish =
+        Frame.newBuilder().setPublish(Publish.newBuilder().setStream("w").setSequence(1));
+    ByteArrayOutputStream wire = new ByteArrayOutputStream();
+    new FrameWriter(Effort.FAST)
+        .write(Message.of(publish, Batch.of(List.of(Reading.of("t", 21.5)))), wire);
+    assertThat(HexFormat.ofDelimiter(" ").formatHex(wire.toByteArray()))
+        .isEqualTo("12 07 2a 05 0a 01 77 18 01 01 04 01 02 74 04 01 ae 03 00");
   }
 
   private static void assertSame(Message got, Message sent) {
