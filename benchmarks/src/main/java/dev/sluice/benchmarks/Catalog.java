@@ -1,5 +1,8 @@
 package dev.sluice.benchmarks;
 
+import dev.sluice.benchmarks.match.AllocationBenchmark;
+import dev.sluice.benchmarks.match.ChurnBenchmark;
+import dev.sluice.benchmarks.match.MatchBenchmark;
 import dev.sluice.benchmarks.system.FanoutBenchmark;
 import dev.sluice.benchmarks.system.LinkBenchmark;
 import dev.sluice.benchmarks.system.SharingBenchmark;
@@ -15,6 +18,9 @@ final class Catalog {
   static List<Benchmark> all() {
     List<Benchmark> all = new ArrayList<>();
     // The predicate engine alone.
+    all.add(new MatchBenchmark());
+    all.add(new ChurnBenchmark());
+    all.add(new AllocationBenchmark());
 
     // The poster's experiments.
 

@@ -1,0 +1,119 @@
+package dev.sluice.benchmarks.match;
+
+import dev.sluice.benchmarks.Benchmark;
+import dev.sluice.benchmarks.Figure;
+import dev.sluice.benchmarks.Report;
+import dev.sluice.benchmarks.Target;
+import dev.sluice.predicate.box.Term;
+import dev.sluice.predicate.box.Terms;
+import dev.sluice.predicate.eval.Evaluator;
+import dev.sluice.readings.Batch;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+
+/**
+ * Changes a second among a million subscriptions, and the memory that they take afterwards.
+ *
+ * <p>A step removes a random subscription, adds a new one and matches a reading. It counts as two
+ * changes, and all of its time counts. There are as many steps as subscriptions.
+ */
+public final class ChurnBenchmark implements Benchmark {
+  private static final int REPEATS = 5;
+
+  @Override
+  public String name() {
+    return "churn";
+  }
+
+  @Override
+  public List<String> jvmFlags() {
+    return Cases.JVM_FLAGS;
+  }
+
+  @Override
+  public void run(Report report, boolean quick) {
+    int population = quick ? 20_000 : 1_000_000;
+    for (Workload workload : Workload.values()) {
+      if (Cases.isWanted(Cases.name(workload, population))) {
+        new Run(workload, population, Cases.readings(workload, quick)).report(report);
+      }
+    }
+  }
+
+  private static long heapInUse() {
+    System.gc();
+    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+  }
+
+  private static final class Run {
+    private final Workload workload;
+    private final int population;
+    private final List<Batch> batches;
+    private final SplittableRandom random = new SplittableRandom(1);
+    private final int[] numberById;
+    private final long[] stepNanos;
+    private final long heapBefore;
+    private final IndexSide side;
+    private int steps;
+
+    Run(Workload workload, int population, List<Batch> batches) {
+      this.workload = workload;
+      this.population = population;
+      this.batches = batches;
+      numberById = IntStream.range(0, population).toArray();
+      stepNanos = new long[population];
+      heapBefore = heapInUse();
+      side = new IndexSide(workload, population);
+    }
+
+    void report(Report report) {
+      double[] rates = new double[REPEATS];
+      for (int repeat = 0; repeat < REPEATS; repeat++) {
+        int from = steps;
+        int to = population / REPEATS * (repeat + 1);
+        while (steps < to) {
+          churn(Math.min(Cases.BATCH_ROWS, to - steps));
+        }
+        rates[repeat] = 2e9 * (to - from) / Arrays.stream(stepNanos, from, to).sum();
+      }
+      double bytes = (double) (heapInUse() - heapBefore) / population;
+      String name = Cases.name(workload, population);
+      HprTreeSide peer =
+          new HprTreeSide(
+              id -> workload.filter(population, numberById[id]), population, batches, 8);
+      for (int batch = 0; batch < 4; batch++) {
+        Digest.requireSame(side.matchSingly(batches.get(batch)), peer.match(batch), name);
+      }
+      Arrays.sort(stepNanos);
+      report.check(name, Figure.of("/s", rates), Target.atLeast(100_000));
+      report.check("  memory a subscription", Figure.of(" B", bytes), Target.atMost(300));
+      report.show("  step, 99.9th percentile", micros(stepNanos[population - population / 1000]));
+      report.show("  longest step, GC included", micros(stepNanos[population - 1]));
+    }
+
+    /** Takes a step for each of the first readings of a batch. */
+    private void churn(int count) {
+      List<List<Term>> arrivals = new ArrayList<>(count);
+      for (int i = 0; i < count; i++) {
+        arrivals.add(Terms.of(workload.filter(population, population + steps + i).condition()));
+      }
+      Evaluator readings = new Evaluator(batches.get(random.nextInt(batches.size())));
+      for (int row = 0; row < count; row++, steps++) {
+        long start = System.nanoTime();
+        side.index().remove(random.nextInt(population));
+        int id = side.index().add(arrivals.get(row));
+        side.matchOne(readings, row);
+        stepNanos[steps] = System.nanoTime() - start;
+        numberById[id] = population + steps;
+      }
+    }
+
+    private static Figure micros(long nanos) {
+      return Figure.of(" us", nanos / 1e3);
+    }
+  }
+}
