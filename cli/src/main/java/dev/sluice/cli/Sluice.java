@@ -2,6 +2,7 @@ package dev.sluice.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.cli.pub.PubCommand;
 import dev.sluice.cli.report.ExplainCommand;
 import dev.sluice.cli.report.StatusCommand;
 import dev.sluice.cli.shell.CommandFailure;
@@ -87,6 +88,7 @@ public final class Sluice {
 
   private static @Nullable Callable<Integer> command(String name, Console console) {
     return switch (name) {
+      case "pub" -> new PubCommand(console);
       case "sub" -> new SubCommand(console);
       case "status" -> new StatusCommand(console);
       case "explain" -> new ExplainCommand(console);

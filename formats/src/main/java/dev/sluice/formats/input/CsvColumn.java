@@ -1,0 +1,131 @@
+package dev.sluice.formats.input;
+
+import static dev.sluice.formats.input.BadInputException.quote;
+
+import dev.sluice.formats.input.ColumnSurvey.ColumnType;
+import dev.sluice.formats.input.ColumnSurvey.Witness;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns one column's cells into values of the type that its survey found.
+ *
+ * <p>Only a pipe brings cells that the survey did not see. The first value then gives a type to a
+ * column without one, and a cell that does not fit the type is kept as text, with a notice.
+ */
+final class CsvColumn {
+  private final String name;
+  private final Cell cell;
+  private final Results results;
+  private final ColumnSurvey survey;
+  private ColumnType type;
+
+  // What made this column text, while a pipe may yet show that it is really one of numbers.
+  private @Nullable Witness doubted;
+
+  CsvColumn(String name, boolean isText, Cell cell, Results results) {
+    this.name = name;
+    this.cell = cell;
+    this.results = results;
+    survey = new ColumnSurvey(cell);
+    type = isText ? ColumnType.TEXT : ColumnType.UNKNOWN;
+  }
+
+  void observe() {
+    if (type != ColumnType.TEXT) {
+      survey.observe();
+    }
+  }
+
+  @Nullable DecimalMark proof() {
+    return survey.proof();
+  }
+
+  boolean hasDecimalCommas() {
+    return type == ColumnType.COMMA_NUMBER;
+  }
+
+  void settle(Decimals decimals, boolean sawAll) throws BadInputException {
+    if (type == ColumnType.TEXT) {
+      return;
+    }
+    type = survey.type(name, decimals);
+    Witness spoiler = survey.spoiler();
+    if (type == ColumnType.TEXT && spoiler != null && !spoiler.text().matches("\\d+")) {
+      if (survey.isMostlyNumbers()) {
+        noteSpoiler(spoiler);
+      } else if (!sawAll && !survey.sawNumbers()) {
+        doubted = spoiler;
+      }
+    } else if (type == ColumnType.TEXT && spoiler != null && spoiler.text().charAt(0) != '0') {
+      results.notice(
+          "%s is text, since %s on line %d does not fit in 64 bits"
+              .formatted(quote(name), quote(spoiler.text()), spoiler.line()));
+    }
+  }
+
+  /** Adds the current cell, which is not blank, to a reading. */
+  void read(Fields reading, Decimals decimals) throws BadInputException {
+    DecimalMark mark = type.mark;
+    Numeral number = mark == null ? null : cell.asNumber(mark);
+    if (number != null && (type != ColumnType.WHOLE || !number.dependsOnMark())) {
+      add(reading, number);
+    } else if (type == ColumnType.TEXT) {
+      addText(reading);
+    } else if (!cell.isMark() && !cell.isNamedAbsent()) {
+      readRare(reading, decimals);
+    }
+  }
+
+  private void readRare(Fields reading, Decimals decimals) throws BadInputException {
+    Boolean truth = cell.asBoolean();
+    if (truth != null && type == ColumnType.BOOLEAN) {
+      reading.add(name, truth);
+      return;
+    } else if (type == ColumnType.UNKNOWN || type == ColumnType.WHOLE) {
+      ColumnSurvey alone = new ColumnSurvey(cell);
+      alone.observe();
+      ColumnType found = alone.type(name, decimals);
+      if (type == ColumnType.UNKNOWN || found.mark != null) {
+        type = found;
+        doubted = found == ColumnType.TEXT ? cell.witness() : null;
+        read(reading, decimals);
+        return;
+      }
+    }
+    Witness misfit = cell.witness();
+    results.noticeOnce(
+        name,
+        ("line %d: %s is unlike the cells before it in %s, so it and any more such are text;"
+                + " see --absent, --text and --decimal")
+            .formatted(misfit.line(), quote(misfit.text()), quote(name)));
+    addText(reading);
+  }
+
+  private void add(Fields reading, Numeral number) {
+    if (cell.isNamedAbsent(number)) {
+      return;
+    } else if (number.isInteger()) {
+      reading.addLong(name, number.longValue());
+    } else {
+      reading.addDouble(name, number.doubleValue());
+    }
+  }
+
+  private void addText(Fields reading) {
+    if (doubted != null && cell.asNumber(DecimalMark.POINT) != null) {
+      noteSpoiler(doubted);
+      doubted = null;
+    }
+    String text = cell.asText();
+    if (!cell.isNamedAbsent(text)) {
+      reading.add(name, text);
+    }
+  }
+
+  private void noteSpoiler(Witness spoiler) {
+    results.notice(
+        ("%s is text, numbers and all, because of %s on line %d;"
+                + " if that stands for no value, name it with --absent")
+            .formatted(quote(name), quote(spoiler.text()), spoiler.line()));
+  }
+}

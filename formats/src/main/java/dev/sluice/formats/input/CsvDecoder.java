@@ -1,0 +1,159 @@
+package dev.sluice.formats.input;
+
+import static dev.sluice.formats.input.BadInputException.quote;
+
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/** Turns the rows of a table into readings. */
+final class CsvDecoder implements Decoder {
+  private static final int MAX_TOTALS_LABEL_CHARS = 12;
+
+  private final Layout layout;
+  private final Results results;
+  private final Row row;
+  private final Cell cell;
+  private final CsvRows rows;
+  private final CsvColumn[] columns;
+  private final int[] timeColumns;
+  private final Fields reading = new Fields();
+  private final Set<DecimalMark> proven = EnumSet.noneOf(DecimalMark.class);
+  private final Decimals decimals;
+
+  // Where the first column is text, "Total" marks a row of totals only if it is the last and only.
+  private long totalsLine;
+  private long lastLine;
+
+  CsvDecoder(Layout layout, InputOptions options, Results results) throws BadInputException {
+    this.layout = layout;
+    this.results = results;
+    row = new Row(layout.separator());
+    cell = new Cell(row, new Absences(options.absent()));
+    rows = new CsvRows(layout, row, options, results);
+    decimals = new Decimals(options.table().decimal(), proven, layout.separator().delimiter());
+    List<String> names = layout.names();
+    List<Integer> text = find(names, "--text", options.text());
+    timeColumns =
+        find(names, "--time", options.time().fields()).stream().mapToInt(i -> i).toArray();
+    columns = new CsvColumn[names.size()];
+    Arrays.setAll(columns, i -> new CsvColumn(names.get(i), text.contains(i), cell, results));
+  }
+
+  @Override
+  public void survey(Tape text) throws IOException {
+    rows.forEach(text, this::surveyRow);
+  }
+
+  @Override
+  public Dialect settle(Charset encoding, boolean sawAll) throws BadInputException {
+    layout.notices().forEach(results::notice);
+    Arrays.stream(columns).map(CsvColumn::proof).filter(Objects::nonNull).forEach(proven::add);
+    for (CsvColumn column : columns) {
+      column.settle(decimals, sawAll);
+    }
+    totalsLine = sawAll && totalsLine == lastLine ? totalsLine : 0;
+    String description =
+        "CSV, split at %s, with decimal %s; %s, readings from line %d"
+            .formatted(
+                layout.separator().describe(),
+                Arrays.stream(columns).anyMatch(CsvColumn::hasDecimalCommas) ? "commas" : "points",
+                layout.headerLine() == 0 ? "no header" : "header on line " + layout.headerLine(),
+                layout.bodyLine());
+    return new Dialect(description, encoding, layout.names(), rows.header());
+  }
+
+  @Override
+  public void decode(Tape text) throws IOException {
+    rows.forEach(text, this::decodeRow);
+  }
+
+  private void surveyRow() throws BadInputException {
+    lastLine = row.line();
+    if (hasTotalsLabel()) {
+      if (layout.typed().get(0)) {
+        return;
+      }
+      totalsLine = totalsLine == 0 ? lastLine : totalsLine;
+      if (totalsLine == lastLine && timeColumns.length > 0 && isBlank(timeColumns[0])) {
+        return;
+      }
+    }
+    if (timeColumns.length > 0) {
+      time();
+    }
+    for (int i = 0; i < row.filledSize(); i++) {
+      if (cell.moveTo(i)) {
+        columns[i].observe();
+      }
+    }
+  }
+
+  private void decodeRow() throws IOException {
+    if (row.line() == totalsLine || (layout.typed().get(0) && hasTotalsLabel())) {
+      results.notice("line " + row.line() + " is taken for a row of totals, and left out");
+      return;
+    }
+    reading.clear();
+    for (int i = 0; i < row.filledSize(); i++) {
+      if (cell.moveTo(i)) {
+        columns[i].read(reading, decimals);
+      }
+    }
+    if (timeColumns.length > 0) {
+      results.builder().setTime(time());
+    }
+    reading.writeTo(results.builder());
+    results.endReading();
+  }
+
+  private boolean hasTotalsLabel() {
+    int length = row.end(0);
+    return length >= 3
+        && length <= MAX_TOTALS_LABEL_CHARS
+        && row.chars()[0] > '9'
+        && row.chars()[2] > '9'
+        && cell.moveTo(0)
+        && Looks.likeTotalsLabel(cell.asText());
+  }
+
+  private boolean isBlank(int column) {
+    return column >= row.size() || !cell.moveTo(column);
+  }
+
+  private long time() throws BadInputException {
+    for (int column : timeColumns) {
+      if (isBlank(column)) {
+        throw new BadInputException(
+            row.line(), "its time, " + quote(layout.names().get(column)) + ", is blank");
+      }
+    }
+    if (timeColumns.length == 1) {
+      int column = timeColumns[0];
+      return results.time(row.line(), row.chars(), row.start(column), row.end(column));
+    }
+    List<String> parts = Arrays.stream(timeColumns).mapToObj(i -> row.cell(i).strip()).toList();
+    char[] joined = String.join(" ", parts).toCharArray();
+    return results.time(row.line(), joined, 0, joined.length);
+  }
+
+  private static List<Integer> find(List<String> names, String option, List<String> wanted)
+      throws BadInputException {
+    List<Integer> found = new ArrayList<>();
+    for (String name : wanted) {
+      String column = Names.find(names, name);
+      if (column == null) {
+        throw new BadInputException(
+            "%s names no column: %s is not among %s"
+                .formatted(option, quote(name), Names.list(names)));
+      }
+      found.add(names.indexOf(column));
+    }
+    return found;
+  }
+}

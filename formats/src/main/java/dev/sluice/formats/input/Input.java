@@ -1,0 +1,151 @@
+package dev.sluice.formats.input;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.FileChannel;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/**
+ * Reads CSV or JSON, perhaps gzipped, as batches, in flat memory.
+ *
+ * <p>A file is read twice. The survey finds every bad line and settles each column's type and the
+ * order of dates; only then does the second pass yield readings. A pipe cannot be read twice, and
+ * must not be kept waiting, so its survey covers only what comes at once.
+ */
+public final class Input {
+  private static final int FILE_HEAD_BYTES = 1 << 18;
+  private static final int PIPE_HEAD_BYTES = 4 << 20;
+  private static final Duration PIPE_HEAD_WAIT = Duration.ofMillis(100);
+
+  private final InputOptions options;
+  private final InputListener listener;
+  private final Results results;
+
+  private Input(InputOptions options, InputListener listener) {
+    this.options = options;
+    this.listener = listener;
+    this.results = new Results(options, listener);
+  }
+
+  /**
+   * Reads a file as far as it reached at the start. Anything else with a name, such as a named
+   * pipe, is read as a pipe.
+   *
+   * @throws BadInputException before any readings, if a line is bad or the file is ambiguous
+   */
+  public static void read(Path file, InputOptions options, InputListener listener)
+      throws IOException {
+    if (!Files.isRegularFile(file) || Files.size(file) == 0) {
+      try (InputStream pipe = Files.newInputStream(file)) {
+        read(pipe, options, listener);
+      }
+      return;
+    }
+    try (FileChannel channel = FileChannel.open(file)) {
+      new Input(options, listener).readFile(channel);
+    }
+  }
+
+  /**
+   * Reads a pipe to its end, yielding what it has whenever the pipe falls silent.
+   *
+   * @throws BadInputException at a bad line, once all the readings before it are yielded
+   */
+  public static void read(InputStream pipe, InputOptions options, InputListener listener)
+      throws IOException {
+    new Input(options, listener).readPipe(pipe);
+  }
+
+  private void readFile(FileChannel channel) throws IOException {
+    long size = channel.size();
+    Charset charset;
+    Decoder decoder;
+    try (ReadAhead bytes = pass(new FilePrefix(channel, size), 0)) {
+      byte[] head = bytes.peek(FILE_HEAD_BYTES, FILE_HEAD_BYTES, Duration.ZERO);
+      charset = charset(head);
+      decoder = decoder(new Head(head, charset, bytes.ended()));
+      decoder.survey(tape(bytes, charset));
+    }
+    settle(decoder, charset, true);
+    try (ReadAhead bytes = pass(new FilePrefix(channel, size), 1)) {
+      decode(decoder, tape(bytes, charset));
+    }
+  }
+
+  private ReadAhead pass(FilePrefix file, int passesDone) {
+    return new ReadAhead(file, silent -> listener.progress((passesDone + file.shareRead()) / 2));
+  }
+
+  private void readPipe(InputStream pipe) throws IOException {
+    try (ReadAhead bytes = new ReadAhead(pipe, this::onPipe)) {
+      byte[] start = {};
+      Head head;
+      do {
+        start = bytes.peek(start.length + 1, PIPE_HEAD_BYTES, PIPE_HEAD_WAIT);
+        head = new Head(start, charset(start), bytes.ended());
+      } while (!head.isAll() && start.length < FILE_HEAD_BYTES && !showsDialect(head));
+      Decoder decoder = decoder(head);
+      try {
+        decoder.survey(new Tape(head.lines(), options.skipBadLines()));
+      } catch (BadInputException e) {
+        // The head may end in mid-reading. A real fault comes again, after the readings before it.
+      }
+      settle(decoder, head.charset(), head.isAll());
+      decode(decoder, tape(bytes, head.charset()));
+    }
+  }
+
+  private void onPipe(boolean silent) throws IOException {
+    if (silent) {
+      results.flush();
+      listener.waiting();
+    }
+  }
+
+  private boolean showsDialect(Head head) throws IOException {
+    return format(head) == InputFormat.JSON
+        ? !head.text().isBlank()
+        : LayoutFinder.hasReadings(head, options.table());
+  }
+
+  private InputFormat format(Head head) {
+    return options.format() != null ? options.format() : InputFormat.of(head.text());
+  }
+
+  private Charset charset(byte[] head) {
+    return options.encoding() != null ? options.encoding() : Encoding.of(head);
+  }
+
+  private Tape tape(ReadAhead bytes, Charset charset) {
+    return new Tape(Encoding.reader(bytes, charset), options.skipBadLines());
+  }
+
+  private Decoder decoder(Head head) throws IOException {
+    head.requireText();
+    return format(head) == InputFormat.JSON || head.text().isBlank()
+        ? new JsonDecoder(options, results)
+        : new CsvDecoder(LayoutFinder.find(head, options.table()), options, results);
+  }
+
+  private void settle(Decoder decoder, Charset charset, boolean sawAll) throws BadInputException {
+    if (options.encoding() == null && charset.equals(Encoding.LEGACY)) {
+      results.notice(
+          "the text is not UTF-8, so it is read as Windows-1252; --encoding overrides that");
+    }
+    results.endSurvey();
+    listener.dialect(decoder.settle(charset, sawAll));
+  }
+
+  private void decode(Decoder decoder, Tape text) throws IOException {
+    try {
+      decoder.decode(text);
+    } catch (BadInputException e) {
+      results.finish();
+      throw e;
+    }
+    results.finish();
+  }
+}

@@ -1,0 +1,194 @@
+package dev.sluice.formats.input;
+
+import static dev.sluice.formats.input.BadInputException.quote;
+
+import dev.sluice.readings.Values;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+
+/** Reads one JSON object at a time into {@link Fields}. */
+final class JsonObjects {
+  private static final int VALUE_OVERHEAD_BYTES = (int) Values.weight(null);
+
+  private final InputOptions options;
+  private final Results results;
+  private final Absences absences;
+  private final List<FieldPath> timePaths;
+  private final TextCache texts = new TextCache();
+  private final Fields reading = new Fields();
+
+  private long line;
+  private long weight;
+
+  JsonObjects(InputOptions options, List<FieldPath> timePaths, Results results) {
+    this.options = options;
+    this.timePaths = timePaths;
+    this.results = results;
+    absences = new Absences(options.absent());
+  }
+
+  /**
+   * Reads the object that the parser has just entered. The result holds until the next call.
+   *
+   * @param surveying whether to check it only, and leave out the values that are not its time
+   */
+  Fields read(JsonParser json, Tape text, long startLine, boolean surveying)
+      throws BadInputException {
+    line = startLine;
+    weight = Results.FIELD_OVERHEAD_BYTES;
+    reading.clear();
+    for (String name; (name = json.nextName()) != null; ) {
+      JsonToken token = json.nextToken();
+      weigh(Results.FIELD_OVERHEAD_BYTES + check(name, text).length());
+      if (surveying && token.isScalarValue() && !holdsTime(name)) {
+        skip(json, token, text);
+      } else {
+        add(json, token, name, text);
+      }
+    }
+    if (!surveying && reading.namesChanged()) {
+      Set<String> seen = new HashSet<>();
+      reading.names().stream().filter(name -> !seen.add(name)).forEach(this::noteRepeat);
+    }
+    return reading;
+  }
+
+  private boolean holdsTime(String name) {
+    for (int i = 0; i < timePaths.size(); i++) {
+      if (timePaths.get(i).mayStartAt(name)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void skip(JsonParser json, JsonToken token, Tape text) throws BadInputException {
+    if (token == JsonToken.VALUE_STRING) {
+      weigh(json.getStringLength());
+      if (text.damaged()) {
+        string(json, text);
+      }
+    }
+  }
+
+  private void add(JsonParser json, JsonToken token, String name, Tape text)
+      throws BadInputException {
+    boolean special = absences.anyNamed() || !options.text().isEmpty();
+    if (special && token.isScalarValue() && isAbsent(json, token)) {
+      return;
+    } else if (special && token.isScalarValue() && isText(name, token)) {
+      reading.add(name, string(json, text));
+    } else if (token == JsonToken.VALUE_NUMBER_INT && fitsLong(json)) {
+      reading.addLong(name, json.getLongValue());
+    } else if (token == JsonToken.VALUE_NUMBER_FLOAT && Double.isFinite(json.getDoubleValue())) {
+      reading.addDouble(name, json.getDoubleValue());
+    } else {
+      reading.add(name, value(json, token, text, 0));
+    }
+  }
+
+  private boolean isText(String name, JsonToken token) {
+    return token != JsonToken.VALUE_NULL && options.text().contains(name);
+  }
+
+  private boolean isAbsent(JsonParser json, JsonToken token) {
+    return absences.isNamed(json.getString())
+        || (token.isNumeric() && absences.isNamed(json.getDoubleValue()));
+  }
+
+  private @Nullable Object value(JsonParser json, JsonToken token, Tape text, int depth)
+      throws BadInputException {
+    if (token.isStructStart() && depth == Values.MAX_DEPTH) {
+      throw new BadInputException(line, "it nests deeper than " + Values.MAX_DEPTH + " levels");
+    } else if (depth > 0) {
+      weigh(VALUE_OVERHEAD_BYTES);
+    }
+    return switch (token) {
+      case START_OBJECT -> map(json, text, depth + 1);
+      case START_ARRAY -> list(json, text, depth + 1);
+      case VALUE_STRING -> string(json, text);
+      case VALUE_NUMBER_INT -> fitsLong(json) ? (Object) json.getLongValue() : digits(json);
+      case VALUE_NUMBER_FLOAT -> decimal(json);
+      case VALUE_TRUE -> true;
+      case VALUE_FALSE -> false;
+      default -> null;
+    };
+  }
+
+  private Object map(JsonParser json, Tape text, int depth) throws BadInputException {
+    Map<String, @Nullable Object> map = new LinkedHashMap<>();
+    for (String name; (name = json.nextName()) != null; ) {
+      weigh(VALUE_OVERHEAD_BYTES + check(name, text).length());
+      int before = map.size();
+      map.put(name, value(json, json.nextToken(), text, depth));
+      if (map.size() == before) {
+        noteRepeat(name);
+      }
+    }
+    return Collections.unmodifiableMap(map);
+  }
+
+  private Object list(JsonParser json, Tape text, int depth) throws BadInputException {
+    List<@Nullable Object> list = new ArrayList<>();
+    for (JsonToken token; (token = json.nextToken()) != JsonToken.END_ARRAY; ) {
+      list.add(value(json, token, text, depth));
+    }
+    return Collections.unmodifiableList(list);
+  }
+
+  private String string(JsonParser json, Tape text) throws BadInputException {
+    char[] chars = json.getStringCharacters();
+    int from = json.getStringOffset();
+    int length = json.getStringLength();
+    weigh(length);
+    return check(texts.get(chars, from, from + length), text);
+  }
+
+  /** NaN and Infinity, which Python writes, are null. */
+  private @Nullable Object decimal(JsonParser json) {
+    double number = json.getDoubleValue();
+    if (Double.isFinite(number)) {
+      return number;
+    }
+    return Absences.isMark(json.getString()) ? null : digits(json);
+  }
+
+  private String digits(JsonParser json) {
+    results.noticeOnce(
+        "64 bits",
+        "line %d: %s does not fit in 64 bits, so it and any more such are kept as text"
+            .formatted(line, quote(json.getString())));
+    return json.getString();
+  }
+
+  private static boolean fitsLong(JsonParser json) {
+    return json.getNumberType() != JsonParser.NumberType.BIG_INTEGER;
+  }
+
+  private String check(String string, Tape text) throws BadInputException {
+    if (text.damaged() && string.indexOf(Encoding.UNREADABLE) >= 0) {
+      throw Encoding.unreadable(line);
+    }
+    return string;
+  }
+
+  private void weigh(int bytes) throws BadInputException {
+    weight += bytes;
+    results.requireWeight(line, weight);
+  }
+
+  private void noteRepeat(String name) {
+    results.noticeOnce(
+        "repeat",
+        "line %d: %s comes twice in one object; there and in any more such, the last value is kept"
+            .formatted(line, quote(name)));
+  }
+}

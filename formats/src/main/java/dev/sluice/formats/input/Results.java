@@ -1,0 +1,117 @@
+package dev.sluice.formats.input;
+
+import dev.sluice.formats.time.TimeParser;
+import dev.sluice.readings.BatchBuilder;
+import java.io.IOException;
+import java.time.DateTimeException;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+
+/** What every format shares once a record is parsed: its time, its limits, and where it goes. */
+final class Results {
+  /** No less than what {@link dev.sluice.readings.Batch#weight} adds for a field or a reading. */
+  static final int FIELD_OVERHEAD_BYTES = 128;
+
+  private static final int MAX_NOTICES = 20;
+
+  private final InputOptions options;
+  private final InputListener listener;
+  private final TimeParser times;
+  private final BatchBuilder builder = new BatchBuilder();
+  private final Set<String> noticed = new HashSet<>();
+  private boolean surveying = true;
+
+  Results(InputOptions options, InputListener listener) {
+    this.options = options;
+    this.listener = listener;
+    InputOptions.Time time = options.time();
+    times =
+        time.format() == null
+            ? TimeParser.standard(time.zone())
+            : TimeParser.of(time.format(), time.zone());
+  }
+
+  /** Returns where the next reading's cells go. Set them all, and end it, before reading on. */
+  BatchBuilder builder() {
+    return builder;
+  }
+
+  void endReading() throws IOException {
+    builder.endRow();
+    if (builder.isFull()) {
+      flush();
+    }
+  }
+
+  void flush() throws IOException {
+    if (builder.size() > 0) {
+      listener.readings(builder.build());
+    }
+  }
+
+  /** Reads the next reading's time. */
+  long time(long line, char[] text, int from, int to) throws BadInputException {
+    try {
+      long time = times.survey(text, from, to);
+      Optional<String> doubt = surveying ? Optional.empty() : times.doubt();
+      if (doubt.isPresent()) {
+        throw new BadInputException(line, doubt.get());
+      }
+      return time;
+    } catch (DateTimeException e) {
+      throw new BadInputException(line, String.valueOf(e.getMessage()));
+    }
+  }
+
+  void requireWeight(long line, long bytes) throws BadInputException {
+    if (bytes > options.maxReadingBytes()) {
+      throw new BadInputException(
+          line, "the reading takes more than the limit of " + options.maxReadingBytes() + " bytes");
+    }
+  }
+
+  /** Throws a fault, unless bad lines are to be skipped. */
+  void tolerate(BadInputException fault) throws BadInputException {
+    if (!options.skipBadLines()) {
+      throw fault;
+    }
+  }
+
+  /** Reports a fault that was tolerated. The survey meets it too, and says nothing. */
+  void reject(BadInputException fault, String text) throws IOException {
+    if (!surveying) {
+      listener.rejected(fault, text.replace(Encoding.UNREADABLE, '\uFFFD'));
+    }
+  }
+
+  void notice(String message) {
+    noticeOnce(message, message);
+  }
+
+  /** Gives a notice, unless there has been one on this topic, or too many. */
+  void noticeOnce(String topic, String message) {
+    if (noticed.size() <= MAX_NOTICES && noticed.add(topic)) {
+      listener.notice(noticed.size() > MAX_NOTICES ? "further notices are left out" : message);
+    }
+  }
+
+  void endSurvey() throws BadInputException {
+    Optional<String> doubt = times.doubt();
+    if (doubt.isPresent()) {
+      throw new BadInputException(doubt.get());
+    }
+    times.rewind();
+    surveying = false;
+  }
+
+  void finish() throws IOException {
+    flush();
+    if (times.repeatedHourTimes() > 0) {
+      listener.notice(
+          ("the clocks of %s showed an hour twice, and it holds %d of the times;"
+                  + " each is placed by the order of the readings")
+              .formatted(options.time().zone(), times.repeatedHourTimes()));
+    }
+  }
+}

@@ -1,0 +1,199 @@
+package dev.sluice.formats.input;
+
+import de.siegmar.fastcsv.reader.CsvCallbackHandler;
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import de.siegmar.fastcsv.reader.RecordType;
+import java.io.Reader;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * The row that FastCSV has just parsed, as ranges of one reused array. Blanks round a cell are cut,
+ * unless they lie inside its quotes.
+ */
+final class Row extends CsvCallbackHandler<Row> {
+  private static final int MAX_CHARS = 8 << 20;
+  private static final int MAX_CELLS = 1 << 15;
+
+  private final Separator separator;
+  private final boolean aligned;
+  private char[] chars = new char[1024];
+  private int[] bounds = new int[65];
+  private boolean[] quoted = new boolean[64];
+  private int size;
+  private int filledSize;
+  private long linesBefore;
+  private long line;
+  private boolean quoteAfterBlank;
+
+  Row(Separator separator) {
+    this.separator = separator;
+    this.aligned = separator.isAligned();
+  }
+
+  /** Starts a parser that refills this row at each step, passing over empty lines. */
+  Iterator<Row> parse(Reader text, long firstLine) {
+    linesBefore = firstLine - 1;
+    return CsvReader.builder()
+        .fieldSeparator(separator.delimiter())
+        .trimWhitespacesAroundQuotes(separator.paddedQuotes())
+        .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+        .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
+        .allowUnclosedQuote(false)
+        .maxBufferSize(MAX_CHARS)
+        .build(this, text)
+        .iterator();
+  }
+
+  /** Returns the line on which the row starts. */
+  long line() {
+    return line;
+  }
+
+  /** Returns the line on which the row ends. */
+  long lastLine() {
+    return line + cells().stream().mapToLong(cell -> (cell + " ").lines().count() - 1).sum();
+  }
+
+  int size() {
+    return size;
+  }
+
+  /** Returns the number of cells up to the last that is not empty. */
+  int filledSize() {
+    return filledSize;
+  }
+
+  char[] chars() {
+    return chars;
+  }
+
+  int start(int cell) {
+    return bounds[cell];
+  }
+
+  int end(int cell) {
+    return bounds[cell + 1];
+  }
+
+  /** Returns the number of characters in all the cells. */
+  int length() {
+    return bounds[size];
+  }
+
+  boolean isQuoted(int cell) {
+    return quoted[cell];
+  }
+
+  /** Returns whether the row starts as a comment does. */
+  boolean startsWithHash() {
+    return filledSize > 0 && end(0) > 0 && chars[0] == '#' && !quoted[0];
+  }
+
+  /** Returns whether any cell so far had blanks before an opening quote. */
+  boolean sawQuoteAfterBlank() {
+    return quoteAfterBlank;
+  }
+
+  String cell(int cell) {
+    return new String(chars, start(cell), end(cell) - start(cell));
+  }
+
+  List<String> cells() {
+    return IntStream.range(0, size).mapToObj(this::cell).toList();
+  }
+
+  boolean cellEquals(int cell, String text) {
+    int length = end(cell) - start(cell);
+    if (length != text.length()) {
+      return false;
+    }
+    for (int i = 0; i < length; i++) {
+      if (chars[start(cell) + i] != text.charAt(i)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  static boolean isBlank(char c) {
+    return c <= ' ' || c == '\u00A0' || c == '\uFEFF';
+  }
+
+  @Override
+  protected void beginRecord(long startingLineNumber) {
+    line = linesBefore + startingLineNumber;
+    size = 0;
+    filledSize = 0;
+  }
+
+  @Override
+  protected void addField(char[] buffer, int offset, int length, boolean inQuotes) {
+    int from = offset;
+    int to = offset + length;
+    if (!inQuotes) {
+      while (from < to && isBlank(buffer[from])) {
+        from++;
+        quoteAfterBlank |= from < to && buffer[from] == '"';
+      }
+      while (from < to && isBlank(buffer[to - 1])) {
+        to--;
+      }
+      if (aligned && from == to) {
+        return;
+      }
+    }
+    int at = bounds[size];
+    if (size == quoted.length || at + to - from > chars.length) {
+      grow(at + to - from);
+    }
+    char[] into = chars;
+    for (int i = from; i < to; i++) {
+      into[at++] = buffer[i];
+    }
+    quoted[size] = inQuotes;
+    bounds[++size] = at;
+    if (from < to) {
+      filledSize = size;
+    }
+  }
+
+  private void grow(int neededChars) {
+    if (neededChars > MAX_CHARS || size == MAX_CELLS) {
+      throw new CsvParseException("The maximum size of a row is exceeded");
+    } else if (neededChars > chars.length) {
+      chars = Arrays.copyOf(chars, 2 * neededChars);
+    }
+    if (size == quoted.length) {
+      quoted = Arrays.copyOf(quoted, 2 * size);
+      bounds = Arrays.copyOf(bounds, 2 * size + 1);
+    }
+  }
+
+  @Override
+  protected void setComment(char[] buffer, int offset, int length) {
+    throw new IllegalStateException("the parser is not asked to find comments");
+  }
+
+  @Override
+  protected void setEmpty() {}
+
+  @Override
+  protected RecordType getRecordType() {
+    return filledSize == 0 ? RecordType.EMPTY : RecordType.DATA;
+  }
+
+  @Override
+  protected int getFieldCount() {
+    return size;
+  }
+
+  @Override
+  protected Row buildRecord() {
+    return this;
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * Reads CSV and JSON as people really save them. {@link dev.sluice.formats.input.Input} is the way
+ * in. FastCSV and Jackson do the parsing; this package decides the dialect and the types.
+ */
+@NullMarked
+package dev.sluice.formats.input;
+
+import org.jspecify.annotations.NullMarked;
