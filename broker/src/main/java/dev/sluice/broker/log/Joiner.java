@@ -15,7 +15,7 @@ import java.util.Set;
  * fields would grow with the square of their number. A part is turned away once the absent cells
  * would outweigh the parts themselves.
  */
-final class Joiner {
+public final class Joiner {
   private final List<Batch> parts = new ArrayList<>();
   private final Set<String> fields = new HashSet<>();
   private int rows;
@@ -23,7 +23,7 @@ final class Joiner {
   private long partsBytes;
 
   /** Adds a batch if it fits, as the first always does. */
-  boolean offer(Batch batch) {
+  public boolean offer(Batch batch) {
     if (!parts.isEmpty() && !fits(batch)) {
       return false;
     }
@@ -37,11 +37,13 @@ final class Joiner {
     return true;
   }
 
-  int rows() {
+  /** Returns the readings added so far. */
+  public int rows() {
     return rows;
   }
 
-  Batch join() {
+  /** Returns them as one batch. */
+  public Batch join() {
     return Batch.concat(parts);
   }
 

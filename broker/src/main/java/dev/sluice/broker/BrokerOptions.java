@@ -1,0 +1,29 @@
+package dev.sluice.broker;
+
+import dev.sluice.broker.edge.Peer;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * How to run a broker.
+ *
+ * @param name what the network calls it; no two live brokers may share one
+ * @param listen where it takes clients and links; port 0 picks a free one
+ * @param data its data folder, which is made if need be
+ * @param peers the brokers that it dials
+ */
+public record BrokerOptions(String name, InetSocketAddress listen, Path data, List<Peer> peers) {
+  private static final int MAX_NAME_CHARS = 255;
+
+  /** Checks the name. */
+  public BrokerOptions {
+    if (name.isBlank()
+        || name.length() > MAX_NAME_CHARS
+        || name.chars().anyMatch(Character::isISOControl)) {
+      throw new IllegalArgumentException(
+          "a broker's name has 1 to " + MAX_NAME_CHARS + " characters, and no control characters");
+    }
+    peers = List.copyOf(peers);
+  }
+}

@@ -1,0 +1,94 @@
+package dev.sluice.broker.client;
+
+import dev.sluice.broker.edge.Context;
+import dev.sluice.broker.link.Connection;
+import dev.sluice.broker.log.Log;
+import dev.sluice.broker.routing.Absences;
+import dev.sluice.broker.routing.Origin;
+import dev.sluice.broker.routing.Questions;
+import dev.sluice.broker.routing.Topology;
+import dev.sluice.broker.sharing.Sharing;
+import dev.sluice.proto.wire.Status;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** What all of a broker's client connections share. */
+public final class Clients {
+  final Context context;
+  final Topology topology;
+  final Questions questions;
+  final Absences absences;
+  final Sharing sharing;
+  final Intake intake;
+  final Matcher matcher;
+
+  private final Map<String, StreamQueries> streams = new LinkedHashMap<>();
+  private final Set<Subscription> subscriptions = new LinkedHashSet<>();
+  private long lastSubscriptionId;
+  private int queryCount;
+
+  /** Starts with no clients. */
+  public Clients(
+      Context context, Topology topology, Questions questions, Sharing sharing, Log log) {
+    this.context = context;
+    this.topology = topology;
+    this.questions = questions;
+    this.absences = new Absences(context, topology);
+    this.sharing = sharing;
+    this.intake = new Intake(context, log);
+    this.matcher = new Matcher(context);
+    topology.onOrigin(this::onOrigin);
+    absences.onChange(() -> subscriptions.forEach(Subscription::review));
+  }
+
+  /** Starts to serve a client that has said Hello. */
+  public Session open(Connection connection) {
+    return new Session(this, connection);
+  }
+
+  /** Adds up to {@code limit} subscribers to a report. */
+  public void report(Status.Builder status, int limit) {
+    subscriptions.stream().limit(limit).forEach(each -> status.addSubscribers(each.report()));
+    status.putCounters("subscriptions", subscriptions.size()).putCounters("queries", queryCount);
+  }
+
+  /** Takes a share of the ceiling on queries, unless that would pass it. */
+  boolean reserve(int queries) {
+    boolean fits = queries <= context.limits().queries() - queryCount;
+    queryCount += fits ? queries : 0;
+    return fits;
+  }
+
+  /** Lists a subscription, and returns its id. */
+  long register(Subscription subscription) {
+    subscriptions.add(subscription);
+    return ++lastSubscriptionId;
+  }
+
+  void unregister(Subscription subscription, int reservedQueries) {
+    subscriptions.remove(subscription);
+    queryCount -= reservedQueries;
+  }
+
+  StreamQueries join(Part part) {
+    StreamQueries queries = streams.computeIfAbsent(part.stream(), stream -> new StreamQueries());
+    queries.parts.add(part);
+    return queries;
+  }
+
+  void leave(Part part) {
+    streams.computeIfPresent(
+        part.stream(),
+        (stream, queries) ->
+            queries.parts.remove(part) && queries.parts.isEmpty() ? null : queries);
+  }
+
+  private void onOrigin(Origin origin) {
+    StreamQueries queries = streams.get(origin.stream());
+    if (queries != null) {
+      queries.parts.forEach(part -> part.subscription().review());
+    }
+  }
+}

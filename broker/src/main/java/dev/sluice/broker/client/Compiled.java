@@ -1,0 +1,89 @@
+package dev.sluice.broker.client;
+
+import dev.sluice.predicate.cover.Cover;
+import dev.sluice.predicate.cover.Demand;
+import dev.sluice.predicate.query.Expr;
+import dev.sluice.predicate.query.FieldSet;
+import dev.sluice.predicate.query.Query;
+import dev.sluice.predicate.query.QueryException;
+import dev.sluice.proto.wire.Failure;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A subscription's queries, parsed and sorted by stream. Made off the loop, since it may be long.
+ */
+final class Compiled {
+  private static final int MAX_NOTICES = 100;
+
+  /** Past this many queries, a part widens covers by a summary of them, made once. */
+  private static final int MAX_UNSUMMARISED_QUERIES = 256;
+
+  /** One query: its index in the subscription, its condition, and what it needs. */
+  record Item(int index, Expr where, Demand demand, Projection projection) {}
+
+  /** One stream's queries. */
+  record Group(List<Item> items, FieldSet fields, List<Demand> summary) {}
+
+  final Map<String, Group> groups = new LinkedHashMap<>();
+  final List<Projection> projections = new ArrayList<>();
+  final List<Integer> projectionOfQuery = new ArrayList<>();
+  final Set<String> notices = new LinkedHashSet<>();
+
+  /** Why a query is bad, if one is. Nothing else is then complete. */
+  @Nullable Failure failure;
+
+  /**
+   * Compiles queries.
+   *
+   * @param timeRange what the subscription adds to the condition of each query on a stream
+   * @param covers makes the cover for a summary; null if no origin can be behind a link
+   */
+  Compiled(List<String> texts, Function<String, Expr> timeRange, @Nullable Supplier<Cover> covers) {
+    Map<List<Query.Output>, Integer> known = new LinkedHashMap<>();
+    Map<String, List<Item>> items = new LinkedHashMap<>();
+    for (int i = 0; i < texts.size(); i++) {
+      try {
+        Query parsed = Query.parse(texts.get(i));
+        Query query = parsed.and(timeRange.apply(parsed.stream()));
+        int projection = known.computeIfAbsent(query.outputs(), this::addProjection);
+        projectionOfQuery.add(projection);
+        items
+            .computeIfAbsent(query.stream(), stream -> new ArrayList<>())
+            .add(new Item(i, query.where(), Demand.of(query), projections.get(projection)));
+        for (String notice : parsed.notices()) {
+          if (notices.size() < MAX_NOTICES) {
+            notices.add(texts.size() == 1 ? notice : "query " + (i + 1) + ": " + notice);
+          }
+        }
+      } catch (QueryException e) {
+        failure = Failures.of(e).setQuery(i + 1).build();
+        return;
+      }
+    }
+    items.forEach((stream, list) -> groups.put(stream, group(list, covers)));
+  }
+
+  private int addProjection(List<Query.Output> outputs) {
+    projections.add(new Projection(outputs));
+    return projections.size() - 1;
+  }
+
+  private static Group group(List<Item> items, @Nullable Supplier<Cover> covers) {
+    List<Demand> demands = items.stream().map(Item::demand).toList();
+    FieldSet fields = demands.stream().map(Demand::fields).reduce(FieldSet.NONE, FieldSet::union);
+    if (covers == null || demands.size() <= MAX_UNSUMMARISED_QUERIES) {
+      return new Group(items, fields, demands);
+    }
+    Cover cover = covers.get();
+    cover.widen(demands);
+    return new Group(items, fields, List.of(cover.demand()));
+  }
+}

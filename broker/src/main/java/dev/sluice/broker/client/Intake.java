@@ -1,0 +1,102 @@
+package dev.sluice.broker.client;
+
+import dev.sluice.broker.edge.Context;
+import dev.sluice.broker.edge.Counter;
+import dev.sluice.broker.link.Connection;
+import dev.sluice.broker.log.Log;
+import dev.sluice.proto.Protocol;
+import dev.sluice.proto.wire.Frame;
+import dev.sluice.proto.wire.NotStored;
+import dev.sluice.proto.wire.Publish;
+import dev.sluice.proto.wire.Stored;
+import dev.sluice.readings.Batch;
+import dev.sluice.readings.Column;
+import dev.sluice.readings.Kind;
+import dev.sluice.readings.Meta;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.Set;
+
+/** Hands published batches to the log, and stops reading publishers while too many wait for it. */
+final class Intake {
+  private static final long MAX_BATCH_BYTES = 2L * Protocol.MAX_READING_BYTES;
+
+  private final Context context;
+  private final Log log;
+  private final Set<String> streams = new HashSet<>();
+  private final Set<Connection> paused = new LinkedHashSet<>();
+  private long unstoredBytes;
+
+  Intake(Context context, Log log) {
+    this.context = context;
+    this.log = log;
+    log.origins().forEach(origin -> streams.add(origin.stream()));
+  }
+
+  void onPublish(Connection connection, Publish publish, Batch batch) {
+    Column times = batch.meta(Meta.TIME);
+    long weight = batch.weight();
+    if (weight > MAX_BATCH_BYTES) {
+      throw new IllegalArgumentException("a batch of over " + MAX_BATCH_BYTES + " bytes");
+    } else if (times != null && (times.kindMask() & ~(Kind.TIME.bit() | Kind.ABSENT.bit())) != 0) {
+      throw new IllegalArgumentException("a @time that is no time");
+    }
+    Optional<String> fault = admit(publish.getStream());
+    if (fault.isPresent()) {
+      answer(connection, publish, new Log.Outcome(fault.get()));
+      return;
+    }
+    unstoredBytes += weight;
+    if (unstoredBytes > context.limits().unstoredBytes() && paused.add(connection)) {
+      context.count(Counter.PUBLISHER_PAUSES);
+      connection.setPaused(Connection.Pause.DISK, true);
+    }
+    log.append(
+        publish.getStream(),
+        publish.getPublisher(),
+        publish.getSequence(),
+        batch.withPositions(null),
+        outcome -> {
+          answer(connection, publish, outcome);
+          release(weight);
+        });
+  }
+
+  private Optional<String> admit(String stream) {
+    if (streams.contains(stream)) {
+      return Optional.empty();
+    } else if (streams.size() >= context.limits().streams()) {
+      context.count(Counter.REFUSED_STREAMS);
+      return Optional.of("this broker stores its limit of " + streams.size() + " streams");
+    }
+    Optional<String> fault = Protocol.streamNameFault(stream);
+    if (fault.isEmpty()) {
+      streams.add(stream);
+    }
+    return fault;
+  }
+
+  private void release(long weight) {
+    unstoredBytes -= weight;
+    if (unstoredBytes <= context.limits().unstoredBytes() / 2) {
+      paused.forEach(connection -> connection.setPaused(Connection.Pause.DISK, false));
+      paused.clear();
+    }
+  }
+
+  private static void answer(Connection connection, Publish publish, Log.Outcome outcome) {
+    long publisher = publish.getPublisher();
+    long sequence = publish.getSequence();
+    String refusal = outcome.refusal();
+    Frame.Builder frame = Frame.newBuilder();
+    connection.send(
+        refusal == null
+            ? frame.setStored(Stored.newBuilder().setPublisher(publisher).setSequence(sequence))
+            : frame.setNotStored(
+                NotStored.newBuilder()
+                    .setPublisher(publisher)
+                    .setSequence(sequence)
+                    .setReason(refusal)));
+  }
+}

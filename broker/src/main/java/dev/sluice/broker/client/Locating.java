@@ -1,0 +1,63 @@
+package dev.sluice.broker.client;
+
+import dev.sluice.broker.routing.Origin;
+import dev.sluice.broker.routing.Site;
+import dev.sluice.proto.wire.Locate;
+import dev.sluice.proto.wire.Positions;
+import dev.sluice.proto.wire.Routed;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Asks brokers for positions on a part's behalf, with one question to each at a time. */
+final class Locating {
+  /** A position in an origin's present lineage. */
+  record Found(Origin origin, long position) {}
+
+  private final Clients clients;
+  private final Part part;
+  private final Set<Long> asked = new HashSet<>();
+
+  Locating(Clients clients, Part part) {
+    this.clients = clients;
+    this.part = part;
+  }
+
+  /**
+   * Asks, unless the broker is out of reach or has yet to answer. The part is reviewed afterwards,
+   * answer or not, and so asks again if it must.
+   */
+  void ask(Site site, Locate.Builder locate, Consumer<List<Found>> onAnswer) {
+    if (clients.topology.isReachable(site) && asked.add(site.id())) {
+      clients.questions.ask(
+          site,
+          Routed.newBuilder().setLocate(locate.setStream(part.stream())),
+          answer -> {
+            asked.remove(site.id());
+            answer.ifPresent(routed -> take(site, locate, routed.getPositions(), onAnswer));
+            part.subscription().review();
+          });
+    }
+  }
+
+  private void take(
+      Site site, Locate.Builder locate, Positions positions, Consumer<List<Found>> onAnswer) {
+    List<Found> found = new ArrayList<>();
+    for (Positions.Entry entry : positions.getEntriesList()) {
+      Origin origin = clients.topology.origin(entry.getOrigin());
+      if (origin == null || origin.lineage().latest() != entry.getEpoch()) {
+        // The broker has started again since it answered.
+        ask(site, locate, onAnswer);
+        return;
+      }
+      found.add(new Found(origin, entry.getPosition()));
+    }
+    onAnswer.accept(found);
+  }
+
+  boolean isAsking() {
+    return !asked.isEmpty();
+  }
+}

@@ -1,0 +1,272 @@
+package dev.sluice.broker.client;
+
+import dev.sluice.broker.edge.Chore;
+import dev.sluice.broker.edge.Context;
+import dev.sluice.broker.edge.Counter;
+import dev.sluice.broker.link.Window;
+import dev.sluice.broker.sharing.Descriptions;
+import dev.sluice.predicate.query.Expr;
+import dev.sluice.proto.Protocol;
+import dev.sluice.proto.wire.Accepted;
+import dev.sluice.proto.wire.Bound;
+import dev.sluice.proto.wire.Cursor;
+import dev.sluice.proto.wire.Failure;
+import dev.sluice.proto.wire.Finished;
+import dev.sluice.proto.wire.Frame;
+import dev.sluice.proto.wire.InForce;
+import dev.sluice.proto.wire.Notice;
+import dev.sluice.proto.wire.Rejected;
+import dev.sluice.proto.wire.Status;
+import dev.sluice.proto.wire.StreamCursor;
+import dev.sluice.proto.wire.Subscribe;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Queries that share one cursor. It goes through its {@link State}s in order, and may close from
+ * any.
+ *
+ * <ul>
+ *   <li>GATHERING, until the last of its queries has come;
+ *   <li>COMPILING, off the loop, and then into the streams' indexes a few at a time;
+ *   <li>OPENING, while it learns where to start at each origin, and covers widen;
+ *   <li>IN_FORCE, until it is closed or, being one-time, has had everything.
+ * </ul>
+ */
+final class Subscription {
+  private static final Logger LOGGER = LoggerFactory.getLogger(Subscription.class);
+  private static final int QUERIES_INDEXED_PER_TURN = 2048;
+  private static final Duration MAX_DEADLINE_WAIT = Duration.ofSeconds(10);
+
+  private enum State {
+    GATHERING,
+    COMPILING,
+    OPENING,
+    IN_FORCE,
+    CLOSED
+  }
+
+  final Session session;
+  final int number;
+
+  private final Context context;
+  private final long id;
+  private final Chore review;
+  private final List<Part> parts = new ArrayList<>();
+  private State state = State.GATHERING;
+  private List<String> texts = new ArrayList<>();
+  private String firstText = "";
+  private int queryCount;
+  private @Nullable Window ownWindow;
+
+  Subscription(Session session, int number) {
+    this.session = session;
+    this.number = number;
+    this.context = session.clients.context;
+    this.id = session.clients.register(this);
+    this.review = new Chore(context.loop(), this::reviewNow);
+  }
+
+  Window window() {
+    return ownWindow != null ? ownWindow : session.sharedWindow;
+  }
+
+  int windowNumber() {
+    return ownWindow != null ? number : Session.SHARED_WINDOW;
+  }
+
+  void onRequest(Subscribe request) {
+    if (state != State.GATHERING) {
+      throw new IllegalArgumentException("a subscription's number used twice");
+    } else if (!session.clients.reserve(request.getQueriesCount())) {
+      context.count(Counter.REFUSED_QUERIES);
+      fail(
+          "this broker has room for " + context.limits().queries() + " queries; give it more heap");
+      return;
+    }
+    queryCount += request.getQueriesCount();
+    texts.addAll(request.getQueriesList());
+    if (request.getMore()) {
+      return;
+    } else if (texts.isEmpty()) {
+      reject(Failures.badRequest("a subscription needs a query").build());
+    } else if (request.hasTo() && request.getTo().getKind() == Bound.Kind.START) {
+      reject(Failures.badRequest("a query cannot end at the start").build());
+    } else if (request.getCursor().getVersion() > Protocol.CURSOR_VERSION) {
+      reject(Failures.badRequest("the cursor is from a newer version of Sluice").build());
+    } else {
+      compile(request.toBuilder().clearQueries().build());
+    }
+  }
+
+  private void compile(Subscribe request) {
+    state = State.COMPILING;
+    ownWindow = request.getOwnWindow() ? new Window(context) : null;
+    firstText = Descriptions.shorten(texts.get(0));
+    List<String> gathered = texts;
+    texts = List.of();
+    Map<String, StreamCursor> resumed = new LinkedHashMap<>();
+    request.getCursor().getStreamsList().forEach(each -> resumed.put(each.getStream(), each));
+    Clients clients = session.clients;
+    boolean linked = clients.topology.sites().size() > 1;
+    context.offload(
+        () ->
+            new Compiled(
+                gathered,
+                stream -> timeRange(request, resumed.get(stream)),
+                linked ? clients.sharing::newCover : null),
+        (compiled, fault) -> {
+          if (compiled == null) {
+            LOGGER.error("Could not compile {}", firstText, fault);
+            fail("the broker could not compile the query: " + fault);
+          } else if (compiled.failure != null) {
+            reject(compiled.failure);
+          } else if (state != State.CLOSED) {
+            accept(request, compiled, resumed);
+          }
+        });
+  }
+
+  private static Expr timeRange(Subscribe request, @Nullable StreamCursor resumed) {
+    OptionalLong from = timeOf(request.getFrom());
+    if (resumed != null) {
+      from =
+          resumed.hasFromTimeNanos()
+              ? OptionalLong.of(resumed.getFromTimeNanos())
+              : OptionalLong.empty();
+    }
+    return Expr.timeRange(from, timeOf(request.getTo()));
+  }
+
+  private static OptionalLong timeOf(Bound bound) {
+    return bound.getKind() == Bound.Kind.TIME
+        ? OptionalLong.of(bound.getTimeNanos())
+        : OptionalLong.empty();
+  }
+
+  private void accept(Subscribe request, Compiled compiled, Map<String, StreamCursor> resumed) {
+    Cursor.Builder cursor = request.getCursor().toBuilder().setVersion(Protocol.CURSOR_VERSION);
+    compiled.groups.forEach(
+        (stream, group) -> {
+          StreamCursor start = resumed.get(stream);
+          boolean fresh = start == null;
+          if (start == null) {
+            start = Starts.cursorFor(stream, request.getFrom(), context.loop().wallNanos());
+            cursor.addStreams(start);
+          }
+          parts.add(new Part(this, group, start, fresh, request.hasTo()));
+        });
+    Accepted.Builder accepted = Accepted.newBuilder().setSubscription(number).setCursor(cursor);
+    compiled.projections.forEach(projection -> accepted.addShapes(projection.shape));
+    accepted.addAllShapeOfQuery(compiled.projectionOfQuery);
+    session.connection.send(Frame.newBuilder().setAccepted(accepted));
+    compiled.notices.forEach(text -> notice(text, false));
+    index(0, request);
+  }
+
+  private void index(int firstPart, Subscribe request) {
+    int budget = QUERIES_INDEXED_PER_TURN;
+    for (int i = firstPart; i < parts.size() && state != State.CLOSED; i++) {
+      budget -= parts.get(i).index(budget);
+      if (budget == 0) {
+        int unfinished = i;
+        context.loop().execute(() -> index(unfinished, request));
+        return;
+      }
+    }
+    if (state != State.CLOSED) {
+      state = State.OPENING;
+      if (request.hasTo()) {
+        awaitDeadline(timeOf(request.getTo()).orElse(Long.MIN_VALUE));
+      }
+      parts.forEach(Part::open);
+      review();
+    }
+  }
+
+  // Looks at the clock again now and then, since it may be set meanwhile.
+  private void awaitDeadline(long wallNanos) {
+    long now = context.loop().wallNanos();
+    if (wallNanos <= now) {
+      parts.forEach(Part::onDeadline);
+      review();
+    } else if (state != State.CLOSED) {
+      long wait = Math.min(wallNanos - now, MAX_DEADLINE_WAIT.toNanos());
+      context.loop().schedule(Duration.ofNanos(wait), () -> awaitDeadline(wallNanos));
+    }
+  }
+
+  /** Something has changed that may let the subscription get further. */
+  void review() {
+    review.soon();
+  }
+
+  private void reviewNow() {
+    if (state != State.OPENING && state != State.IN_FORCE) {
+      return;
+    }
+    parts.forEach(Part::review);
+    if (state == State.OPENING && parts.stream().allMatch(Part::isInForce)) {
+      state = State.IN_FORCE;
+      session.connection.send(
+          Frame.newBuilder().setInForce(InForce.newBuilder().setSubscription(number)));
+    }
+    if (state == State.IN_FORCE && parts.stream().allMatch(Part::isFinished)) {
+      parts.forEach(Part::reportUnanswered);
+      close();
+      session.connection.send(
+          Frame.newBuilder().setFinished(Finished.newBuilder().setSubscription(number)));
+    }
+  }
+
+  /** Tells the subscriber something; {@code incomplete} if its answer lacks readings. */
+  void notice(String text, boolean incomplete) {
+    session.connection.send(
+        Frame.newBuilder()
+            .setNotice(
+                Notice.newBuilder()
+                    .setSubscription(number)
+                    .setText(text)
+                    .setIncomplete(incomplete)));
+  }
+
+  /** Ends the subscription through no fault of the client's. */
+  void fail(String reason) {
+    reject(Failure.newBuilder().setReason(reason).build());
+  }
+
+  private void reject(Failure failure) {
+    if (state != State.CLOSED) {
+      close();
+      session.connection.send(
+          Frame.newBuilder()
+              .setRejected(Rejected.newBuilder().setSubscription(number).setFailure(failure)));
+    }
+  }
+
+  void close() {
+    if (state != State.CLOSED) {
+      state = State.CLOSED;
+      parts.forEach(Part::close);
+      parts.clear();
+      session.forget(number);
+      session.clients.unregister(this, queryCount);
+    }
+  }
+
+  Status.Subscriber.Builder report() {
+    return Status.Subscriber.newBuilder()
+        .setId(id)
+        .setClient(session.connection.transport().address())
+        .setQuery(firstText)
+        .setQueries(queryCount)
+        .setLagReadings(parts.stream().mapToLong(Part::lag).sum());
+  }
+}

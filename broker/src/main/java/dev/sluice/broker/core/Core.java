@@ -1,0 +1,88 @@
+package dev.sluice.broker.core;
+
+import dev.sluice.broker.client.Clients;
+import dev.sluice.broker.edge.Context;
+import dev.sluice.broker.edge.Counter;
+import dev.sluice.broker.edge.Dialler;
+import dev.sluice.broker.edge.Peer;
+import dev.sluice.broker.edge.Transport;
+import dev.sluice.broker.link.Connection;
+import dev.sluice.broker.log.Log;
+import dev.sluice.broker.routing.Gossip;
+import dev.sluice.broker.routing.Questions;
+import dev.sluice.broker.routing.Topology;
+import dev.sluice.broker.sharing.Sharing;
+import dev.sluice.proto.Protocol;
+import dev.sluice.proto.wire.Hello;
+import dev.sluice.proto.wire.Status;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Joins a broker's state machines together. Made and used on the loop. */
+public final class Core {
+  final Context context;
+  final Topology topology;
+  final Gossip gossip;
+  final Questions questions;
+  final Sharing sharing;
+  final Clients clients;
+  final Explainer explainer;
+  final Set<Connection> connections = new LinkedHashSet<>();
+
+  private final Locator locator;
+  private boolean stopped;
+
+  /** Makes a broker over an open log. */
+  public Core(String name, Context context, Log log) {
+    this.context = context;
+    this.topology = new Topology(log.brokerId());
+    this.gossip = new Gossip(context, topology, log, name);
+    this.questions = new Questions(context, topology);
+    this.sharing = new Sharing(context, topology, log);
+    this.clients = new Clients(context, topology, questions, sharing, log);
+    this.explainer = new Explainer(topology, questions, sharing);
+    this.locator = new Locator(log, questions);
+    log.onCommit(this::onCommit);
+  }
+
+  /** Keeps a link to a peer from now on. */
+  public void dial(Peer peer, Dialler dialler) {
+    new Redial(this, peer, dialler).dial();
+  }
+
+  /** Takes a connection that a client or another broker has opened. */
+  public Transport.Listener accept(Transport transport) {
+    return new Door(this, transport, null);
+  }
+
+  /** Closes every connection, and dials no more. */
+  public void stop() {
+    stopped = true;
+    List.copyOf(connections).forEach(connection -> connection.close("this broker is stopping"));
+  }
+
+  /** Returns what the broker knows of itself and the network. */
+  public Status status() {
+    return Reports.status(this, locator.origins());
+  }
+
+  boolean isStopped() {
+    return stopped;
+  }
+
+  Hello.Builder hello() {
+    return Protocol.hello()
+        .setBroker(topology.self().id())
+        .setName(topology.self().name())
+        .setInstance(gossip.instance());
+  }
+
+  private void onCommit(Log.Commit commit) {
+    context.count(Counter.READINGS_STORED, commit.batch().size());
+    if (locator.update(commit.origin())) {
+      gossip.onOriginMade(commit.origin());
+    }
+    sharing.onCommit(commit);
+  }
+}

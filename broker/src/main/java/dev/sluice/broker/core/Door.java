@@ -1,0 +1,162 @@
+package dev.sluice.broker.core;
+
+import dev.sluice.broker.client.Session;
+import dev.sluice.broker.edge.Counter;
+import dev.sluice.broker.edge.Peer;
+import dev.sluice.broker.edge.Transport;
+import dev.sluice.broker.link.Connection;
+import dev.sluice.broker.link.Link;
+import dev.sluice.proto.Message;
+import dev.sluice.proto.Protocol;
+import dev.sluice.proto.wire.Frame;
+import dev.sluice.proto.wire.Hello;
+import dev.sluice.proto.wire.Reply;
+import dev.sluice.proto.wire.Request;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Hands one connection's messages to whoever they concern. The first is a Hello, which makes it a
+ * link or a client's session. A message that breaks the protocol throws, and that closes it.
+ */
+final class Door implements Transport.Listener {
+  private static final Logger LOGGER = LoggerFactory.getLogger(Door.class);
+
+  private final Core core;
+  private final Connection connection;
+  private final @Nullable Redial dialled;
+  private @Nullable Link link;
+  private @Nullable Session session;
+
+  /** Takes a connection, which this broker has opened if {@code dialled} is given. */
+  Door(Core core, Transport transport, @Nullable Redial dialled) {
+    this.core = core;
+    this.connection = new Connection(core.context, transport);
+    this.dialled = dialled;
+    core.connections.add(connection);
+    if (core.isStopped()) {
+      connection.close("this broker is stopping");
+    } else if (dialled != null) {
+      connection.send(Frame.newBuilder().setHello(core.hello().setCost(dialled.peer().cost())));
+    }
+  }
+
+  @Override
+  public void onMessage(Message message, int wireBytes) {
+    Frame frame = message.frame();
+    if (!connection.isOpen() || frame.hasPing()) {
+      return;
+    } else if (frame.hasRefused()) {
+      connection.close("refused: " + frame.getRefused().getReason());
+    } else if (link != null) {
+      onLinkMessage(link, message, wireBytes);
+    } else if (session != null) {
+      onClientMessage(session, message);
+    } else if (frame.hasHello()) {
+      onHello(frame.getHello());
+    } else {
+      connection.refuse("a connection starts with Hello");
+    }
+  }
+
+  private void onHello(Hello hello) {
+    boolean isLink = dialled != null || hello.getBroker() != 0;
+    Optional<String> fault =
+        Protocol.versionFault(hello)
+            .or(() -> isLink ? core.topology.conflictWith(hello) : Optional.empty())
+            .or(() -> isLink ? Optional.empty() : checkRoom());
+    if (fault.isPresent()) {
+      if (dialled == null) {
+        LOGGER.warn("Refused {}: {}", connection.transport().address(), fault.get());
+      }
+      connection.refuse(fault.get());
+      return;
+    }
+    if (dialled == null) {
+      connection.send(Frame.newBuilder().setHello(core.hello()));
+    }
+    if (isLink) {
+      int cost = dialled != null ? dialled.peer().cost() : hello.getCost();
+      link = new Link(connection, hello, Math.max(1, Math.min(cost, Peer.MAX_COST)));
+      LOGGER.info("Linked to '{}' at {}", link.name(), connection.transport().address());
+      core.gossip.onLinkUp(link);
+    } else {
+      session = core.clients.open(connection);
+    }
+  }
+
+  private Optional<String> checkRoom() {
+    int limit = core.context.limits().connections();
+    if (core.connections.size() <= limit) {
+      return Optional.empty();
+    }
+    core.context.count(Counter.REFUSED_CONNECTIONS);
+    return Optional.of("this broker has its limit of " + limit + " connections");
+  }
+
+  private void onLinkMessage(Link from, Message message, int wireBytes) {
+    Frame frame = message.frame();
+    switch (frame.getBodyCase()) {
+      case DIGEST -> {
+        core.gossip.onDigest(from, frame.getDigest());
+        if (dialled != null) {
+          dialled.onLinked();
+        }
+      }
+      case ADVERT -> core.gossip.onAdvert(from, frame.getAdvert());
+      case ROUTED -> core.questions.onRouted(frame.getRouted());
+      default -> core.sharing.onMessage(from, message, wireBytes);
+    }
+  }
+
+  private void onClientMessage(Session from, Message message) {
+    Frame frame = message.frame();
+    if (frame.hasRequest()) {
+      onRequest(frame.getRequest());
+    } else {
+      from.onMessage(message);
+    }
+    if (!frame.hasCredit() && !connection.transport().isWritable()) {
+      connection.setPaused(Connection.Pause.UNREAD, true);
+    }
+  }
+
+  private void onRequest(Request request) {
+    Consumer<Reply.Builder> reply =
+        answer -> connection.send(Frame.newBuilder().setReply(answer.setId(request.getId())));
+    switch (request.getKindCase()) {
+      case STATUS -> reply.accept(Reply.newBuilder().setStatus(core.status()));
+      case EXPLAIN -> core.explainer.explain(request.getExplain(), reply);
+      case KIND_NOT_SET -> {
+        Reply.Builder unknown = Reply.newBuilder();
+        unknown.getFailureBuilder().setReason("this broker is too old for that request");
+        reply.accept(unknown);
+      }
+    }
+  }
+
+  @Override
+  public void onWritable() {
+    connection.onWritable();
+  }
+
+  @Override
+  public void onClosed(String transportReason) {
+    connection.close(transportReason);
+    String reason = connection.closedBecause().orElse(transportReason);
+    core.connections.remove(connection);
+    if (session != null) {
+      session.onClosed();
+    } else if (link != null) {
+      LOGGER.info("Lost the link to '{}': {}", link.name(), reason);
+      core.gossip.onLinkDown(link);
+      core.sharing.onLinkDown(link);
+    }
+    if (dialled != null) {
+      dialled.onFailed(reason);
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package dev.sluice.broker.core;
+
+import dev.sluice.broker.edge.Dialler;
+import dev.sluice.broker.edge.Peer;
+import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Dials one peer until it answers, and again whenever the link drops. The wait is a tenth of the
+ * time that the link has been down, so a restart is noticed at once and a long outage costs little.
+ */
+final class Redial {
+  private static final Logger LOGGER = LoggerFactory.getLogger(Redial.class);
+  private static final long SHORTEST_WAIT_NANOS = Duration.ofMillis(100).toNanos();
+  private static final long LONGEST_WAIT_NANOS = Duration.ofSeconds(30).toNanos();
+  private static final int DOWNTIME_PER_WAIT = 10;
+
+  /** A link that drops sooner than this does not count as having been up. */
+  private static final Duration STABLE = Duration.ofSeconds(2);
+
+  private final Core core;
+  private final Peer peer;
+  private final Dialler dialler;
+  private long downSinceNanos;
+  private long linkedNanos;
+  private boolean linked;
+  private String lastReason = "";
+
+  Redial(Core core, Peer peer, Dialler dialler) {
+    this.core = core;
+    this.peer = peer;
+    this.dialler = dialler;
+    this.downSinceNanos = core.context.loop().nanos();
+  }
+
+  Peer peer() {
+    return peer;
+  }
+
+  void dial() {
+    if (!core.isStopped()) {
+      dialler.dial(
+          peer.host(), peer.port(), transport -> new Door(core, transport, this), this::onFailed);
+    }
+  }
+
+  void onLinked() {
+    linked = true;
+    linkedNanos = core.context.loop().nanos();
+    lastReason = "";
+  }
+
+  void onFailed(String reason) {
+    if (linked && core.context.since(linkedNanos).compareTo(STABLE) >= 0) {
+      downSinceNanos = core.context.loop().nanos();
+    } else if (!linked && !reason.equals(lastReason) && !core.isStopped()) {
+      LOGGER.warn("Cannot link to {}, and will keep trying: {}", peer, reason);
+      lastReason = reason;
+    }
+    linked = false;
+    long wait = core.context.since(downSinceNanos).toNanos() / DOWNTIME_PER_WAIT;
+    wait = Math.max(SHORTEST_WAIT_NANOS, Math.min(wait, LONGEST_WAIT_NANOS));
+    long jittered = core.context.random().nextLong(wait / 2, wait);
+    core.context.loop().schedule(Duration.ofNanos(jittered), this::dial);
+  }
+}

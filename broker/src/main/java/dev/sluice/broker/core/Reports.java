@@ -1,0 +1,64 @@
+package dev.sluice.broker.core;
+
+import dev.sluice.broker.edge.Transport;
+import dev.sluice.broker.log.Log;
+import dev.sluice.broker.routing.Site;
+import dev.sluice.proto.wire.Status;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+
+/** Gathers what {@code sluice status} shows. */
+final class Reports {
+  /** The most flows, subscribers and origins that are listed, so that a report fits a frame. */
+  private static final int MAX_LISTED = 1000;
+
+  private Reports() {}
+
+  static Status status(Core core, Collection<Log.OriginState> origins) {
+    Status.Builder status = Status.newBuilder().setName(core.topology.self().name());
+    core.topology.sites().stream()
+        .sorted(Comparator.comparing(Site::name))
+        .forEach(site -> addSite(core, site, status));
+    core.topology
+        .links()
+        .forEach(
+            link -> {
+              Transport transport = link.connection().transport();
+              status
+                  .addLinksBuilder()
+                  .setPeer(link.name())
+                  .setAddress(transport.address())
+                  .setCost(link.cost())
+                  .setBytesSent(transport.bytesSent())
+                  .setBytesReceived(transport.bytesReceived());
+            });
+    origins.stream()
+        .limit(MAX_LISTED)
+        .forEach(
+            each -> status.addOriginsBuilder().setStream(each.stream()).setReadings(each.head()));
+    core.sharing.report(status, MAX_LISTED);
+    core.clients.report(status, MAX_LISTED);
+    core.context
+        .counts()
+        .forEach(
+            (counter, count) -> status.putCounters(counter.name().toLowerCase(Locale.ROOT), count));
+    return status
+        .putCounters("connections", core.connections.size())
+        .putCounters("streams", origins.size())
+        .build();
+  }
+
+  private static void addSite(Core core, Site site, Status.Builder status) {
+    core.topology
+        .route(site.id())
+        .ifPresentOrElse(
+            route ->
+                status
+                    .addBrokersBuilder()
+                    .setName(site.name())
+                    .setCost(route.cost())
+                    .setVia(route.stops().size() > 1 ? route.stops().get(1).name() : ""),
+            () -> status.addMissing(site.name()));
+  }
+}

@@ -1,0 +1,70 @@
+package dev.sluice.broker.edge;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** All that the core's state machines have of the outside world. Used on the loop. */
+public final class Context {
+  private final Loop loop;
+  private final Executor workers;
+  private final RandomGenerator random;
+  private final Limits limits;
+  private final Map<Counter, Long> counts = new EnumMap<>(Counter.class);
+
+  /** Makes a context whose long computations run on {@code workers}. */
+  public Context(Loop loop, Executor workers, RandomGenerator random, Limits limits) {
+    this.loop = loop;
+    this.workers = workers;
+    this.random = random;
+    this.limits = limits;
+    for (Counter counter : Counter.values()) {
+      counts.put(counter, 0L);
+    }
+  }
+
+  public Loop loop() {
+    return loop;
+  }
+
+  public RandomGenerator random() {
+    return random;
+  }
+
+  public Limits limits() {
+    return limits;
+  }
+
+  /** Returns the time since a reading of {@link Loop#nanos}. */
+  public Duration since(long nanos) {
+    return Duration.ofNanos(loop.nanos() - nanos);
+  }
+
+  /** Computes something off the loop, then hands over its result or its failure on the loop. */
+  public <T> void offload(Supplier<T> work, BiConsumer<@Nullable T, @Nullable Throwable> done) {
+    var unused =
+        CompletableFuture.supplyAsync(work, workers)
+            .whenComplete((result, failure) -> loop.execute(() -> done.accept(result, failure)));
+  }
+
+  /** Counts one event. */
+  public void count(Counter counter) {
+    count(counter, 1);
+  }
+
+  /** Adds to a counter. */
+  public void count(Counter counter, long amount) {
+    counts.merge(counter, amount, Long::sum);
+  }
+
+  public Map<Counter, Long> counts() {
+    return Collections.unmodifiableMap(counts);
+  }
+}

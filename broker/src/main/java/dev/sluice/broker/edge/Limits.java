@@ -1,0 +1,52 @@
+package dev.sluice.broker.edge;
+
+import dev.sluice.predicate.cover.Budget;
+
+/**
+ * The core's ceilings. Bytes are of readings in memory. {@link Counter} counts how often each is
+ * reached.
+ *
+ * @param cacheBytes recent slices kept for readers that lag; past it the oldest go
+ * @param heldBytes slices held for readers that have stalled; past it the flow that stalled first
+ *     is closed, and asked for again later
+ * @param windowBytes what a flow or a client may be sent ahead of its credit; past it the sender
+ *     waits
+ * @param unstoredBytes published batches that wait for the disk; past it publishers are not read
+ * @param nearReadings how far apart two positions may be and still share a flow
+ * @param queries open queries; past it a subscription is refused
+ * @param streams origins stored here; past it a new stream is refused
+ * @param connections clients and links; past it a connection is refused
+ * @param flowsPerLink flows that one neighbour may open; past it a flow is ended
+ * @param cover the boxes of a link's cover, past which they merge, and the work of exact matching
+ */
+public record Limits(
+    long cacheBytes,
+    long heldBytes,
+    long windowBytes,
+    long unstoredBytes,
+    long nearReadings,
+    int queries,
+    int streams,
+    int connections,
+    int flowsPerLink,
+    Budget cover) {
+  private static final long MEGABYTE = 1 << 20;
+  private static final long HEAP_BYTES_PER_QUERY = 2048;
+
+  /** Returns the limits for a broker with this much heap. */
+  public static Limits forHeap(long heapBytes) {
+    long share = Math.min(32 * MEGABYTE, heapBytes / 10);
+    int queries = (int) Math.min(Integer.MAX_VALUE, heapBytes / HEAP_BYTES_PER_QUERY);
+    return new Limits(
+        share,
+        share,
+        4 * MEGABYTE,
+        share,
+        16_384,
+        queries,
+        100_000,
+        50_000,
+        250_000,
+        Budget.DEFAULT);
+  }
+}

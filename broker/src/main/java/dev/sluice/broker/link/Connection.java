@@ -1,0 +1,143 @@
+package dev.sluice.broker.link;
+
+import dev.sluice.broker.edge.Context;
+import dev.sluice.broker.edge.Transport;
+import dev.sluice.proto.Message;
+import dev.sluice.proto.Protocol;
+import dev.sluice.proto.wire.Frame;
+import dev.sluice.proto.wire.Ping;
+import dev.sluice.proto.wire.Refused;
+import dev.sluice.readings.Batch;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A transport, shared fairly among those who send on it, and closed if the other end falls silent.
+ */
+public final class Connection {
+  /** Why a connection is not being read. */
+  public enum Pause {
+    /** Its batches wait for the disk. */
+    DISK,
+    /** It does not read the answers that it asks for. */
+    UNREAD
+  }
+
+  private static final Duration CHECK_INTERVAL = Protocol.PING_INTERVAL.dividedBy(2);
+  private static final long CHECKS_TO_PING = Protocol.PING_INTERVAL.dividedBy(CHECK_INTERVAL);
+  private static final long CHECKS_TO_DEATH = Protocol.SILENCE_LIMIT.dividedBy(CHECK_INTERVAL);
+  private static final int TURNS_PER_REPLAY_TURN = 4;
+
+  private final Context context;
+  private final Transport transport;
+  private final Set<Runnable> waitingLive = new LinkedHashSet<>();
+  private final Set<Runnable> waitingReplay = new LinkedHashSet<>();
+  private final Set<Pause> pauses = EnumSet.noneOf(Pause.class);
+  private @Nullable String closedBecause;
+  private int turn;
+  private long bytesSentAtCheck;
+  private long bytesReceivedAtCheck;
+  private int checksSinceSending;
+  private int checksSinceHearing;
+
+  /** Takes over a transport and starts watching it. */
+  public Connection(Context context, Transport transport) {
+    this.context = context;
+    this.transport = transport;
+    context.loop().schedule(CHECK_INTERVAL, this::check);
+  }
+
+  public Transport transport() {
+    return transport;
+  }
+
+  /** Sends a frame, whether or not there is room. */
+  public void send(Frame.Builder frame, Batch... batches) {
+    send(Message.of(frame, batches), bytes -> {});
+  }
+
+  /** Sends a message, and tells the meter, on any thread, what it took on the wire. */
+  public void send(Message message, IntConsumer meter) {
+    if (isOpen()) {
+      checksSinceSending = 0;
+      transport.send(message, meter);
+    }
+  }
+
+  /** Returns whether there is room for readings. If not, {@code wake} runs when there is. */
+  public boolean hasRoom(Runnable wake, boolean live) {
+    if (transport.isWritable()) {
+      return true;
+    }
+    (live ? waitingLive : waitingReplay).add(wake);
+    return false;
+  }
+
+  /** Wakes those who wait, in turn. Replay yields to live traffic, but goes first now and then. */
+  public void onWritable() {
+    boolean replayFirst = ++turn % TURNS_PER_REPLAY_TURN == 0;
+    (replayFirst ? waitingReplay : waitingLive).forEach(Runnable::run);
+    (replayFirst ? waitingLive : waitingReplay).forEach(Runnable::run);
+    waitingLive.clear();
+    waitingReplay.clear();
+    setPaused(Pause.UNREAD, false);
+  }
+
+  /** Sets or clears one reason not to read. */
+  public void setPaused(Pause reason, boolean paused) {
+    if (paused ? pauses.add(reason) : pauses.remove(reason)) {
+      transport.setReading(pauses.isEmpty());
+    }
+  }
+
+  public boolean isOpen() {
+    return closedBecause == null;
+  }
+
+  /** Returns the first reason that was given for closing, once there is one. */
+  public Optional<String> closedBecause() {
+    return Optional.ofNullable(closedBecause);
+  }
+
+  /** Tells the other end why it will not be served, and closes. */
+  public void refuse(String reason) {
+    send(Frame.newBuilder().setRefused(Refused.newBuilder().setReason(reason)));
+    close(reason);
+  }
+
+  /** Closes the connection, unless it is closed. */
+  public void close(String reason) {
+    if (isOpen()) {
+      closedBecause = reason;
+      transport.close();
+    }
+  }
+
+  // Counts checks, not time, so that a pause of this process is not taken for the other's silence.
+  // Counts bytes, not frames, so that one large frame on a slow link is not either.
+  private void check() {
+    if (!isOpen()) {
+      return;
+    }
+    boolean heard =
+        transport.bytesReceived() != bytesReceivedAtCheck
+            || pauses.contains(Pause.DISK)
+            || (pauses.contains(Pause.UNREAD) && transport.bytesSent() != bytesSentAtCheck);
+    bytesReceivedAtCheck = transport.bytesReceived();
+    bytesSentAtCheck = transport.bytesSent();
+    checksSinceHearing = heard ? 0 : checksSinceHearing + 1;
+    if (checksSinceHearing >= CHECKS_TO_DEATH) {
+      close("nothing heard for " + Protocol.SILENCE_LIMIT.toSeconds() + " seconds");
+      return;
+    }
+    if (++checksSinceSending > CHECKS_TO_PING && transport.isWritable()) {
+      send(Frame.newBuilder().setPing(Ping.getDefaultInstance()));
+    }
+    context.loop().schedule(CHECK_INTERVAL, this::check);
+  }
+}

@@ -1,0 +1,64 @@
+package dev.sluice.broker.routing;
+
+import dev.sluice.proto.wire.Advert;
+import dev.sluice.proto.wire.Stamp;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of one broker, this one included: the sum of its adverts. */
+public final class Site {
+  static final Comparator<Stamp> AGE =
+      Comparator.comparingLong(Stamp::getRun).thenComparingLong(Stamp::getRevision);
+
+  private final NavigableMap<Long, Advert.Origin> originsByRevision = new TreeMap<>();
+  private Advert latest;
+
+  Site(long id) {
+    latest = Advert.newBuilder().setStamp(Stamp.newBuilder().setBroker(id)).build();
+  }
+
+  public long id() {
+    return stamp().getBroker();
+  }
+
+  public String name() {
+    return latest.getName();
+  }
+
+  long instance() {
+    return latest.getInstance();
+  }
+
+  Stamp stamp() {
+    return latest.getStamp();
+  }
+
+  List<Advert.Neighbour> neighbours() {
+    return latest.getNeighboursList();
+  }
+
+  Collection<Advert.Origin> origins() {
+    return originsByRevision.values();
+  }
+
+  /** Takes an advert that is newer than all before it. */
+  void apply(Advert advert) {
+    if (advert.getStamp().getRun() != stamp().getRun()) {
+      originsByRevision.clear();
+    }
+    advert.getOriginsList().forEach(origin -> originsByRevision.put(origin.getRevision(), origin));
+    latest = advert.toBuilder().clearOrigins().build();
+  }
+
+  /** Returns the advert that brings someone from a stamp, or from nothing, up to date. */
+  Advert since(@Nullable Stamp known) {
+    long revision = known != null && known.getRun() == stamp().getRun() ? known.getRevision() : 0;
+    return latest.toBuilder()
+        .addAllOrigins(originsByRevision.tailMap(revision, false).values())
+        .build();
+  }
+}

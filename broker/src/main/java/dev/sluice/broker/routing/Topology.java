@@ -1,0 +1,177 @@
+package dev.sluice.broker.routing;
+
+import dev.sluice.broker.link.Link;
+import dev.sluice.broker.log.Lineage;
+import dev.sluice.proto.wire.Advert;
+import dev.sluice.proto.wire.Hello;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** This broker's picture of the network: brokers, origins, its own links, and routes. */
+public final class Topology {
+  private final Site self;
+  private final Map<Long, Site> sites = new TreeMap<>();
+  private final Map<Long, Origin> origins = new HashMap<>();
+  private final Map<String, Map<Long, Origin>> originsByStream = new HashMap<>();
+  private final Map<Long, List<Link>> linksByNeighbour = new TreeMap<>();
+  private final List<Consumer<Origin>> originListeners = new ArrayList<>();
+  private final List<Runnable> routeListeners = new ArrayList<>();
+  private @Nullable Routes routes;
+
+  /** Makes the picture of a broker that knows only its own id. */
+  public Topology(long selfId) {
+    self = new Site(selfId);
+    sites.put(selfId, self);
+  }
+
+  /** Adds a listener for each new origin, and each new epoch of a known one. */
+  public void onOrigin(Consumer<Origin> listener) {
+    originListeners.add(listener);
+  }
+
+  /** Adds a listener for any link, anywhere, coming up or going down. */
+  public void onRoutesChanged(Runnable listener) {
+    routeListeners.add(listener);
+  }
+
+  public Site self() {
+    return self;
+  }
+
+  /** Returns every broker ever met, in reach or not, this one included. */
+  public Collection<Site> sites() {
+    return Collections.unmodifiableCollection(sites.values());
+  }
+
+  @Nullable Site site(long id) {
+    return sites.get(id);
+  }
+
+  public @Nullable Origin origin(long id) {
+    return origins.get(id);
+  }
+
+  /** Returns a stream's known origins, in reach or not. */
+  public Collection<Origin> origins(String stream) {
+    return Collections.unmodifiableCollection(
+        originsByStream.getOrDefault(stream, Map.of()).values());
+  }
+
+  /** Returns this broker's links. */
+  public Stream<Link> links() {
+    return linksByNeighbour.values().stream().flatMap(List::stream);
+  }
+
+  /** Returns the least-cost route to a broker, if it is in reach. */
+  public Optional<Route> route(long broker) {
+    if (routes == null) {
+      routes = new Routes(self.id(), sites);
+    }
+    return routes.to(broker);
+  }
+
+  public boolean isReachable(Site site) {
+    return site == self || route(site.id()).isPresent();
+  }
+
+  /** Returns the first link of the route to another broker, or null if there is none. */
+  public @Nullable Link linkToward(long broker) {
+    List<Site> stops = route(broker).map(Route::stops).orElse(List.of());
+    return stops.size() < 2 ? null : bestLinkTo(stops.get(1).id());
+  }
+
+  /**
+   * Of several links to one neighbour, takes the cheapest, then the newest: the old may be dead.
+   */
+  private @Nullable Link bestLinkTo(long neighbour) {
+    Link best = null;
+    for (Link link : linksByNeighbour.getOrDefault(neighbour, List.of())) {
+      if (best == null || link.cost() <= best.cost()) {
+        best = link;
+      }
+    }
+    return best;
+  }
+
+  /** Returns why the broker that sent a Hello may not join: another is live in its place. */
+  public Optional<String> conflictWith(Hello hello) {
+    if (hello.getInstance() == self.instance()) {
+      return Optional.of("'" + self.name() + "' has dialled itself");
+    }
+    for (Site site : sites.values()) {
+      boolean sameFolder = site.id() == hello.getBroker();
+      if ((sameFolder || site.name().equals(hello.getName()))
+          && site.instance() != hello.getInstance()
+          && isReachable(site)) {
+        return Optional.of(
+            sameFolder
+                ? "'%s' has a copy of the data folder of '%s', which is live"
+                    .formatted(hello.getName(), site.name())
+                : "a broker named '%s' is live already; give this one another --name"
+                    .formatted(site.name()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  void addLink(Link link) {
+    linksByNeighbour.computeIfAbsent(link.broker(), id -> new ArrayList<>()).add(link);
+  }
+
+  void removeLink(Link link) {
+    linksByNeighbour.computeIfPresent(
+        link.broker(), (id, links) -> links.remove(link) && links.isEmpty() ? null : links);
+  }
+
+  List<Advert.Neighbour> neighbours() {
+    List<Advert.Neighbour> neighbours = new ArrayList<>();
+    linksByNeighbour.forEach(
+        (id, links) -> {
+          int cost = links.stream().mapToInt(Link::cost).min().orElseThrow();
+          neighbours.add(Advert.Neighbour.newBuilder().setBroker(id).setCost(cost).build());
+        });
+    return neighbours;
+  }
+
+  /**
+   * Takes a newer advert. {@code flood} runs before any listener does, so that the advert precedes,
+   * on every link, whatever they send because of it.
+   */
+  void apply(Advert advert, Consumer<Site> flood) {
+    Site site = sites.computeIfAbsent(advert.getStamp().getBroker(), Site::new);
+    // One with no origins says that a link changed, even if a parallel one leaves the list as it
+    // was.
+    boolean linksChanged =
+        advert.getOriginsCount() == 0
+            || advert.getStamp().getRun() != site.stamp().getRun()
+            || advert.getStamp().getRevision() != site.stamp().getRevision() + 1;
+    site.apply(advert);
+    if (linksChanged) {
+      routes = null;
+    }
+    flood.accept(site);
+    for (Advert.Origin entry : advert.getOriginsList()) {
+      Origin origin =
+          new Origin(entry.getId(), entry.getStream(), site, new Lineage(entry.getEpochsList()));
+      if (!origin.equals(origins.put(origin.id(), origin))) {
+        originsByStream
+            .computeIfAbsent(origin.stream(), stream -> new LinkedHashMap<>())
+            .put(origin.id(), origin);
+        originListeners.forEach(listener -> listener.accept(origin));
+      }
+    }
+    if (linksChanged) {
+      routeListeners.forEach(Runnable::run);
+    }
+  }
+}

@@ -1,0 +1,28 @@
+package dev.sluice.broker.sharing;
+
+import dev.sluice.predicate.query.FieldSet;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Covers and field lists as {@code status} and {@code explain} show them. */
+public final class Descriptions {
+  private static final int MAX_CHARS = 2000;
+
+  private Descriptions() {}
+
+  /** Cuts long SQL short. */
+  public static String shorten(String sql) {
+    return sql.codePointCount(0, sql.length()) <= MAX_CHARS
+        ? sql
+        : sql.substring(0, sql.offsetByCodePoints(0, MAX_CHARS)) + " ...";
+  }
+
+  /** Lists fields. */
+  public static String of(FieldSet fields) {
+    List<String> names = new ArrayList<>(fields.isAll() ? List.of("*") : fields.names());
+    if (fields.time()) {
+      names.add("@time");
+    }
+    return shorten(String.join(", ", names));
+  }
+}
