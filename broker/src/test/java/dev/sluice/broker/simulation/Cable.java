@@ -1,0 +1,47 @@
+package dev.sluice.broker.simulation;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The path between two machines: its delay, its rate, its faults, and the bytes that crossed. */
+final class Cable {
+  final List<Socket> sockets = new ArrayList<>();
+
+  long latencyNanos;
+  long nanosPerByte;
+  long bytes;
+
+  /** Whether what the dialling end, and the dialled end, send is swallowed. */
+  boolean swallowsOutward;
+
+  boolean swallowsInward;
+
+  /** Nothing arrives before this time, and nothing is lost. */
+  long stalledUntilNanos;
+
+  Cable(Duration latency, long nanosPerByte) {
+    this.latencyNanos = latency.toNanos();
+    this.nanosPerByte = nanosPerByte;
+  }
+
+  boolean isDark() {
+    return swallowsOutward || swallowsInward;
+  }
+
+  void goDark() {
+    swallowsOutward = true;
+    swallowsInward = true;
+  }
+
+  /** Carries bytes again. A connection that lost some stays dead, and is not told. */
+  void heal() {
+    swallowsOutward = false;
+    swallowsInward = false;
+  }
+
+  /** Resets every connection, as a router that reboots does. */
+  void reset() {
+    List.copyOf(sockets).forEach(socket -> socket.onClosed("reset"));
+  }
+}

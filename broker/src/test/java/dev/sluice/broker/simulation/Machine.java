@@ -1,0 +1,192 @@
+package dev.sluice.broker.simulation;
+
+import dev.sluice.broker.core.Core;
+import dev.sluice.broker.edge.Context;
+import dev.sluice.broker.edge.Limits;
+import dev.sluice.broker.edge.Peer;
+import dev.sluice.broker.edge.Transport;
+import dev.sluice.broker.log.Log;
+import dev.sluice.broker.log.MemoryStore;
+import dev.sluice.broker.log.Store;
+import dev.sluice.broker.log.StoredLog;
+import dev.sluice.proto.Effort;
+import dev.sluice.proto.wire.Status;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** A site: the real core and log, on a simulated clock, disk and network. */
+final class Machine {
+  private static final Duration LONGEST_DISK_WAIT = Duration.ofMillis(30);
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
+
+  private record Uplink(Machine to, Cable cable, int cost) {}
+
+  final String name;
+
+  private final Timeline timeline;
+  private final Limits limits;
+  private final List<Uplink> uplinks = new ArrayList<>();
+  private final List<Consumer<Log>> startListeners = new ArrayList<>();
+  private MemoryStore disk = new MemoryStore();
+  private Life life;
+  private Core core;
+  private long clockErrorNanos;
+  private boolean failsAtNextSync;
+
+  Machine(String name, Timeline timeline, Limits limits) {
+    this.name = name;
+    this.timeline = timeline;
+    this.limits = limits;
+  }
+
+  void onStart(Consumer<Log> listener) {
+    startListeners.add(listener);
+  }
+
+  /** Has this broker dial another, now and after each start. */
+  void dial(Machine to, Cable cable, int cost) {
+    uplinks.add(new Uplink(to, cable, cost));
+    if (isUp()) {
+      dial(uplinks.get(uplinks.size() - 1));
+    }
+  }
+
+  private void dial(Uplink uplink) {
+    Life from = life;
+    core.dial(
+        new Peer(uplink.to.name, 7400, uplink.cost),
+        (host, port, accept, onFailed) ->
+            uplink.to.connect(from, uplink.cable, Effort.SMALL, accept, onFailed));
+  }
+
+  /** Opens a connection to this broker. */
+  void connect(
+      Life from,
+      Cable cable,
+      Effort effort,
+      Function<Transport, Transport.Listener> accept,
+      Consumer<String> onFailed) {
+    from.after(
+        2 * cable.latencyNanos,
+        () -> {
+          if (cable.isDark()) {
+            from.schedule(CONNECT_TIMEOUT, () -> onFailed.accept("timed out"));
+          } else if (isUp()) {
+            Socket.End here = new Socket.End(life, core::accept);
+            Socket.connect(timeline, cable, effort, new Socket.End(from, accept), here);
+          } else {
+            onFailed.accept("connection refused");
+          }
+        });
+  }
+
+  boolean isUp() {
+    return life != null && life.isAlive();
+  }
+
+  void start() {
+    failsAtNextSync = false;
+    if (isUp()) {
+      return;
+    }
+    life = new Life(timeline, clockErrorNanos);
+    try {
+      Log log =
+          StoredLog.open(
+              new FailingDisk(disk),
+              life,
+              life.thread(LONGEST_DISK_WAIT),
+              life.pool(LONGEST_DISK_WAIT),
+              timeline.random);
+      startListeners.forEach(listener -> listener.accept(log));
+      Context context =
+          new Context(life, life.pool(LONGEST_DISK_WAIT), timeline.random.split(), limits);
+      core = new Core(name, context, log);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    uplinks.forEach(this::dial);
+  }
+
+  /** Kills the broker, and loses what its disk had not synced. */
+  void crash(boolean goodbye) {
+    if (isUp()) {
+      life.kill(goodbye);
+      disk = disk.crash(timeline.random);
+    }
+  }
+
+  /** Cuts the power between the next write and its sync. */
+  void crashAtNextSync() {
+    failsAtNextSync = true;
+  }
+
+  MemoryStore backUp() {
+    return disk.copy();
+  }
+
+  /** Swaps the disk of a broker that is down. */
+  void restore(MemoryStore backup) {
+    disk = backup.copy();
+  }
+
+  void setClockError(Duration error) {
+    clockErrorNanos = error.toNanos();
+    if (life != null) {
+      life.setClockError(clockErrorNanos);
+    }
+  }
+
+  Status status() {
+    return core.status();
+  }
+
+  long counter(String counter) {
+    return status().getCountersOrThrow(counter);
+  }
+
+  /** Returns the most bytes that wait on any one of its connections. */
+  long longestQueue() {
+    long longest = 0;
+    for (int i = 0; isUp() && i < life.sockets.size(); i++) {
+      longest = Math.max(longest, life.sockets.get(i).queuedBytes());
+    }
+    return longest;
+  }
+
+  private final class FailingDisk implements Store {
+    private final Store store;
+
+    FailingDisk(Store store) {
+      this.store = store;
+    }
+
+    @Override
+    public byte[] get(byte[] key) throws IOException {
+      return store.get(key);
+    }
+
+    @Override
+    public void scan(byte[] from, byte[] to, Visitor visitor) throws IOException {
+      store.scan(from, to, visitor);
+    }
+
+    @Override
+    public void write(List<Change> changes) throws IOException {
+      store.write(changes);
+    }
+
+    @Override
+    public void sync() throws IOException {
+      if (failsAtNextSync) {
+        crash(false);
+      }
+      store.sync();
+    }
+  }
+}

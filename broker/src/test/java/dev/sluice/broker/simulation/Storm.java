@@ -1,0 +1,185 @@
+package dev.sluice.broker.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.broker.edge.Limits;
+import dev.sluice.predicate.cover.Budget;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
+
+/**
+ * One seed's run: a random network with tiny ceilings, in which sensors publish and subscribers
+ * come and go while things break. Then all is healed, and each subscriber must have its whole
+ * answer.
+ */
+final class Storm {
+  private static final int STEPS = 150;
+  private static final long QUEUE_CEILING_BYTES = 1 << 20;
+  private static final List<String> STREAMS = List.of("s", "t");
+
+  private final Simulation network;
+  private final Timeline timeline;
+  private final SplittableRandom random;
+  private final List<Client> clients = new ArrayList<>();
+  private final double faultRate;
+  private final Duration longestStep;
+
+  Storm(long seed) {
+    this.network = new Simulation(seed, anyLimits(new SplittableRandom(~seed)));
+    this.timeline = network.timeline;
+    this.random = timeline.random;
+    this.faultRate = timeline.anyOf(List.of(0.0, 0.05, 0.15, 0.3));
+    this.longestStep = Duration.ofMillis(timeline.anyOf(List.of(20, 500, 10_000)));
+  }
+
+  private static Limits anyLimits(SplittableRandom random) {
+    Limits roomy = Simulation.ROOMY;
+    return new Limits(
+        1L << random.nextInt(10, 22),
+        1L << random.nextInt(13, 22),
+        1L << random.nextInt(11, 18),
+        1L << random.nextInt(12, 20),
+        1L << random.nextInt(2, 12),
+        roomy.queries(),
+        roomy.streams(),
+        roomy.connections(),
+        roomy.flowsPerLink(),
+        random.nextBoolean() ? roomy.cover() : Budget.DEFAULT.withBoxes(random.nextInt(1, 6)));
+  }
+
+  /** Runs the storm, and returns the network as it ended. */
+  Simulation run() {
+    build();
+    timeline.always(this::checkQueues);
+    for (int step = 0; step < STEPS; step++) {
+      if (random.nextDouble() < faultRate) {
+        breakSomething();
+      } else {
+        work();
+      }
+      timeline.runFor(Duration.ofNanos(timeline.anyNanosUpTo(longestStep)));
+    }
+    heal();
+    network.settle();
+    network.sensors.forEach(sensor -> sensor.publish(20));
+    network.settle();
+    List.copyOf(network.watchers).forEach(network::leave);
+    timeline.runFor(Duration.ofMinutes(2));
+    for (Machine machine : network.machines) {
+      assertThat(machine.status().getFlowsList()).as("NO_FLOW_OUTLIVES_ITS_READERS").isEmpty();
+      assertThat(machine.counter("queries")).as("NO_QUERY_OUTLIVES_ITS_CLIENT").isZero();
+    }
+    return network;
+  }
+
+  private void build() {
+    int size = random.nextInt(2, 7);
+    for (int i = 0; i < size; i++) {
+      Machine machine = network.machine("b" + i);
+      if (i > 0) {
+        link(machine, network.machines.get(random.nextInt(i)));
+      }
+    }
+    for (int extra = random.nextInt(size); extra > 0; extra--) {
+      Machine from = timeline.anyOf(network.machines);
+      link(from, timeline.anyOf(network.machines.stream().filter(to -> to != from).toList()));
+    }
+    network.converge();
+    // A broker can only miss those that it has had the time to remember.
+    timeline.runFor(Duration.ofSeconds(1));
+    for (Machine machine : network.machines) {
+      for (String stream : STREAMS) {
+        if (random.nextInt(3) == 0 || network.sensors.isEmpty()) {
+          network.sensor(machine, stream);
+        }
+      }
+    }
+    for (int i = random.nextInt(1, 5); i > 0; i--) {
+      clients.add(anyClient());
+    }
+  }
+
+  private void link(Machine a, Machine b) {
+    boolean aDials = random.nextBoolean();
+    Cable cable =
+        network.link(aDials ? a : b, aDials ? b : a, timeline.anyOf(List.of(1, 1, 2, 10)));
+    cable.latencyNanos = timeline.anyNanosUpTo(Duration.ofMillis(400));
+    cable.nanosPerByte = timeline.anyOf(List.of(10, 1_000, 30_000));
+  }
+
+  private Client anyClient() {
+    return network.client(timeline.anyOf(network.machines), timeline.anyOf(network.machines));
+  }
+
+  private void work() {
+    int choice = random.nextInt(20);
+    if (choice < 13) {
+      timeline.anyOf(network.sensors).publish(random.nextInt(1, random.nextInt(8) == 0 ? 400 : 20));
+    } else if (choice < 17 || network.watchers.isEmpty()) {
+      List<Question> questions =
+          Stream.generate(() -> Question.any(random, timeline.anyOf(network.sensors).stream))
+              .limit(random.nextInt(3) == 0 ? random.nextInt(2, 8) : 1)
+              .toList();
+      Watcher.Range range = timeline.anyOf(List.of(Watcher.Range.values()));
+      network.watch(timeline.anyOf(clients), range, random.nextInt(6) == 0, questions);
+    } else if (choice < 19) {
+      network.leave(timeline.anyOf(network.watchers));
+    } else {
+      Watcher moving = timeline.anyOf(network.watchers);
+      if (!moving.hasEnded()) {
+        moving.subscribeAt(timeline.anyOf(clients));
+      }
+    }
+  }
+
+  private void breakSomething() {
+    Machine machine = timeline.anyOf(network.machines);
+    Cable cable = timeline.anyOf(network.cables);
+    long lasting = timeline.anyNanosUpTo(Duration.ofMinutes(2));
+    switch (random.nextInt(10)) {
+      case 0, 1 -> {
+        machine.crash(random.nextBoolean());
+        timeline.after(lasting, machine::start);
+      }
+      case 2 -> {
+        machine.crashAtNextSync();
+        timeline.after(lasting, machine::start);
+      }
+      case 3 -> {
+        cable.goDark();
+        timeline.after(lasting, cable::heal);
+      }
+      case 4 -> {
+        cable.swallowsInward = random.nextBoolean();
+        cable.swallowsOutward = !cable.swallowsInward;
+        timeline.after(lasting, cable::heal);
+      }
+      case 5 -> cable.reset();
+      case 6 -> cable.stalledUntilNanos = timeline.nanos() + lasting;
+      case 7 -> timeline.anyOf(clients).stall(lasting);
+      case 8 -> timeline.anyOf(clients).cable.reset();
+      default -> {
+        // The acknowledgements are lost, and the publisher must send its batches again.
+        Cable toSensor = timeline.anyOf(network.sensors).client.cable;
+        toSensor.swallowsInward = true;
+        timeline.after(lasting, toSensor::heal);
+      }
+    }
+  }
+
+  private void heal() {
+    network.machines.forEach(Machine::start);
+    network.cables.forEach(Cable::heal);
+  }
+
+  private void checkQueues() {
+    for (Machine machine : network.machines) {
+      if (machine.longestQueue() > QUEUE_CEILING_BYTES) {
+        throw new AssertionError("QUEUES_BOUNDED at " + machine.name);
+      }
+    }
+  }
+}
