@@ -21,6 +21,7 @@ final class Wkt {
       "a ring needs four points or more, the last the same as the first";
 
   private static final int MAX_NESTING = 16;
+  private static final int MAX_REASON_CHARS = 80;
 
   private Wkt() {}
 
@@ -32,8 +33,10 @@ final class Wkt {
     } catch (ParseException e) {
       String reason = String.valueOf(e.getMessage()).replaceFirst(" \\(line \\d+\\)$", "");
       throw new OutlineException(
-          reason.substring(0, 1).toLowerCase(Locale.ROOT)
-              + reason.substring(1).replace("End-of-Stream", "the end"),
+          reason.contains("End-of-Stream")
+              ? "it ends too soon"
+              : reason.substring(0, 1).toLowerCase(Locale.ROOT)
+                  + reason.substring(1, Math.min(reason.length(), MAX_REASON_CHARS)),
           source.tokenStart);
     } catch (OutlineException e) {
       throw e;

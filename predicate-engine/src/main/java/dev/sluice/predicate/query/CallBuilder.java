@@ -63,7 +63,7 @@ final class CallBuilder {
     // Slips of the finger mostly keep the first letters.
     List<String> alike =
         Function.names().stream()
-            .filter(known -> known.regionMatches(0, name, 0, Math.min(3, name.length())))
+            .filter(known -> known.regionMatches(0, name, 0, Math.min(2, name.length())))
             .map(known -> known + "()")
             .toList();
     return "there is no function "

@@ -28,6 +28,12 @@ import dev.sluice.predicate.scalar.Function;
 import dev.sluice.predicate.scalar.Type;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.HashMap;
+import java.util.Set;
+import java.util.HashSet;
+import org.jspecify.annotations.Nullable;
+import dev.sluice.predicate.query.Expr.Or;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.tree.ParseTree;
 import org.antlr.v4.runtime.tree.TerminalNode;
@@ -36,6 +42,8 @@ import org.antlr.v4.runtime.tree.TerminalNode;
  * Builds logic and comparisons from the parse tree, in the normal form that {@link Expr} states.
  */
 final class ConditionBuilder {
+  private static final int MIN_LISTED_EQUALITIES = 16;
+
   private final Scope scope;
   private final ValueBuilder values;
 
@@ -61,7 +69,42 @@ final class ConditionBuilder {
     for (ConjunctionContext operand : text.conjunction()) {
       operands.add(conjunction(operand, true));
     }
-    return Expr.or(operands);
+    Expr any = Expr.or(operands);
+    return any instanceof Or or && or.operands().size() >= MIN_LISTED_EQUALITIES
+        ? Expr.or(equalitiesListed(or.operands()))
+        : any;
+  }
+
+  /** Turns many equalities on one path into an IN, whose cost does not grow with their number. */
+  private static List<Expr> equalitiesListed(List<Expr> operands) {
+    Map<Path, List<Expr>> constants = new HashMap<>();
+    for (Expr operand : operands) {
+      Path path = equated(operand);
+      if (path != null) {
+        constants.computeIfAbsent(path, p -> new ArrayList<>()).add(((Compare) operand).right());
+      }
+    }
+    Set<Path> listed = new HashSet<>();
+    List<Expr> result = new ArrayList<>();
+    for (Expr operand : operands) {
+      Path path = equated(operand);
+      List<Expr> members = constants.getOrDefault(path, List.of());
+      if (path == null || members.size() < MIN_LISTED_EQUALITIES) {
+        result.add(operand);
+      } else if (listed.add(path)) {
+        result.add(new In(path, Members.of(members)));
+      }
+    }
+    return result;
+  }
+
+  private static @Nullable Path equated(Expr condition) {
+    return condition instanceof Compare compare
+            && compare.op() == Comparison.EQ
+            && compare.left() instanceof Path path
+            && Constants.isConstant(compare.right())
+        ? path
+        : null;
   }
 
   private Expr conjunction(ConjunctionContext text, boolean asCondition) {
@@ -98,7 +141,7 @@ final class ConditionBuilder {
 
   private Expr test(Expr subject, Token at, ParseTree test, boolean negated, int mark) {
     if (test instanceof IsContext is) {
-      return is(subject, at, is);
+      return is(subject, is);
     }
     refuseNull(subject, at);
     if (test instanceof ComparisonContext comparison) {
@@ -107,7 +150,7 @@ final class ConditionBuilder {
     }
     Expr result;
     if (test instanceof BetweenContext between) {
-      result = between(subject, between, mark);
+      result = between(subject, at, between, mark);
     } else {
       result = test instanceof InContext in ? in(subject, in) : like(subject, (LikeContext) test);
     }
@@ -132,8 +175,8 @@ final class ConditionBuilder {
   }
 
   private static Expr not(Expr condition) {
-    return condition instanceof Literal literal
-        ? new Literal(literal.equals(Expr.FALSE))
+    return condition instanceof Literal
+        ? new Literal(condition.equals(Expr.FALSE))
         : new Not(condition);
   }
 
@@ -157,29 +200,25 @@ final class ConditionBuilder {
         : value;
   }
 
-  private static Expr is(Expr subject, Token at, IsContext is) {
-    Expr result;
+  private static Expr is(Expr subject, IsContext is) {
     if (is.what.getType() == SqlParser.NULL) {
-      result = new IsNull(subject);
-    } else {
-      Expr truth = truthOf(subject, at);
-      Expr wanted = is.what.getType() == SqlParser.TRUE ? truth : not(truth);
-      Expr known = Constants.fold(new Call(Function.COALESCE, List.of(wanted, Expr.FALSE)));
-      result = compare(Comparison.EQ, known, Expr.TRUE);
+      return is.NOT() == null ? new IsNull(subject) : new Not(new IsNull(subject));
     }
-    return is.NOT() == null ? result : not(result);
+    When same = new When(new Literal(is.what.getType() == SqlParser.TRUE), Expr.TRUE);
+    Expr neverUnknown = new Case(subject, List.of(same), Expr.FALSE);
+    return new Compare(Comparison.EQ, neverUnknown, new Literal(is.NOT() == null));
   }
 
-  private Expr between(Expr subject, BetweenContext text, int mark) {
+  private Expr between(Expr subject, Token at, BetweenContext text, int mark) {
     Expr low = beside(subject, text.value(0));
     Expr high = beside(subject, text.value(1));
-    if (!(subject instanceof Path) || scope.mark() > mark) {
+    if (!subject.children().isEmpty() || scope.mark() > mark) {
       return new Between(subject, low, high);
     }
     return Expr.and(
         List.of(
-            new Compare(Comparison.GE, beside(low, subject, text.start), low),
-            new Compare(Comparison.LE, beside(high, subject, text.start), high)));
+            compare(Comparison.GE, beside(low, subject, at), low),
+            compare(Comparison.LE, beside(high, subject, at), high)));
   }
 
   private Expr in(Expr subject, InContext text) {

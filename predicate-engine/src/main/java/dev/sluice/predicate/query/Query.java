@@ -111,11 +111,12 @@ public final class Query {
     if (!sql.contains(Quoting.name(stream) + ".")) {
       return "";
     }
-    String alias = "_";
-    while (sql.contains(alias + ".")) {
-      alias += "_";
+    int underscores = 1;
+    for (int i = 0, run = 0; i < sql.length(); i++) {
+      run = sql.charAt(i) == '_' ? run + 1 : 0;
+      underscores = Math.max(underscores, run + 1);
     }
-    return " AS " + alias;
+    return " AS " + "_".repeat(underscores);
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.sluice.predicate.query;
 import static dev.sluice.predicate.query.QueryException.shown;
 
 import dev.sluice.predicate.grammar.SqlParser;
+import dev.sluice.predicate.grammar.SqlParser.QueryContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -50,10 +51,7 @@ final class SyntaxErrors extends DefaultErrorStrategy {
     TokenStream tokens = parser.getTokenStream();
     Token found = fault.getOffendingToken();
     Token before = tokens.get(Math.max(0, found.getTokenIndex() - 1));
-    IntervalSet expected =
-        before.getType() == SqlParser.DOT
-            ? IntervalSet.of(SqlParser.WORD)
-            : fault.getExpectedTokens();
+    IntervalSet expected = expected(fault, before);
     if (expected.contains(Token.EOF)) {
       // LIMIT or ORDER may have been taken for the stream's alias.
       for (Token token : List.of(found, before)) {
@@ -74,6 +72,25 @@ final class SyntaxErrors extends DefaultErrorStrategy {
               + (cure == null ? "" : "; " + cure);
     }
     throw new QueryException(found, reason);
+  }
+
+  /** Mends the parser's own list, which omits what is optional and offers what is refused later. */
+  private static IntervalSet expected(RecognitionException fault, Token before) {
+    if (before.getType() == SqlParser.DOT) {
+      return IntervalSet.of(SqlParser.WORD);
+    } else if (before.getType() == SqlParser.OPEN_SQUARE) {
+      return new IntervalSet(SqlParser.STAR, SqlParser.NUMBER);
+    }
+    IntervalSet expected = new IntervalSet(fault.getExpectedTokens());
+    if (expected.contains(Token.EOF) && before.getType() != SqlParser.SEMICOLON) {
+      boolean afterSource = fault.getCtx() instanceof QueryContext query && query.WHERE() == null;
+      expected.addAll(
+          afterSource
+              ? IntervalSet.of(SqlParser.WHERE)
+              : new IntervalSet(SqlParser.AND, SqlParser.OR));
+    }
+    expected.remove(SqlParser.AS);
+    return expected;
   }
 
   private static @Nullable String badToken(Token found) {
@@ -103,23 +120,21 @@ final class SyntaxErrors extends DefaultErrorStrategy {
     boolean touches = before.getStopIndex() + 1 == found.getStartIndex();
     if (type == SqlParser.SELECT && before.getType() != SqlParser.SELECT) {
       return "a query has one SELECT";
+    } else if (type == SqlParser.FROM && before.getType() == SqlParser.COMMA) {
+      return "drop the comma before it, or quote it if it is a name";
     } else if (type >= SqlParser.SELECT && type <= SqlParser.DEDUP) {
       return expected.contains(SqlParser.WORD)
           ? "as a name it needs double quotes: \"" + found.getText() + "\""
           : null;
-    } else if (type >= SqlParser.EQ && type <= SqlParser.GE) {
-      return expected.contains(SqlParser.WORD) ? null : "join comparisons with AND or OR";
-    } else if (before.getType() == SqlParser.WORD && touches) {
-      if (type == SqlParser.NUMBER) {
-        return "a name with a dot needs double quotes: \""
-            + shown(before.getText() + found.getText())
-            + "\"";
-      } else if (type == SqlParser.MINUS || type == SqlParser.SLASH || type == SqlParser.DOT) {
-        return "a name that holds it needs double quotes";
-      }
-    } else if (expected.contains(SqlParser.CLOSE_SQUARE)
-        || before.getType() == SqlParser.OPEN_SQUARE) {
+    } else if (before.getType() == SqlParser.OPEN_SQUARE) {
       return "write a[1] for the first element, a[*] for any, or a.\"key\" for a member";
+    } else if (type >= SqlParser.EQ && type <= SqlParser.GE && expected.contains(SqlParser.OR)) {
+      return "join comparisons with AND or OR";
+    } else if (before.getType() == SqlParser.WORD && touches && type == SqlParser.NUMBER) {
+      String name = shown(before.getText() + found.getText());
+      return "a name with a dot needs double quotes: \"" + name + "\"";
+    } else if (touches && expected.contains(SqlParser.WHERE) && type != SqlParser.COMMA) {
+      return "a stream's name that holds it needs quotes";
     }
     return null;
   }
@@ -150,6 +165,9 @@ final class SyntaxErrors extends DefaultErrorStrategy {
                     ? SqlParser.VOCABULARY.getSymbolicName(type)
                     : SqlParser.VOCABULARY.getDisplayName(type);
           });
+    }
+    if (expected.contains(Token.EOF)) {
+      options.add(options.remove(0));
     }
     String last = options.remove(options.size() - 1);
     return options.isEmpty() ? last : String.join(", ", options) + " or " + last;

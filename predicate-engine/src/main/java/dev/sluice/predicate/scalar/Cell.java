@@ -77,10 +77,14 @@ public final class Cell {
 
   /** Returns the value in the standard form of {@link Values}. */
   public @Nullable Object value() {
-    if (kind().isObject()) {
-      return object;
-    }
-    return Column.of(1, kind(), new long[] {word}).get(0);
+    return switch (kind()) {
+      case TEXT, BYTES, NESTED -> object;
+      case INTEGER -> word;
+      case DOUBLE -> number();
+      case BOOLEAN -> truth() == Truth.TRUE;
+      case TIME -> Values.instant(word);
+      case ABSENT, NULL -> null;
+    };
   }
 
   /** Takes null. */

@@ -1,0 +1,210 @@
+package dev.sluice.predicate.query;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.sluice.predicate.eval.Answers;
+import dev.sluice.predicate.eval.RandomSql;
+import dev.sluice.predicate.eval.RandomSql.Dialect;
+import dev.sluice.readings.Batch;
+import dev.sluice.readings.Reading;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RefusalTest {
+  private static final String WHERE = "SELECT * FROM s WHERE ";
+  private static final Batch SOME =
+      Batch.of(List.of(Reading.of("a", -1), Reading.of("a", 9_999), Reading.of("a", 0.5)));
+
+  private static QueryException refusal(String sql) {
+    QueryException refusal = catchThrowableOfType(QueryException.class, () -> Query.parse(sql));
+    assertThat(refusal).as("a refusal").isNotNull();
+    return refusal;
+  }
+
+  /** A caret marks the place that the refusal must name. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          SELECT a^ # expected FROM, but found the end of the query
+          SELECT a, ^FROM s # drop the comma
+          SELECT ^group FROM s # needs double quotes: "group"
+          SELECT a.^on FROM s # needs double quotes: "on"
+          SELECT pm2^.5 FROM s # "pm2.5"
+          SELECT ^1wire FROM s # starts with a digit
+          SELECT a FROM cold^-room # needs quotes
+          SELECT a FROM ^'' # cannot be empty
+          SELECT a FROM s t ^> 3 # expected WHERE or the end of the query
+          SELECT a FROM s; ^SELECT b FROM s # one SELECT
+          SELECT a.v, ^b.v FROM s # rename one with AS
+          SELECT ^a.* FROM s # not the stream
+          SELECT ^a[*].b FROM s # belongs in a comparison
+          SELECT ^DISTINCT a FROM s # no SELECT DISTINCT
+          SELECT a FROM s ^LIMIT 10 # no LIMIT
+          SELECT ^count(*) FROM s # count() are not supported yet
+          SELECT count(*) FROM s ^WINDOW TUMBLING (SIZE 1 DAY) # WINDOW is not supported
+          SELECT a FROM s x ^JOIN t y # JOIN is not supported
+          a > 1 ^GROUP BY a # GROUP BY is not supported
+          a > 1 ^DEDUP BY a WITHIN 1 DAY # DEDUP is not supported
+          ^@topic[2] = 'x' # comes with MQTT
+          ^@tiem > 1 # use @time
+          @time^.year > 1 # nothing inside
+          a.^@time > 1 # only the stream
+          a != ^NULL # IS NOT NULL
+          ^NULL = a # IS NOT NULL
+          a NOT IN (1, ^NULL) # IS NOT NULL
+          CASE a WHEN ^NULL THEN b END # IS NOT NULL
+          a^[0] > 1 # the first, [1]
+          a^[-1] > 1 # the first, [1]
+          a[^'x'] > 1 # a."key"
+          a[*] > ^b[*] # one list
+          a > 1 AND^ # expected a name or a value
+          (a > 1^ # expected ')'
+          a > 1 ^b > 2 # expected AND, OR or the end of the query, but found 'b'
+          1 < a ^< 5 # join comparisons
+          a NOT ^5 # IN, LIKE or BETWEEN
+          a = ^'x # never closed
+          a > 1 ^/* x # never closed
+          a > 1 ^&& b # write AND
+          ^a || b # write OR
+          a = ^‘x’ # straight quotes
+          switch^:0 > 3 # needs double quotes
+          ^a + 1 # not a condition
+          a ^+ 'x' = b # join text with ||
+          a > ^1e999 # too large
+          a ^'x' # expected an operator
+          a LIKE ^b # pattern in single quotes
+          a LIKE 'x' ESCAPE ^'ab' # one character
+          a LIKE 'x!' ESCAPE ^'!' # ends in its escape
+          @time > ^'yesterday' # is not a time
+          @time ^LIKE '2026%' # compare a time
+          @time ^- 5 > a # CAST(a time AS NUMBER)
+          ^uper(a) = 'x' # try upper()
+          ^max(a, b) > 1 # greatest()
+          ^round(a, 1, 2) = 1 # takes 1 or 2 arguments, not 3
+          CAST(a AS ^BLOB) = 1 # no type BLOB
+          ST_Contains(^shape, lon, lat) # in single quotes
+          ST_Contains('POLYGON((0 0,1 ^x,1 1,0 0))', lon, lat) # invalid number: x
+          ST_Contains('POLYGON((0 0,1 0,1 1,0 ^1))', lon, lat) # the last the same as the first
+          ST_Contains('POLYGON((0 0,1 0,1 1,0 0)^', lon, lat) # ends too soon
+          ST_Contains('POLYGON((0 0,1 0,1 1,0 0))^)', lon, lat) # text follows
+          ST_Contains('^POLYGON((0 0,1 NaN,1 1,0 0))', lon, lat) # not a finite number
+          ST_Contains('^POINT(0 0)', lon, lat) # use ST_DWithin
+          ST_Contains('^POLYGON EMPTY', lon, lat) # no polygon
+          ST_Contains('{"a":"''",^,}', lon, lat) # not well-formed JSON
+          ST_Contains('^{"coordinates":[]}', lon, lat) # expected a "type"
+          ST_Contains('{"type":"Polygon","coordinates":[[^0,0]]}', lon, lat) # expected a position
+          ST_DWithin(lon, lat, ^40.7, -174, 5) # then a latitude
+          ST_DWithin(lon, lat, 0, 0, ^-5) # cannot be negative
+          ST_DWithin(^'lon', lat, 0, 0, 5) # a number or a field
+          """)
+  void aRefusalNamesThePlaceAndTheCure(String marked, String says) {
+    String sql = marked.startsWith("SELECT") ? marked : WHERE + marked;
+    QueryException refusal = refusal(sql.replace("^", ""));
+    assertThat(refusal.reason()).contains(says);
+    assertThat(refusal.column()).as(refusal.reason()).isEqualTo(sql.indexOf('^') + 1);
+  }
+
+  @Test
+  void linesAreCountedAlsoInsideAPolygon() {
+    assertThat(refusal("SELECT *\r\nFROM s\r\nWHERE '😀' >"))
+        .hasMessageStartingWith("line 3, column 12:");
+    assertThat(refusal(WHERE + "\nST_Contains('POLYGON((0 0,\n  1 x))', a, b)"))
+        .hasMessageStartingWith("line 3, column 5:");
+  }
+
+  @Test
+  void damagedQueriesAreRefusedOrReadButNeverCrash() {
+    Random random = new Random(3);
+    String feature =
+        " OR ST_Contains('{\"type\":\"Feature\",\"geometry\":{\"type\":\"MultiPolygon\","
+            + "\"coordinates\":[[[[170,0],[-170,0],[1,1],[170,0]]]]}}', x, y)";
+    int refused = 0;
+    for (int seed = 0; seed < Integer.getInteger("seeds", 5000); seed++) {
+      String whole =
+          WHERE + new RandomSql(seed, Dialect.WILD).condition(2) + (seed % 4 == 0 ? feature : "");
+      int from = random.nextInt(whole.length());
+      int to = Math.min(whole.length(), from + random.nextInt(6));
+      int other = random.nextInt(whole.length() - 2);
+      String sql =
+          whole.substring(0, from) + whole.substring(other, other + seed % 3) + whole.substring(to);
+      Query query;
+      try {
+        query = Query.parse(sql);
+      } catch (QueryException e) {
+        assertThat(e.column()).as(sql).isBetween(1, sql.length() + 1);
+        refused++;
+        continue;
+      }
+      assertThat(Query.parse(query.sql())).as(sql).isEqualTo(query);
+    }
+    assertThat(refused).isGreaterThan(1000);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
+      ignoreLeadingAndTrailingWhitespace = false,
+      value = {
+        "(#)",
+        "NOT #",
+        "- #",
+        "a + #",
+        "abs(#)",
+        "CASE WHEN a THEN # END",
+        "a IN ((#))",
+        "a > 1 OR (a < 1 AND #)",
+        "(#) IS NOT TRUE",
+        "(#) BETWEEN a AND a"
+      })
+  void depthIsRefusedBeforeItCanOverflowAStack(String before, String after) {
+    String tail = after == null ? "" : after;
+    int deepest = 0;
+    for (int depth = 20; depth <= 30_000; depth += depth < 210 ? 9 : 29_000) {
+      String sql =
+          WHERE + "a = -1 OR a = (" + before.repeat(depth) + "a" + tail.repeat(depth) + ")";
+      try {
+        Expr where = Query.parse(sql).where();
+        assertThat(Expr.parse(where.sql())).isEqualTo(where);
+        assertThat(Answers.rows(where, SOME)).contains(0);
+        deepest = depth;
+      } catch (QueryException e) {
+        assertThat(e.reason()).contains("deeper than 200");
+      }
+    }
+    assertThat(deepest).isBetween(50, 200);
+  }
+
+  @Test
+  void sizeIsRefusedByItsLimit() {
+    assertThat(refusal(WHERE + " ".repeat(4_000_000)).reason()).contains("4,000,000 characters");
+    assertThat(refusal(WHERE + "a IN (" + "1,".repeat(250_000) + "1)").reason())
+        .contains("500,000");
+    assertThat(refusal(WHERE + "a" + ".b".repeat(65)).reason()).contains("64 levels");
+    assertThat(
+            refusal(WHERE + "ST_Contains('" + "GEOMETRYCOLLECTION(".repeat(50_000) + "', a, b)")
+                .reason())
+        .contains("nests deeper");
+  }
+
+  @Test
+  void longFlatListsAreNoDepth() {
+    String or = IntStream.range(0, 10_000).mapToObj(i -> "a = " + i).collect(joining(" OR "));
+    String in =
+        IntStream.range(0, 100_000).mapToObj(i -> "" + i).collect(joining(",", "a IN (", ")"));
+    assertThat(Expr.parse("b OR " + or).children()).hasSize(2);
+    for (String condition : List.of(or, or.replace("a =", "a + 0 ="), in)) {
+      Expr where = Query.parse(WHERE + condition).where();
+      assertThat(Answers.rows(where, SOME)).containsExactly(1);
+      assertThat(Expr.parse(where.sql())).isEqualTo(where);
+    }
+  }
+}
