@@ -23,20 +23,20 @@ import dev.sluice.predicate.query.Expr.IsNull;
 import dev.sluice.predicate.query.Expr.Like;
 import dev.sluice.predicate.query.Expr.Literal;
 import dev.sluice.predicate.query.Expr.Not;
+import dev.sluice.predicate.query.Expr.Or;
 import dev.sluice.predicate.query.Expr.When;
 import dev.sluice.predicate.scalar.Function;
 import dev.sluice.predicate.scalar.Type;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.HashMap;
 import java.util.Set;
-import java.util.HashSet;
-import org.jspecify.annotations.Nullable;
-import dev.sluice.predicate.query.Expr.Or;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.tree.ParseTree;
 import org.antlr.v4.runtime.tree.TerminalNode;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds logic and comparisons from the parse tree, in the normal form that {@link Expr} states.

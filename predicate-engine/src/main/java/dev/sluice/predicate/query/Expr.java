@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
  * An expression of the query language: an immutable tree with structural equality. A condition is
  * an expression whose value is a boolean, with null for unknown.
  *
- * <p>The parser yields a normal form. Many equalities on one path, joined by OR, are an IN. Constants are folded, and stand on the right of a comparison;
- * a bare {@code ok} is {@code ok = TRUE}; a path BETWEEN two values is two comparisons; what is
- * compared with {@code @time} is a time; and a path with {@code [*]} occurs only inside an {@link
- * AnyElement}.
+ * <p>The parser yields a normal form. Many equalities on one path, joined by OR, are an IN.
+ * Constants are folded, and stand on the right of a comparison; a bare {@code ok} is {@code ok =
+ * TRUE}; a path BETWEEN two values is two comparisons; what is compared with {@code @time} is a
+ * time; and a path with {@code [*]} occurs only inside an {@link AnyElement}.
  */
 public sealed interface Expr extends Printable
     permits Path,
