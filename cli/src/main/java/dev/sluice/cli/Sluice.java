@@ -2,6 +2,8 @@ package dev.sluice.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.cli.broker.BrokerCommand;
+import dev.sluice.cli.demo.DemoCommand;
 import dev.sluice.cli.pub.PubCommand;
 import dev.sluice.cli.report.ExplainCommand;
 import dev.sluice.cli.report.StatusCommand;
@@ -89,6 +91,8 @@ public final class Sluice {
   private static @Nullable Callable<Integer> command(String name, Console console) {
     return switch (name) {
       case "pub" -> new PubCommand(console);
+      case "broker" -> new BrokerCommand(console);
+      case "demo" -> new DemoCommand(console);
       case "sub" -> new SubCommand(console);
       case "status" -> new StatusCommand(console);
       case "explain" -> new ExplainCommand(console);

@@ -1,0 +1,138 @@
+package dev.sluice.cli.broker;
+
+import dev.sluice.broker.Broker;
+import dev.sluice.broker.BrokerOptions;
+import dev.sluice.broker.edge.Peer;
+import dev.sluice.cli.shell.BrokerOption;
+import dev.sluice.cli.shell.CommandFailure;
+import dev.sluice.cli.shell.Console;
+import dev.sluice.cli.shell.Exit;
+import dev.sluice.cli.shell.StopSignals;
+import dev.sluice.proto.Address;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code sluice broker}. */
+@Command(
+    name = "broker",
+    description = "Run a broker, until SIGINT or SIGTERM.",
+    footer = {
+      "",
+      "Each option is also a variable, as SLUICE_LISTEN, and a line of the --config",
+      "file, as 'listen = 127.0.0.1:7400'. A flag wins over a variable, and a variable",
+      "over the file.",
+      "",
+      "Examples:",
+      "  sluice broker",
+      "  sluice broker --name ship --listen 127.0.0.1:7401 --data ship-data \\",
+      "    --peer '127.0.0.1:7400?cost=10'"
+    })
+public final class BrokerCommand implements Callable<Integer> {
+  @Option(
+      names = "--name",
+      paramLabel = "NAME",
+      converter = Converters.Name.class,
+      description = "Its name, unique in the network (default: this host's).")
+  private String name = System.getProperty("sluice.host", "sluice");
+
+  @Option(
+      names = "--listen",
+      paramLabel = "HOST:PORT",
+      converter = Converters.Listen.class,
+      description =
+          "Where clients and other brokers reach it (default: "
+              + BrokerOption.DEFAULT_ADDRESS
+              + "). Port 0 takes a free one.")
+  private Address listen = Address.toListenOn(BrokerOption.DEFAULT_ADDRESS);
+
+  @Option(
+      names = "--data",
+      paramLabel = "DIR",
+      converter = Converters.Folder.class,
+      description = "The folder for its readings, made if need be (default: sluice-data).")
+  private Path data = Path.of("sluice-data");
+
+  @Option(
+      names = "--peer",
+      paramLabel = "HOST:PORT",
+      split = ",",
+      converter = Converters.Link.class,
+      description =
+          "A broker to keep a link to; may be repeated. Add ?cost=N to steer routes away from a"
+              + " dear link (default: 1).")
+  private List<Peer> peers = new ArrayList<>();
+
+  @Option(
+      names = "--http",
+      paramLabel = "off",
+      converter = Converters.AbsentDoor.class,
+      description = "Only 'off': this version has no HTTP door.")
+  @Nullable String http;
+
+  @Option(
+      names = "--mqtt",
+      paramLabel = "off",
+      converter = Converters.AbsentDoor.class,
+      description = "Only 'off': this version has no MQTT door.")
+  @Nullable String mqtt;
+
+  @Option(names = "--config", paramLabel = "FILE", description = "A file of 'key = value' lines.")
+  private @Nullable Path config;
+
+  @SuppressWarnings("NullAway.Init") // Picocli sets it.
+  @Spec
+  private CommandSpec spec;
+
+  private final Console console;
+
+  /** Makes the command for picocli to fill in. */
+  public BrokerCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  @SuppressWarnings("try") // The signals need only to be closed.
+  public Integer call() throws IOException, InterruptedException {
+    try (Broker broker = Broker.start(options());
+        StopSignals unused = StopSignals.onStop(broker::close)) {
+      Address address = new Address(listen.host(), broker.address().getPort());
+      warnIfExposed(broker.address().getAddress(), address);
+      console.println("broker " + name + " is ready on " + address);
+      broker.awaitStop();
+    }
+    return Exit.OK;
+  }
+
+  void warnIfExposed(InetAddress bound, Address address) {
+    if (!bound.isLoopbackAddress()) {
+      console.tell(
+          "warning: there is no authentication or encryption. Anyone who can reach "
+              + address
+              + " can read and publish to every stream of the network.");
+    }
+  }
+
+  /** Returns the options, from wherever each was set. */
+  BrokerOptions options() {
+    new Settings(spec).fill(console.environment(), config);
+    InetSocketAddress resolved = new InetSocketAddress(listen.host(), listen.port());
+    if (resolved.isUnresolved()) {
+      throw CommandFailure.badInput("cannot listen on " + listen.host() + ": no such host");
+    }
+    try {
+      return new BrokerOptions(name, resolved, data, peers);
+    } catch (IllegalArgumentException e) {
+      throw CommandFailure.badInput(String.valueOf(e.getMessage()));
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package dev.sluice.cli.broker;
+
+import dev.sluice.broker.edge.Peer;
+import dev.sluice.proto.Address;
+import java.nio.file.Path;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
+
+/** Reads each option's value, alike from a flag, a variable or the file. */
+final class Converters {
+  private Converters() {}
+
+  /** Passes a refusal's message on as it is; picocli would wrap it in Java's names. */
+  private abstract static class Converter<T> implements ITypeConverter<T> {
+    abstract T parse(String text);
+
+    @Override
+    public final T convert(String text) {
+      if (text.isBlank()) {
+        throw new TypeConversionException("the value is empty");
+      }
+      try {
+        return parse(text);
+      } catch (IllegalArgumentException e) {
+        throw new TypeConversionException(e.getMessage());
+      }
+    }
+  }
+
+  static final class Name extends Converter<String> {
+    @Override
+    String parse(String text) {
+      return text;
+    }
+  }
+
+  static final class Folder extends Converter<Path> {
+    @Override
+    Path parse(String text) {
+      return Path.of(text);
+    }
+  }
+
+  static final class Listen extends Converter<Address> {
+    @Override
+    Address parse(String text) {
+      return Address.toListenOn(text);
+    }
+  }
+
+  /** {@code HOST:PORT}, and then perhaps {@code ?cost=N}. */
+  static final class Link extends Converter<Peer> {
+    @Override
+    Peer parse(String text) {
+      String[] parts = text.split("[?&]", -1);
+      Address address = Address.toDial(parts[0]);
+      int cost = 1;
+      for (int i = 1; i < parts.length; i++) {
+        String[] parameter = parts[i].split("=", 2);
+        if (!parameter[0].equals("cost")) {
+          throw new IllegalArgumentException(
+              "unknown parameter '" + parameter[0] + "' in '" + text + "'; a peer takes ?cost=N");
+        } else if (i > 1) {
+          throw new IllegalArgumentException("'" + text + "' gives its cost twice");
+        } else if (parameter.length < 2 || !parameter[1].matches("\\d{1,9}")) {
+          throw new IllegalArgumentException(
+              "the cost in '" + text + "' is not a whole number from 1 to " + Peer.MAX_COST);
+        }
+        cost = Integer.parseInt(parameter[1]);
+      }
+      return new Peer(address.host(), address.port(), cost);
+    }
+  }
+
+  /** A front door that this version does not have, and so can only leave shut. */
+  static final class AbsentDoor extends Converter<String> {
+    @Override
+    String parse(String text) {
+      if (!text.equals("off")) {
+        throw new IllegalArgumentException(
+            "this version has no HTTP or MQTT door to open on " + text + "; only 'off' is taken");
+      }
+      return text;
+    }
+  }
+}
