@@ -31,6 +31,9 @@ final class Inbound extends ChannelInboundHandlerAdapter {
   private static final Logger LOG = LoggerFactory.getLogger(Inbound.class);
   private static final String CLOSED_THERE = "closed by the other end";
 
+  /** After this long, the thread's other sockets and tasks get their turn. */
+  private static final long MAX_PUMP_NANOS = 5_000_000;
+
   /** Where the messages go. */
   interface Sink {
     /** If this turns false, the sink calls {@link #pump} once it is true again. */
@@ -110,7 +113,12 @@ final class Inbound extends ChannelInboundHandlerAdapter {
   void pump() {
     try {
       boolean starved = false;
+      long start = System.nanoTime();
       while (!discarding && !starved && sink.wantsMore()) {
+        if (System.nanoTime() - start > MAX_PUMP_NANOS) {
+          CoreLoop.after(channel.eventLoop(), Duration.ZERO, this::pump);
+          break;
+        }
         Message message = next();
         starved = message == null;
         if (message != null) {

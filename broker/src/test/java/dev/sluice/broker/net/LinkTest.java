@@ -110,6 +110,32 @@ class LinkTest {
   }
 
   @Test
+  void aFewBytesThatHoldAFloodOfFramesDoNotHoldUpTheLoop() throws Exception {
+    ByteArrayOutputStream pings = new ByteArrayOutputStream();
+    FrameWriter writer = new FrameWriter(Effort.SMALL);
+    int count = 1 << 20;
+    for (int i = 0; i < count; i++) {
+      writer.write(PING, pings);
+    }
+    ByteArrayOutputStream wire = new ByteArrayOutputStream();
+    try (OutputStream zstd = new ZstdOutputStream(wire).setWindowLog(Compressor.WINDOW_LOG);
+        Socket socket = rig.socket()) {
+      pings.writeTo(zstd);
+      zstd.flush();
+      End end = rig.greet(socket, true);
+      end.afterMessage =
+          transport -> {
+            if (end.arrivals.isEmpty()) {
+              rig.network.loop().execute(transport::close);
+            }
+          };
+      wire.writeTo(socket.getOutputStream());
+      end.awaitClosed();
+      assertThat(end.arrivals.size()).isBetween(1, count / 2);
+    }
+  }
+
+  @Test
   void aStreamThatWantsALargerWindowIsRefused() throws Exception {
     ByteArrayOutputStream wire = new ByteArrayOutputStream();
     try (OutputStream zstd = new ZstdOutputStream(wire).setWindowLog(Compressor.WINDOW_LOG + 1);
