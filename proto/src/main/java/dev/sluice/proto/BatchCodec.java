@@ -22,7 +22,8 @@ public final class BatchCodec {
   /**
    * Returns a batch's stored form.
    *
-   * @throws TooLargeException if it would take more than 64 MiB once decoded
+   * @throws TooLargeException if it would take more than 64 MiB once decoded, or a column has over
+   *     2^20 cells
    */
   public static byte[] encode(Batch batch) {
     long guess =

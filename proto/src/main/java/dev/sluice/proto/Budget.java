@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 final class Budget {
   static final int LIMIT_BYTES = 64 << 20;
 
+  /** Bounds the scratch arrays, of which coding a column takes a few. */
+  static final int MAX_COLUMN_CELLS = 1 << 20;
+
   private static final int COLUMN_BYTES = 128;
   private static final int OBJECT_BYTES = 48;
 
@@ -31,6 +34,10 @@ final class Budget {
   }
 
   void payForColumn(long cells) {
+    if (cells > MAX_COLUMN_CELLS) {
+      throw refusal.apply(
+          "a column of " + cells + " cells is over the limit of " + MAX_COLUMN_CELLS);
+    }
     payForBytes(COLUMN_BYTES + cells * Column.CELL_BYTES);
   }
 

@@ -81,6 +81,11 @@ public final class FrameReader {
     return lastFrameBytes;
   }
 
+  /** Returns how many bytes it holds of a frame that is not yet whole. */
+  public int unfinishedBytes() {
+    return filled;
+  }
+
   private static int requireMore(int result) throws EOFException {
     if (result < 0) {
       throw new EOFException("the connection ended inside a frame");
@@ -99,7 +104,8 @@ public final class FrameReader {
 
   private void makeRoom(int count) {
     if (count > body.length - filled) {
-      body = Arrays.copyOf(body, Math.max(filled + count, 2 * body.length));
+      int doubled = Math.min(2 * body.length, Math.max(length, MAX_KEPT_BUFFER_BYTES));
+      body = Arrays.copyOf(body, Math.max(filled + count, doubled));
     }
   }
 

@@ -23,7 +23,8 @@ public final class FrameWriter {
    * Returns a message's frame, in a heap buffer that is good until the next call.
    *
    * @throws TooLargeException if the frame would be longer than {@link Protocol#MAX_FRAME_BYTES},
-   *     or its batches take more than 64 MiB once decoded. The writer can still be used.
+   *     take more than 64 MiB once decoded, or have a column of over 2^20 cells. The writer can
+   *     still be used.
    */
   public ByteBuffer encode(Message message) {
     Output frame = out;

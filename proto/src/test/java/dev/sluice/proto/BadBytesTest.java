@@ -81,9 +81,9 @@ class BadBytesTest {
           01 01 04 0261 02 8008                       | is over 1023
           01 01 01 02 0200                            | wrong kind
           01 01 02 01 01                              | wrong kind
-          01 ffffffff07 00                            | more than 64 MiB
+          01 ffffffff07 00                            | cells is over the limit
           01 01 fcffff01                              | more fields than bytes
-          01 01 04 0261 09 8002 00 00 00 80808010     | more than 64 MiB
+          01 01 04 0261 09 8002 00 00 00 80808010     | cells is over the limit
           01 09 04 0261 0f 02 040004000400040004000400 0000 | nest too deeply
           01 00 00 00                                 | bytes follow
           """)
@@ -92,6 +92,16 @@ class BadBytesTest {
     assertThatThrownBy(() -> decode(bytes, bytes.length))
         .isInstanceOf(BadBytesException.class)
         .hasMessageContaining(fault);
+  }
+
+  @Test
+  void constantColumnsThatAddUpToTooMuchAreRefused() {
+    // 2^20 rows of eight fields, "a" to "h", each a column of nulls.
+    String names = "02610262026302640265026602670268";
+    byte[] bytes = HexFormat.of().parseHex("0180804020" + names + "028001".repeat(8));
+    assertThatThrownBy(() -> decode(bytes, bytes.length))
+        .isInstanceOf(BadBytesException.class)
+        .hasMessageContaining("more than 64 MiB");
   }
 
   @Test

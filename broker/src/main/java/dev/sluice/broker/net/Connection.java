@@ -52,12 +52,17 @@ final class Connection implements Transport, Inbound.Sink {
   private List<Outbound.Parcel> unflushed = new ArrayList<>();
   private boolean closed;
 
-  Connection(CoreLoop core, SocketChannel channel, String address, boolean dialled) {
+  Connection(
+      CoreLoop core,
+      SocketChannel channel,
+      String address,
+      boolean dialled,
+      UnfinishedFrames unfinished) {
     this.core = core;
     this.channel = channel;
     this.address = address;
     handshake = new Handshake(dialled, () -> Sockets.keepBacklogShort(channel));
-    inbound = new Inbound(channel, handshake, this);
+    inbound = new Inbound(channel, handshake, unfinished.new Share(), this);
     outbound = new Outbound(channel, handshake, this::shrinkBacklog, inbound::fail);
   }
 

@@ -49,7 +49,8 @@ final class Inbound extends ChannelInboundHandlerAdapter {
   private final SocketChannel channel;
   private final Handshake handshake;
   private final Sink sink;
-  private final FrameReader frames = new FrameReader();
+  private final UnfinishedFrames.Share share;
+  private FrameReader frames = new FrameReader();
   private final Queue<ByteBuf> unread = new ArrayDeque<>(2);
   private final AtomicLong bytesReceived = new AtomicLong();
   private @Nullable Decompressor decompressor;
@@ -61,7 +62,8 @@ final class Inbound extends ChannelInboundHandlerAdapter {
   // What the message being read has taken on the wire so far.
   private long wireBytes;
 
-  Inbound(SocketChannel channel, Handshake handshake, Sink sink) {
+  Inbound(SocketChannel channel, Handshake handshake, UnfinishedFrames.Share share, Sink sink) {
+    this.share = share;
     this.channel = channel;
     this.handshake = handshake;
     this.sink = sink;
@@ -127,6 +129,7 @@ final class Inbound extends ChannelInboundHandlerAdapter {
           sink.onMessage(message, taken);
         }
       }
+      share.set(frames.unfinishedBytes());
       if (inputEnded && starved) {
         end(CLOSED_THERE);
       }
@@ -143,6 +146,8 @@ final class Inbound extends ChannelInboundHandlerAdapter {
     stopHelloTimer();
     unread.forEach(ByteBuf::release);
     unread.clear();
+    frames = new FrameReader();
+    share.set(0);
     if (decompressor != null) {
       decompressor.close();
       decompressor = null;

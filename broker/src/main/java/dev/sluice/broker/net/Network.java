@@ -45,6 +45,7 @@ public final class Network implements Dialler, AutoCloseable {
 
   private final Sockets sockets;
   private final Duration helloLimit;
+  private final UnfinishedFrames unfinished;
   private final EventLoopGroup threads;
   private final CoreLoop loop;
   private final Executor resolver =
@@ -55,10 +56,15 @@ public final class Network implements Dialler, AutoCloseable {
 
   /** Makes a network, whose threads keep the program alive until it is closed. */
   public Network() {
-    this(Sockets.best(), Math.max(1, Runtime.getRuntime().availableProcessors() / 2), HELLO_LIMIT);
+    this(
+        Sockets.best(),
+        Math.max(1, Runtime.getRuntime().availableProcessors() / 2),
+        HELLO_LIMIT,
+        UnfinishedFrames.forThisHeap());
   }
 
-  Network(Sockets sockets, int threadCount, Duration helloLimit) {
+  Network(Sockets sockets, int threadCount, Duration helloLimit, UnfinishedFrames unfinished) {
+    this.unfinished = unfinished;
     this.sockets = sockets;
     this.helloLimit = helloLimit;
     threads =
@@ -195,7 +201,7 @@ public final class Network implements Dialler, AutoCloseable {
     // Keep-alive finds clients that vanished; unlike links, they may be silent for ever.
     channel.config().setTcpNoDelay(true).setKeepAlive(true).setAllowHalfClosure(true);
     String address = Sockets.address(remote.getHostString(), remote.getPort());
-    Connection connection = new Connection(loop, channel, address, dialled);
+    Connection connection = new Connection(loop, channel, address, dialled, unfinished);
     connections.add(connection);
     channel.closeFuture().addListener(done -> connections.remove(connection));
     connection.start(onOpen, helloLimit);

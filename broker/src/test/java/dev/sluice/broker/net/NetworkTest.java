@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.broker.edge.Loop;
+import dev.sluice.broker.edge.Transport;
 import dev.sluice.proto.Effort;
 import dev.sluice.proto.FrameWriter;
 import dev.sluice.proto.Message;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -106,6 +108,32 @@ class NetworkTest {
       assertThat(end.awaitClosed()).contains(link ? "cannot be decompressed" : "over the limit");
       sound.dialler().send(PING);
       assertThat(sound.acceptor().next().message()).isEqualTo(PING);
+    }
+  }
+
+  @Test
+  void longFramesShareABoundedRoomThatAClosedConnectionGivesBack() throws Exception {
+    Message threeQuarters = Rig.slice(1, Rig.noise(1, Rig.UNFINISHED_BYTES / 8 * 3 / 4));
+    ByteArrayOutputStream frame = new ByteArrayOutputStream();
+    new FrameWriter(Effort.FAST).write(threeQuarters, frame);
+    try (Rig rig = new Rig(Rig.Setup.ONE_THREAD)) {
+      End stalled;
+      try (Socket socket = rig.socket()) {
+        stalled = rig.greet(socket, false);
+        socket.getOutputStream().write(frame.toByteArray(), 0, frame.size() - 1);
+        while (stalled.ask(Transport::bytesReceived) < frame.size()) {
+          Thread.sleep(1);
+        }
+        Rig.Pair late = rig.pair(false);
+        late.dialler().send(PING);
+        late.dialler().send(threeQuarters);
+        assertThat(late.acceptor().next().message()).isEqualTo(PING);
+        assertThat(late.acceptor().awaitClosed()).contains("too many long frames");
+      }
+      stalled.awaitClosed();
+      Rig.Pair next = rig.pair(false);
+      next.dialler().send(threeQuarters);
+      assertThat(next.acceptor().next().message().frame()).isEqualTo(threeQuarters.frame());
     }
   }
 

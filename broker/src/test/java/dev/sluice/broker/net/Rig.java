@@ -27,6 +27,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 
 /** A network that listens on loopback, and ways to connect to it. */
 final class Rig implements AutoCloseable {
+  static final int UNFINISHED_BYTES = 4 << 20;
   static final Message PING = Message.of(Frame.newBuilder().setPing(Ping.getDefaultInstance()));
 
   /** With several threads, sockets lie off the core's thread. */
@@ -53,7 +54,8 @@ final class Rig implements AutoCloseable {
         new Network(
             setup == Setup.PORTABLE ? Sockets.portable() : Sockets.best(),
             setup == Setup.MANY_THREADS ? 8 : 1,
-            helloLimit);
+            helloLimit,
+            new UnfinishedFrames(UNFINISHED_BYTES));
     address =
         network.listen(
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), on -> track(on, accepted));

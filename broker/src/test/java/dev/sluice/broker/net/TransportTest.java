@@ -217,7 +217,7 @@ class TransportTest {
     try (Socket socket = rig.socket()) {
       end = rig.greet(socket, false);
       end.run(transport -> transport.setReading(false));
-      end.send(slice(1, noise(1, 1_500_000)));
+      end.send(slice(1, noise(1, 1_000_000)));
       assertThat(socket.getInputStream().read()).isNotNegative();
       socket.setSoLinger(true, 0);
     }
