@@ -4,14 +4,27 @@ grammar Sql;
 
 options { caseInsensitive = true; }
 
-// A clause is one optional rule here. JOIN and WINDOW belong after the source; GROUP BY, HAVING and
-// DEDUP after WHERE. Their words are reserved, and SyntaxErrors refuses them by name.
-query     : SELECT item (COMMA item)* FROM source (WHERE expression)? SEMICOLON? EOF ;
+query     : SELECT item (COMMA item)* FROM source clause* SEMICOLON? EOF ;
 condition : expression EOF ;
 
 item   : (qualifier=name DOT)? STAR | expression alias? ;
 source : (name | TEXT) alias? ;
 alias  : AS? name ;
+
+// Clauses checks their order and number, and so can name the one that is out of place. TUMBLING,
+// HOPPING, SIZE, ADVANCE, APPROXIMATE and the units are ordinary words, which the readers check.
+clause  : join | window | where | groupBy | having | dedup ;
+join    : JOIN source (WITHIN duration)? ON expression ;
+window  : WINDOW kind=WORD OPEN sizeWord=WORD size=duration
+          (COMMA advanceWord=WORD BY advance=duration)? CLOSE ;
+where   : WHERE expression ;
+groupBy : GROUP BY expression (COMMA expression)* ;
+having  : HAVING expression ;
+dedup   : DEDUP BY expression (COMMA expression)* (WITHIN duration rate?)? ;
+rate    : WORD MINUS? NUMBER ;
+
+// Durations refuses all but a number and a unit.
+duration : MINUS? (NUMBER unit=WORD? | NUMBER_WORD | TEXT) ;
 
 expression  : conjunction (OR conjunction)* ;
 conjunction : predicate (AND predicate)* ;

@@ -3,14 +3,19 @@ package dev.sluice.predicate.query;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** A SELECT over one stream. Immutable; two are equal if they ask for the same in the same way. */
+/**
+ * A SELECT, with at most one {@link Operation}. Immutable; two are equal if they ask for the same
+ * in the same way.
+ */
 public final class Query {
   private final String stream;
   private final List<Output> outputs;
   private final Expr where;
+  private final @Nullable Operation operation;
   private final List<String> notices;
   private final FieldSet fields;
 
@@ -33,16 +38,25 @@ public final class Query {
     }
   }
 
-  Query(String stream, List<Output> outputs, Expr where, List<String> notices) {
+  Query(
+      String stream,
+      List<Output> outputs,
+      Expr where,
+      @Nullable Operation operation,
+      List<String> notices) {
     this.stream = stream;
     this.outputs = List.copyOf(outputs);
     this.where = where;
+    this.operation = operation;
     this.notices = List.copyOf(notices);
     List<Expr> read = new ArrayList<>(List.of(where));
     for (Output output : outputs) {
       if (output.expr() != null) {
         read.add(output.expr());
       }
+    }
+    if (operation != null) {
+      read.addAll(operation.reads());
     }
     fields = FieldSet.of(outputs.contains(Output.ALL), read);
   }
@@ -56,9 +70,19 @@ public final class Query {
     return QueryReader.query(sql);
   }
 
-  /** Returns the stream's name. */
+  /** Returns the name of the stream after FROM. */
   public String stream() {
     return stream;
+  }
+
+  /** Returns the names of the streams read: the one after FROM, then any that is joined to it. */
+  public List<String> streams() {
+    return operation == null ? List.of(stream) : operation.streams(stream);
+  }
+
+  /** Returns the query's WINDOW, JOIN or DEDUP. */
+  public Optional<Operation> operation() {
+    return Optional.ofNullable(operation);
   }
 
   /** Returns the SELECT list. */
@@ -85,7 +109,7 @@ public final class Query {
   public Query and(Expr condition) {
     return condition.equals(Expr.TRUE)
         ? this
-        : new Query(stream, outputs, Expr.and(List.of(where, condition)), notices);
+        : new Query(stream, outputs, Expr.and(List.of(where, condition)), operation, notices);
   }
 
   /** Returns canonical SQL, which parses back to an equal query. */
@@ -103,7 +127,8 @@ public final class Query {
     }
     String select = items.toString();
     String condition = where.equals(Expr.TRUE) ? "" : " WHERE " + where.sql();
-    return select + aliasIfNeeded(select + condition) + condition;
+    String clauses = operation == null ? condition : operation.clauses(condition);
+    return select + aliasIfNeeded(select + clauses) + clauses;
   }
 
   /** Without an alias, a path that starts with the stream's name would lose that name. */
@@ -124,12 +149,13 @@ public final class Query {
     return other instanceof Query query
         && stream.equals(query.stream)
         && outputs.equals(query.outputs)
-        && where.equals(query.where);
+        && where.equals(query.where)
+        && Objects.equals(operation, query.operation);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(stream, outputs, where);
+    return Objects.hash(stream, outputs, where, operation);
   }
 
   @Override

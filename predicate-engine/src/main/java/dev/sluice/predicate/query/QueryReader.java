@@ -21,7 +21,7 @@ final class QueryReader {
   private final Scope scope;
   private final ConditionBuilder builder;
 
-  private QueryReader(BoundedParser parser, Scope scope) {
+  QueryReader(BoundedParser parser, Scope scope) {
     this.parser = parser;
     this.scope = scope;
     this.builder = new ConditionBuilder(scope);
@@ -35,25 +35,51 @@ final class QueryReader {
   static Query query(String sql) {
     BoundedParser parser = new BoundedParser(sql, Limits.QUERY);
     QueryContext query = parser.query();
-    SourceContext source = query.source();
+    Clauses clauses = Clauses.of(query);
+    if (clauses.join() != null) {
+      throw new QueryException(clauses.join().start, "JOIN is not supported yet");
+    }
+
+    String stream = stream(query.source());
+    QueryReader reader = new QueryReader(parser, scope(query.source()));
+    if (clauses.window() != null) {
+      throw new QueryException(clauses.window().start, "WINDOW is not supported yet");
+    }
+
+    List<Output> outputs = reader.outputs(query.item());
+    Expr where = reader.where(clauses);
+    Dedup dedup = clauses.dedup() == null ? null : DedupReader.read(clauses.dedup(), reader);
+    return new Query(stream, outputs, where, dedup, reader.scope.notices());
+  }
+
+  static String stream(SourceContext source) {
     String stream = Scope.name(source.start);
     if (stream.isEmpty()) {
       throw new QueryException(source.start, "a stream's name cannot be empty");
     }
-    // A stream's name is exact, so FROM energy leaves the field ENERGY alone.
-    Scope scope =
-        new Scope(
-            source.alias() == null
-                ? stream::equals
-                : Scope.name(source.alias().stop)::equalsIgnoreCase);
-    QueryReader reader = new QueryReader(parser, scope);
-    List<Output> outputs = reader.outputs(query.item());
-    Expr where = query.expression() == null ? Expr.TRUE : reader.where(query.expression());
-    return new Query(stream, outputs, where, scope.notices());
+    return stream;
   }
 
-  private Expr where(ExpressionContext text) {
+  /** A stream's name is exact, so FROM energy leaves the field ENERGY alone. */
+  private static Scope scope(SourceContext source) {
+    return new Scope(
+        source.alias() == null
+            ? stream(source)::equals
+            : Scope.name(source.alias().stop)::equalsIgnoreCase);
+  }
+
+  Expr where(Clauses clauses) {
+    return clauses.where() == null ? Expr.TRUE : where(clauses.where().expression());
+  }
+
+  /** Reads a condition. */
+  Expr where(ExpressionContext text) {
     return finished(builder.condition(text), text);
+  }
+
+  /** Reads an expression of any type. */
+  Expr value(ExpressionContext text) {
+    return finished(builder.expression(text), text);
   }
 
   private Expr finished(Expr expr, ExpressionContext text) {
@@ -61,7 +87,7 @@ final class QueryReader {
     return parser.requireShallow(expr, text);
   }
 
-  private List<Output> outputs(List<ItemContext> items) {
+  List<Output> outputs(List<ItemContext> items) {
     Token first = items.get(0).start;
     // Either would pass for a field, with the real first field as its alias.
     if (first.getText().equalsIgnoreCase("DISTINCT") || first.getText().equalsIgnoreCase("ALL")) {
@@ -93,7 +119,7 @@ final class QueryReader {
       }
       return Output.ALL;
     }
-    Expr expr = finished(builder.expression(text), text);
+    Expr expr = value(text);
     if (item.alias() != null) {
       return new Output(Scope.name(item.alias().stop), expr);
     } else if (expr instanceof Path path) {

@@ -19,18 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Stops the parser at its first fault, and says in plain words what the author likely meant. */
 final class SyntaxErrors extends DefaultErrorStrategy {
-  private static final String NO_JOIN = "JOIN is not supported yet";
-
   /** Words that other SQL puts after the stream or the condition. */
   private static final Map<String, String> CLAUSES =
       Map.ofEntries(
-          Map.entry("JOIN", NO_JOIN),
-          Map.entry("INNER", NO_JOIN),
-          Map.entry("LEFT", NO_JOIN),
-          Map.entry("WINDOW", "WINDOW is not supported yet"),
-          Map.entry("GROUP", "GROUP BY is not supported yet"),
-          Map.entry("HAVING", "HAVING is not supported yet"),
-          Map.entry("DEDUP", "DEDUP is not supported yet"),
+          Map.entry("WITHIN", "WITHIN comes before ON in a JOIN, and after the keys in a DEDUP"),
           Map.entry("ORDER", "there is no ORDER BY; readings come in their origin's order"),
           Map.entry("LIMIT", "there is no LIMIT; bound the time, or stop reading"),
           Map.entry("UNION", "there is no UNION; subscribe to each query"),
@@ -55,6 +47,7 @@ final class SyntaxErrors extends DefaultErrorStrategy {
     if (expected.contains(Token.EOF)) {
       // LIMIT or ORDER may have been taken for the stream's alias.
       for (Token token : List.of(found, before)) {
+        Clauses.refuseKindOfJoin(token);
         String reason = CLAUSES.get(token.getText().toUpperCase(Locale.ROOT));
         if (reason != null) {
           throw new QueryException(token, reason);
@@ -83,7 +76,8 @@ final class SyntaxErrors extends DefaultErrorStrategy {
     }
     IntervalSet expected = new IntervalSet(fault.getExpectedTokens());
     if (expected.contains(Token.EOF) && before.getType() != SqlParser.SEMICOLON) {
-      boolean afterSource = fault.getCtx() instanceof QueryContext query && query.WHERE() == null;
+      boolean afterSource =
+          fault.getCtx() instanceof QueryContext query && query.clause().isEmpty();
       expected.addAll(
           afterSource
               ? IntervalSet.of(SqlParser.WHERE)

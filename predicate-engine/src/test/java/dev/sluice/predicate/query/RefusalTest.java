@@ -51,9 +51,24 @@ class RefusalTest {
           SELECT a FROM s ^LIMIT 10 # no LIMIT
           SELECT ^count(*) FROM s # count() are not supported yet
           SELECT count(*) FROM s ^WINDOW TUMBLING (SIZE 1 DAY) # WINDOW is not supported
-          SELECT a FROM s x ^JOIN t y # JOIN is not supported
-          a > 1 ^GROUP BY a # GROUP BY is not supported
-          a > 1 ^DEDUP BY a WITHIN 1 DAY # DEDUP is not supported
+          SELECT a FROM s x ^JOIN t y WITHIN 1 DAY ON x.a = y.a # JOIN is not supported
+          a > 1 ^GROUP BY a # GROUP BY needs a WINDOW
+          a > 1 ^WHERE b > 1 # one WHERE
+          SELECT a FROM s ^LEFT JOIN t WITHIN 1 DAY ON s.a = t.a # there is no LEFT JOIN
+          SELECT a FROM s x ^INNER JOIN t WITHIN 1 DAY ON x.a = t.a # write JOIN alone
+          SELECT a FROM s WINDOW TUMBLING (SIZE 1 DAY) ^DEDUP BY a WITHIN 1 DAY # both WINDOW and DEDUP
+          SELECT a FROM s DEDUP BY a WITHIN 1 DAY ^WHERE a > 1 # WHERE comes before DEDUP
+          a > 1 ^DEDUP BY a # DEDUP needs a span
+          a > 1 DEDUP BY ^1 WITHIN 1 DAY # a constant
+          a > 1 DEDUP BY ^b[*] WITHIN 1 DAY # belongs in a comparison
+          a > 1 DEDUP BY a WITHIN ^60 # a number and a unit
+          a > 1 DEDUP BY a WITHIN ^60s # a number and a unit
+          a > 1 DEDUP BY a WITHIN ^-1 DAY # cannot be negative
+          a > 1 DEDUP BY a WITHIN 1 ^MONTH # 30 DAYS
+          a > 1 DEDUP BY a WITHIN ^1e999999999 DAYS # longer than
+          a > 1 DEDUP BY a WITHIN ^0.5 NANOSECONDS # whole number of nanoseconds
+          a > 1 DEDUP BY a WITHIN 1 DAY ^ROUGHLY 0.1 # expected APPROXIMATE
+          a > 1 DEDUP BY a WITHIN 1 DAY APPROXIMATE ^1 # such as 0.001
           ^@topic[2] = 'x' # comes with MQTT
           ^@tiem > 1 # use @time
           @time^.year > 1 # nothing inside
