@@ -3,6 +3,8 @@ package dev.sluice.benchmarks;
 import dev.sluice.benchmarks.match.AllocationBenchmark;
 import dev.sluice.benchmarks.match.ChurnBenchmark;
 import dev.sluice.benchmarks.match.MatchBenchmark;
+import dev.sluice.benchmarks.poster.CoverBenchmark;
+import dev.sluice.benchmarks.poster.PosterBenchmark;
 import dev.sluice.benchmarks.system.FanoutBenchmark;
 import dev.sluice.benchmarks.system.LinkBenchmark;
 import dev.sluice.benchmarks.system.SharingBenchmark;
@@ -23,6 +25,8 @@ final class Catalog {
     all.add(new AllocationBenchmark());
 
     // The poster's experiments.
+    all.add(new CoverBenchmark());
+    all.add(new PosterBenchmark());
 
     // Whole systems.
     all.add(new SharingBenchmark());

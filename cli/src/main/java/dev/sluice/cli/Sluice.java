@@ -7,6 +7,7 @@ import dev.sluice.cli.demo.DemoCommand;
 import dev.sluice.cli.pub.PubCommand;
 import dev.sluice.cli.report.ExplainCommand;
 import dev.sluice.cli.report.StatusCommand;
+import dev.sluice.cli.match.MatchCommand;
 import dev.sluice.cli.shell.CommandFailure;
 import dev.sluice.cli.shell.Console;
 import dev.sluice.cli.shell.Exit;
@@ -95,6 +96,7 @@ public final class Sluice {
       case "demo" -> new DemoCommand(console);
       case "sub" -> new SubCommand(console);
       case "status" -> new StatusCommand(console);
+      case "match" -> new MatchCommand(console);
       case "explain" -> new ExplainCommand(console);
       default -> null;
     };

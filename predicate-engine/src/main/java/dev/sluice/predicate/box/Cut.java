@@ -200,7 +200,12 @@ public final class Cut implements Comparable<Cut> {
 
   @Override
   public int hashCode() {
-    return 31 * (Double.hashCode(key) + rest + text.hashCode()) + domain.name().hashCode();
+    return 31 * valueHash() + domain.name().hashCode();
+  }
+
+  /** Hashes the value beside the cut. For text it is the string's own hash. */
+  int valueHash() {
+    return Double.hashCode(key) + rest + text.hashCode();
   }
 
   @Override

@@ -33,9 +33,11 @@ public final class Side {
   private static final byte TIME = Kind.TIME.code();
 
   private final Cut[] cuts;
+  private final @Nullable Sketch sketch;
 
   private Side(Cut... cuts) {
     this.cuts = cuts;
+    this.sketch = Sketch.of(cuts);
   }
 
   /** Returns the whole of some domains, which are given in their own order. */
@@ -127,7 +129,7 @@ public final class Side {
 
   /** Returns whether each interval is a single value, or a whole domain that has no order. */
   public boolean isDiscrete() {
-    for (int i = 0; i < cuts.length; i += 2) {
+    for (int i = 0; sketch == null && i < cuts.length; i += 2) {
       if (!cuts[i].enclosesOneValue(cuts[i + 1])) {
         return false;
       }
@@ -153,6 +155,11 @@ public final class Side {
 
   /** Returns whether one cell is in the side. It is exact, and allocates nothing. */
   public boolean contains(Column column, int row) {
+    if (sketch != null
+        && column.kind(row) == Kind.TEXT
+        && sketch.excludes(column.objects()[(int) column.words()[row]].hashCode())) {
+      return false;
+    }
     return (Cut.countBelow(cuts, column, row) & 1) == 1;
   }
 
@@ -167,7 +174,7 @@ public final class Side {
     for (int i = 0; i < count; i++) {
       int row = rows[i];
       rows[kept] = row;
-      kept += Cut.countBelow(cuts, column, row) & 1;
+      kept += contains(column, row) ? 1 : 0;
     }
     return kept;
   }
@@ -220,13 +227,17 @@ public final class Side {
 
   /** Returns whether the side holds the values that lie just above a cut. */
   public boolean containsJustAbove(Cut cut) {
-    return (countUpTo(cut) & 1) == 1;
+    return !excludes(cut) && (countUpTo(cut) & 1) == 1;
+  }
+
+  private boolean excludes(Cut low) {
+    return sketch != null && sketch.excludes(low.valueHash());
   }
 
   /** Returns whether every value of another side is in this one. */
   public boolean containsAll(Side other) {
     for (int i = 0; i < other.cuts.length; i += 2) {
-      int next = countUpTo(other.cuts[i]);
+      int next = excludes(other.cuts[i]) ? 0 : countUpTo(other.cuts[i]);
       if ((next & 1) == 0 || cuts[next].compareTo(other.cuts[i + 1]) < 0) {
         return false;
       }
@@ -249,8 +260,17 @@ public final class Side {
   }
 
   private int countUpTo(Cut cut) {
-    int found = Arrays.binarySearch(cuts, cut);
-    return found >= 0 ? found + 1 : -found - 1;
+    int low = 0;
+    int high = cuts.length;
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (cuts[middle].compareTo(cut) <= 0) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
   }
 
   /** Returns the values that are in either side. */

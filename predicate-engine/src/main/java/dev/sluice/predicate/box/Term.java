@@ -16,6 +16,8 @@ public record Term(Box box, @Nullable Expr residual) {
   /** The term of every reading. */
   public static final Term ALL = new Term(Box.ALL, null);
 
+  private static final int MAX_SCANNED_CONJUNCTS = 8;
+
   static Term of(Box box, List<Expr> conjuncts) {
     return new Term(box, conjuncts.isEmpty() ? null : Expr.and(conjuncts));
   }
@@ -57,8 +59,13 @@ public record Term(Box box, @Nullable Expr residual) {
     if (residual == null || other.residual == null) {
       return residual == null;
     }
-    return residual.equals(other.residual)
-        || new HashSet<>(conjuncts(other.residual)).containsAll(conjuncts(residual));
+    if (!(other.residual instanceof Expr.And theirs)) {
+      return residual.equals(other.residual);
+    }
+    List<Expr> mine = conjuncts(residual);
+    return mine.size() <= MAX_SCANNED_CONJUNCTS
+        ? theirs.operands().containsAll(mine)
+        : new HashSet<>(theirs.operands()).containsAll(mine);
   }
 
   /** Returns whether every reading of another term is provably in this one. */

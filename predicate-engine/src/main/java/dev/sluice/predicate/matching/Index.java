@@ -17,12 +17,23 @@ import java.util.function.Predicate;
  * <p>In one tree over all fields, most boxes would fill most dimensions, and every node would
  * overlap every other. Apart, each tree has just the dimensions that tell its boxes apart, and a
  * word of bits rules most trees out: a box cannot hold another that leaves one of its fields free.
+ *
+ * <p>Terms with a residual have trees of their own, which come last: bounds say little about them,
+ * and a search that ends elsewhere is spared their tests.
  */
 final class Index implements Search {
   private static final int NEIGHBOURS = 8;
   private static final int KINDRED_GROUPS = 4;
+  private static final int SHARED_FIELD_WEIGHT = 64;
 
-  /** The terms that bound one set of fields. */
+  private record Key(List<Axis> axes, boolean residual) {
+    static Key of(Disjunct disjunct) {
+      return new Key(
+          List.of(requireNonNull(disjunct.footprint).axes), disjunct.term().residual() != null);
+    }
+  }
+
+  /** The terms that bound one set of fields, either all with a residual or all without. */
   static final class Group {
     final Axis[] axes;
     final RTree<Disjunct> tree;
@@ -52,7 +63,7 @@ final class Index implements Search {
 
   private final Space space;
   private final List<Group> groups = new ArrayList<>();
-  private final Map<List<Axis>, Group> groupsByAxes = new HashMap<>();
+  private final Map<Key, Group> groupsByKey = new HashMap<>();
 
   Index(Space space) {
     this.space = space;
@@ -64,11 +75,12 @@ final class Index implements Search {
 
   void add(Disjunct disjunct) {
     Footprint footprint = requireNonNull(disjunct.footprint);
-    Group group = groupsByAxes.get(List.of(footprint.axes));
+    Key key = Key.of(disjunct);
+    Group group = groupsByKey.get(key);
     if (group == null) {
       group = new Group(footprint);
-      groups.add(group);
-      groupsByAxes.put(List.of(footprint.axes), group);
+      groups.add(key.residual ? groups.size() : 0, group);
+      groupsByKey.put(key, group);
     }
     for (int i = 0; i < footprint.axes.length; i++) {
       if (footprint.low(i) == 0) {
@@ -79,12 +91,12 @@ final class Index implements Search {
   }
 
   void remove(Disjunct disjunct) {
-    List<Axis> axes = List.of(requireNonNull(disjunct.footprint).axes);
-    Group group = requireNonNull(groupsByAxes.get(axes));
+    Key key = Key.of(disjunct);
+    Group group = requireNonNull(groupsByKey.get(key));
     group.tree.remove(requireNonNull(disjunct.node));
     if (group.tree.size() == 0) {
       groups.remove(group);
-      groupsByAxes.remove(axes);
+      groupsByKey.remove(key);
     }
   }
 
@@ -110,19 +122,17 @@ final class Index implements Search {
 
   @Override
   public boolean anyOverlapping(Box box, Predicate<Disjunct> test) {
-    return anyTouching(space.footprint(box), 0, test);
+    Footprint footprint = space.footprint(box);
+    return groups.stream()
+        .anyMatch(group -> group.tree.anyOverlapping(group.project(footprint, false), test));
   }
 
   @Override
   public boolean anyInside(Box box, Predicate<Disjunct> test) {
     Footprint footprint = space.footprint(box);
-    return anyTouching(footprint, footprint.signature, test);
-  }
-
-  private boolean anyTouching(Footprint footprint, long fields, Predicate<Disjunct> test) {
     for (Group group : groups) {
-      if ((fields & ~group.signature) == 0
-          && group.tree.anyOverlapping(group.project(footprint, false), test)) {
+      if ((footprint.signature & ~group.signature) == 0
+          && group.tree.anyInside(group.project(footprint, false), test)) {
         return true;
       }
     }
@@ -136,37 +146,43 @@ final class Index implements Search {
   @Override
   public Collection<Disjunct> near(Box box) {
     Footprint footprint = space.footprint(box);
-    Group own = groupsByAxes.get(List.of(footprint.axes));
-    if (own != null && own.tree.size() >= 2) {
-      return own.tree.nearest(footprint.bounds, NEIGHBOURS);
+    List<Disjunct> near = new ArrayList<>(2 * NEIGHBOURS);
+    for (boolean residual : new boolean[] {false, true}) {
+      Group own = groupsByKey.get(new Key(List.of(footprint.axes), residual));
+      if (own != null) {
+        near.addAll(own.tree.nearest(footprint.bounds, NEIGHBOURS));
+      }
     }
-    List<Disjunct> near = new ArrayList<>();
-    for (Group group : kindred(footprint.signature)) {
+    if (near.size() >= 2) {
+      return near;
+    }
+    near.clear();
+    for (Group group : kindred(footprint)) {
       near.addAll(group.tree.nearest(group.project(footprint, false), NEIGHBOURS));
     }
     return near;
   }
 
-  /** Returns the few groups that share the most fields with a signature. */
-  private List<Group> kindred(long signature) {
-    List<Group> best = new ArrayList<>(KINDRED_GROUPS + 1);
+  /** Returns the few groups that share the most fields with a box, and have the fewest others. */
+  private List<Group> kindred(Footprint footprint) {
+    record Kin(Group group, int kinship) {}
+    List<Kin> best = new ArrayList<>(KINDRED_GROUPS + 1);
     for (Group group : groups) {
+      int kinship = -group.axes.length;
+      for (int i = 0; i < group.axes.length; i++) {
+        kinship += footprint.sideAlong(group.axes[i], i) < 0 ? 0 : SHARED_FIELD_WEIGHT;
+      }
       int place = best.size();
-      while (place > 0 && kinship(best.get(place - 1), signature) < kinship(group, signature)) {
+      while (place > 0 && best.get(place - 1).kinship < kinship) {
         place--;
       }
       if (place < KINDRED_GROUPS) {
-        best.add(place, group);
+        best.add(place, new Kin(group, kinship));
         if (best.size() > KINDRED_GROUPS) {
           best.remove(KINDRED_GROUPS);
         }
       }
     }
-    return best;
-  }
-
-  private static int kinship(Group group, long signature) {
-    return Long.SIZE * Long.bitCount(group.signature & signature)
-        - Long.bitCount(group.signature & ~signature);
+    return best.stream().map(Kin::group).toList();
   }
 }

@@ -95,8 +95,6 @@ final class Sample {
         count = kept;
       }
     }
-    // The evaluator wants rows in order.
-    Arrays.sort(rows, 0, count);
     return count;
   }
 

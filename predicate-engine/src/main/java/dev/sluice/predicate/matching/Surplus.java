@@ -93,7 +93,9 @@ final class Surplus {
         keepsResidual
             ? (span + overlap) * RESIDUAL_SHARE - union
             : span + overlap * first * second - union;
-    return Math.max(0, added) + intervals * COST_PER_INTERVAL;
+    // Volumes suppose that every reading has every field, so they underrate keeping everything.
+    double lastResort = intervals == 0 && !keepsResidual ? 1 : 0;
+    return Math.max(0, added) + intervals * COST_PER_INTERVAL + lastResort;
   }
 
   private static double residualShare(Term term) {

@@ -57,6 +57,15 @@ public final class Node<T> {
     }
   }
 
+  boolean liesWithin(int[] other) {
+    for (int i = 0; i < bounds.length; i += 2) {
+      if (bounds[i] < other[i] || bounds[i + 1] > other[i + 1]) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** Returns the sum of the edges. */
   long margin() {
     long margin = 0;

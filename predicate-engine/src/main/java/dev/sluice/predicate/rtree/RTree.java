@@ -164,24 +164,33 @@ public final class RTree<T> {
 
   /** Tests the values whose bounds hold the given ones, until one passes. */
   public boolean anyContaining(int[] bounds, Predicate<T> test) {
-    return anyReaching(root, bounds, 0, test);
+    return anyReaching(root, bounds, 0, node -> passes(node, test));
   }
 
   /** Tests the values whose bounds share a point with the given ones, until one passes. */
   public boolean anyOverlapping(int[] bounds, Predicate<T> test) {
-    return anyReaching(root, bounds, 1, test);
+    return anyReaching(root, bounds, 1, node -> passes(node, test));
+  }
+
+  /** Tests the values whose bounds lie within the given ones, until one passes. */
+  public boolean anyInside(int[] bounds, Predicate<T> test) {
+    return anyReaching(root, bounds, 1, node -> node.liesWithin(bounds) && passes(node, test));
+  }
+
+  private static <T> boolean passes(Node<T> node, Predicate<T> test) {
+    return test.test(requireNonNull(node.value));
   }
 
   /** To overlap is to reach down to the other's top and up to its bottom: containment, swapped. */
-  private static <T> boolean anyReaching(Node<T> node, int[] bounds, int swap, Predicate<T> test) {
+  private static <T> boolean anyReaching(Node<T> node, int[] bounds, int swap, Predicate<Node<T>> test) {
     int[] mine = node.bounds;
     for (int i = 0; i < mine.length; i += 2) {
       if (mine[i] > bounds[i + swap] || mine[i + 1] < bounds[i + 1 - swap]) {
         return false;
       }
     }
-    if (node.value != null) {
-      return test.test(node.value);
+    if (node.level == 0) {
+      return test.test(node);
     }
     for (int i = 0; i < node.children.size(); i++) {
       if (anyReaching(node.children.get(i), bounds, swap, test)) {

@@ -15,6 +15,7 @@ import dev.sluice.readings.Kind;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SideTest {
@@ -28,6 +29,9 @@ class SideTest {
   private Side side(int depth) {
     return switch (depth == 0 ? 0 : random.nextInt(5)) {
       case 0 -> Side.where(List.of(Comparison.values()).get(random.nextInt(6)), awkward.value());
+      case 3 ->
+          Side.unionOf(
+              Stream.generate(() -> Side.where(Comparison.EQ, awkward.value())).limit(9).toList());
       case 1 -> Side.ALL.minus(side(depth - 1));
       case 2 -> side(depth - 1).intersect(side(depth - 1));
       default -> side(depth - 1).union(side(depth - 1));

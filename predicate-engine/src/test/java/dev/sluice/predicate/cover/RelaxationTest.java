@@ -61,6 +61,17 @@ class RelaxationTest {
   }
 
   @Test
+  void demandsOnManyPairsOfFieldsStillLeaveOutReadingsThatHaveNone() {
+    Cover cover = new Cover(Budget.DEFAULT.withBoxes(256));
+    cover.widen(
+        demands(
+            2000,
+            i -> "f%d > %d AND g%d < %d".formatted(random.nextInt(80), i, random.nextInt(80), i)));
+    assertThat(cover.isRelaxed()).isTrue();
+    assertThat(share(cover, fleet(10))).isZero();
+  }
+
+  @Test
   void aSampleKeepsMergesAwayFromWhereTheReadingsAre() {
     List<Demand> demands = demands(200, i -> "x BETWEEN %d AND %d.5".formatted(i, i));
     IntFunction<Reading> inTenGaps = i -> Reading.of("x", 20 * random.nextInt(10) + 7.75);

@@ -136,8 +136,10 @@ class MatchingTest {
       for (int i = 0; i < 150; i++) {
         List<Term> query = terms(awkward.narrow());
         for (Algorithm algorithm : List.of(Algorithm.QC, Algorithm.EM)) {
-          assertThat(variants(algorithm).stream().map(m -> m.match(predicate, query).implied()))
-              .isIn(List.of(true, true, true, true), List.of(false, false, false, false));
+          for (Term term : query) {
+            assertThat(variants(algorithm).stream().map(m -> m.implies(term, predicate)).distinct())
+                .hasSize(1);
+          }
         }
         Disjunction scanned = new Disjunction(predicate.terms());
         new Matching(Algorithm.HSR, Access.SCAN, true, 0).widen(scanned, query);

@@ -66,6 +66,9 @@ class RTreeTest {
   private void checkWindows(RTree<Integer> tree, int[] window) {
     assertThat(found(tree::anyContaining, window))
         .isEqualTo(scan(b -> all(b, i -> b[i] <= window[i] && b[i + 1] >= window[i + 1])));
+    int[] wide = IntStream.range(0, window.length).map(i -> i % 2 == 0 ? -40 : 70).toArray();
+    assertThat(found(tree::anyInside, wide))
+        .isEqualTo(scan(b -> all(b, i -> b[i] >= wide[i] && b[i + 1] <= wide[i + 1])));
     assertThat(found(tree::anyOverlapping, window))
         .isEqualTo(scan(b -> all(b, i -> b[i] <= window[i + 1] && b[i + 1] >= window[i])));
   }

@@ -1,0 +1,119 @@
+package dev.sluice.benchmarks.poster;
+
+import dev.sluice.benchmarks.Figure;
+import dev.sluice.benchmarks.Report;
+import dev.sluice.benchmarks.poster.Results.Line;
+import dev.sluice.benchmarks.poster.Setting.Sweep;
+import dev.sluice.predicate.matching.Access;
+import java.awt.BasicStroke;
+import java.awt.Color;
+import java.awt.Dimension;
+import java.awt.Font;
+import java.awt.Rectangle;
+import java.awt.geom.Line2D;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.text.DecimalFormat;
+import java.text.FieldPosition;
+import java.util.List;
+import java.util.Map;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.apache.batik.svggen.SVGGraphics2D;
+import org.jfree.chart.JFreeChart;
+import org.jfree.chart.axis.LogAxis;
+import org.jfree.chart.axis.NumberAxis;
+import org.jfree.chart.axis.NumberTickUnit;
+import org.jfree.chart.axis.SymbolAxis;
+import org.jfree.chart.axis.ValueAxis;
+import org.jfree.chart.plot.CombinedRangeXYPlot;
+import org.jfree.chart.plot.XYPlot;
+import org.jfree.chart.renderer.xy.XYLineAndShapeRenderer;
+import org.jfree.data.xy.XYSeries;
+import org.jfree.data.xy.XYSeriesCollection;
+
+/** Draws results as an SVG in the docs: a panel a sweep, a colour a method, dashes for a scan. */
+final class Plot {
+  private static final Dimension SIZE = new Dimension(860, 380);
+  private static final Font FONT = new Font(Font.SANS_SERIF, Font.PLAIN, 12);
+  private static final Color GRID = new Color(0xdddddd);
+
+  /** Okabe and Ito's colours, which readers who are colour-blind can tell apart. */
+  private static final int[] COLOURS = {0x0072b2, 0xe69f00, 0x009e73, 0xd55e00, 0xcc79a7};
+
+  private Plot() {}
+
+  static void write(Results results, String name, boolean logarithmic) throws Exception {
+    CombinedRangeXYPlot panels = new CombinedRangeXYPlot(styled(valueAxis(logarithmic)));
+    panels.setGap(24);
+    results.values().forEach((sweep, lines) -> panels.add(panel(sweep, lines)));
+    panels.setFixedLegendItems(panels.getSubplots().get(0).getLegendItems());
+    JFreeChart chart = new JFreeChart(results.title(), FONT.deriveFont(15f), panels, true);
+    chart.setBackgroundPaint(Color.WHITE);
+    chart.getLegend().setItemFont(FONT);
+
+    SVGGraphics2D svg =
+        new SVGGraphics2D(
+            DocumentBuilderFactory.newInstance()
+                .newDocumentBuilder()
+                .newDocument());
+    svg.getGeneratorContext().setComment(null);
+    svg.getGeneratorContext().setPrecision(2);
+    svg.setSVGCanvasSize(SIZE);
+    chart.draw(svg, new Rectangle(SIZE));
+    Path folder = Files.createDirectories(Report.checkout().resolve("docs/plots"));
+    try (Writer out = Files.newBufferedWriter(folder.resolve(name + ".svg"))) {
+      svg.stream(out, false);
+    }
+  }
+
+  private static ValueAxis valueAxis(boolean logarithmic) {
+    if (!logarithmic) {
+      return new NumberAxis();
+    }
+    LogAxis axis = new LogAxis();
+    axis.setTickUnit(new NumberTickUnit(1));
+    axis.setNumberFormatOverride(
+        new DecimalFormat() {
+          @Override
+          public StringBuffer format(double value, StringBuffer text, FieldPosition position) {
+            return text.append(Figure.format(value));
+          }
+        });
+    return axis;
+  }
+
+  private static XYPlot panel(Sweep sweep, Map<Line, List<Double>> lines) {
+    List<String> methods = lines.keySet().stream().map(Line::method).distinct().toList();
+    XYSeriesCollection data = new XYSeriesCollection();
+    XYLineAndShapeRenderer renderer = new XYLineAndShapeRenderer(true, false);
+    renderer.setDrawSeriesLineAsPath(true);
+    renderer.setLegendLine(new Line2D.Double(-12, 0, 12, 0));
+    lines.forEach(
+        (line, values) -> {
+          XYSeries series = new XYSeries(line.toString());
+          values.forEach(value -> series.add(series.getItemCount(), value));
+          float[] dashes = line.access() == Access.SCAN ? new float[] {6, 4} : null;
+          int index = data.getSeriesCount();
+          renderer.setSeriesPaint(index, new Color(COLOURS[methods.indexOf(line.method())]));
+          renderer.setSeriesStroke(
+              index, new BasicStroke(2, BasicStroke.CAP_BUTT, BasicStroke.JOIN_ROUND, 1, dashes, 0));
+          data.addSeries(series);
+        });
+    String[] ticks = sweep.settings().stream().map(s -> "" + sweep.x(s)).toArray(String[]::new);
+    SymbolAxis axis = new SymbolAxis(sweep.label(), ticks);
+    axis.setGridBandsVisible(false);
+    XYPlot panel = new XYPlot(data, styled(axis), null, renderer);
+    panel.setDomainGridlinesVisible(false);
+    panel.setRangeGridlinePaint(GRID);
+    panel.setRangeGridlineStroke(new BasicStroke(1));
+    return panel;
+  }
+
+  private static ValueAxis styled(ValueAxis axis) {
+    axis.setLabelFont(FONT);
+    axis.setTickLabelFont(FONT);
+    return axis;
+  }
+}
