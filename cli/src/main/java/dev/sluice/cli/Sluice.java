@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.cli.broker.BrokerCommand;
 import dev.sluice.cli.demo.DemoCommand;
+import dev.sluice.cli.match.MatchCommand;
 import dev.sluice.cli.pub.PubCommand;
 import dev.sluice.cli.report.ExplainCommand;
 import dev.sluice.cli.report.StatusCommand;
-import dev.sluice.cli.match.MatchCommand;
 import dev.sluice.cli.shell.CommandFailure;
 import dev.sluice.cli.shell.Console;
 import dev.sluice.cli.shell.Exit;

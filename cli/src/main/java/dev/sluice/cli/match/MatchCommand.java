@@ -4,6 +4,7 @@ import dev.sluice.cli.shell.CommandFailure;
 import dev.sluice.cli.shell.Console;
 import dev.sluice.cli.shell.Exit;
 import dev.sluice.cli.shell.Text;
+import dev.sluice.formats.output.Terminal;
 import dev.sluice.predicate.box.Term;
 import dev.sluice.predicate.box.Terms;
 import dev.sluice.predicate.matching.Access;
@@ -123,7 +124,7 @@ public final class MatchCommand implements Callable<Integer> {
     }
     String lead = label;
     for (Term term : terms) {
-      console.println(lead + Text.printable(term.sql()));
+      console.println(lead + Terminal.safe(term.sql()));
       lead = " ".repeat(label.length() - "OR ".length()) + "OR ";
     }
   }

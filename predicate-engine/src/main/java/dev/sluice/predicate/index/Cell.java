@@ -117,28 +117,28 @@ final class Cell {
     return packed;
   }
 
-  /** Lists the entries that may hold a packed reading, and returns how many there are. */
-  static int candidates(long[] cell, int dimensions, long point, int[] entries) {
+  /** Returns a bit for each of up to 64 entries, set if it may hold a packed reading. */
+  static long candidates(long[] cell, int dimensions, int firstEntry, long point) {
     long guards = guards(dimensions);
-    int from = boundsAt(dimensions);
-    int to = from + size(cell);
-    int count = 0;
-    for (int entry = from; entry < to; entry++) {
+    int from = boundsAt(dimensions) + firstEntry;
+    long found = 0;
+    for (int at = from + Math.min(size(cell) - firstEntry, Long.SIZE) - 1; at >= from; at--) {
       // No branch: which entries pass is as hard to predict as anything can be.
-      entries[count] = entry;
-      count += Long.numberOfTrailingZeros(~(point - cell[entry]) & guards) >>> 6;
+      found = 2 * found + (Long.numberOfTrailingZeros(~(point - cell[at]) & guards) >>> 6);
     }
-    return count;
+    return found;
   }
 
   /** Returns whether a candidate holds the reading whatever the rounding hid. */
   static boolean surelyHolds(long[] cell, int dimensions, int entry, long point) {
-    return (~(point - cell[entry] - LANE_ONES[dimensions]) & guards(dimensions)) == 0;
+    return (~(point - cell[boundsAt(dimensions) + entry] - LANE_ONES[dimensions])
+            & guards(dimensions))
+        == 0;
   }
 
   /** Returns the tile of a candidate. */
   static long tile(long[] cell, int dimensions, int entry) {
-    return cell[entry + capacity(cell, dimensions)];
+    return cell[tilesAt(cell, dimensions) + entry];
   }
 
   private static long pack(long[] cell, int dimensions, int d, double low, double high) {

@@ -20,9 +20,6 @@ final class Probes {
   private int[] nexts = {};
   private int count;
 
-  // The probes that stand at a node.
-  private int[] moving = {};
-
   void clear() {
     count = 0;
   }
@@ -67,38 +64,42 @@ final class Probes {
    */
   void descend(Nodes nodes, double[] points) {
     nexts[count - 1] = END;
-    int active = 0;
-    int enlisted = 0;
-    while (true) {
-      for (; enlisted < count; enlisted++) {
-        moving[active] = enlisted;
-        active += -trees[enlisted] >>> 31;
-      }
-      if (active == 0) {
-        return;
-      }
-      reserve(active);
-      active = step(nodes, points, active);
+    for (int first = 0; first < count; first += Long.SIZE) {
+      // A bit for each probe of this wave that stands at a node.
+      long moving = 0;
+      int enlisted = 0;
+      do {
+        for (; enlisted < Math.min(count - first, Long.SIZE); enlisted++) {
+          moving |= isNode(trees[first + enlisted]) << enlisted;
+        }
+        moving = step(nodes, points, first, moving);
+      } while (moving != 0 || enlisted < Math.min(count - first, Long.SIZE));
     }
   }
 
-  /** Moves the moving probes down one level, and returns how many still stand at a node. */
-  private int step(Nodes nodes, double[] points, int active) {
-    int kept = 0;
-    for (int i = 0; i < active; i++) {
-      int probe = moving[i];
+  /** Moves some probes down one level, and returns those that still stand at a node. */
+  private long step(Nodes nodes, double[] points, int first, long moving) {
+    reserve(Long.SIZE);
+    long still = 0;
+    for (long left = moving; left != 0; left &= left - 1) {
+      int bit = Long.numberOfTrailingZeros(left);
+      int probe = first + bit;
       int node = trees[probe];
       int child = nodes.towards(node, points, bases[probe]);
       int aside = nodes.child(node, Turn.ASIDE);
       trees[probe] = child;
-      moving[kept] = probe;
-      kept += -child >>> 31;
+      still |= isNode(child) << bit;
       if (aside != Forest.EMPTY) {
         set(count, aside, groups[probe], bases[probe], nexts[probe]);
         nexts[probe] = count++;
       }
     }
-    return kept;
+    return still;
+  }
+
+  /** Returns 1 for a node and else 0, with no branch to wait for a miss. */
+  private static long isNode(int tree) {
+    return -tree >>> 31;
   }
 
   private void set(int probe, int tree, int group, int base, int next) {
@@ -115,7 +116,6 @@ final class Probes {
       groups = Arrays.copyOf(groups, capacity);
       bases = Arrays.copyOf(bases, capacity);
       nexts = Arrays.copyOf(nexts, capacity);
-      moving = Arrays.copyOf(moving, capacity);
     }
   }
 }

@@ -12,7 +12,6 @@ final class Search {
 
   private final Points points = new Points();
   private final Probes probes = new Probes();
-  private final int[] entries = new int[Cell.MAX_SIZE];
 
   // Takes what is read only to fetch it, so that the compiler keeps the reads.
   @SuppressWarnings("UnusedVariable")
@@ -82,13 +81,16 @@ final class Search {
       Matches out) {
     int dimensions = axes.length;
     long packed = Cell.packPoint(cell, axes, point, base);
-    int count = Cell.candidates(cell, dimensions, packed, entries);
-    for (int i = 0; i < count; i++) {
-      long tile = Cell.tile(cell, dimensions, entries[i]);
-      if ((Cell.surelyHolds(cell, dimensions, entries[i], packed)
-              || store.holds(tile, axes, point, base))
-          && (!TileStore.hasRest(tile) || SequentialScan.holds(store.rest(tile), batch, row))) {
-        out.add(TileStore.id(tile));
+    for (int first = 0; first < Cell.size(cell); first += Long.SIZE) {
+      long left = Cell.candidates(cell, dimensions, first, packed);
+      for (; left != 0; left &= left - 1) {
+        int entry = first + Long.numberOfTrailingZeros(left);
+        long tile = Cell.tile(cell, dimensions, entry);
+        if ((Cell.surelyHolds(cell, dimensions, entry, packed)
+                || store.holds(tile, axes, point, base))
+            && (!TileStore.hasRest(tile) || SequentialScan.holds(store.rest(tile), batch, row))) {
+          out.add(TileStore.id(tile));
+        }
       }
     }
   }

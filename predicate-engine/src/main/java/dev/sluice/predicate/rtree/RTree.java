@@ -182,7 +182,8 @@ public final class RTree<T> {
   }
 
   /** To overlap is to reach down to the other's top and up to its bottom: containment, swapped. */
-  private static <T> boolean anyReaching(Node<T> node, int[] bounds, int swap, Predicate<Node<T>> test) {
+  private static <T> boolean anyReaching(
+      Node<T> node, int[] bounds, int swap, Predicate<Node<T>> test) {
     int[] mine = node.bounds;
     for (int i = 0; i < mine.length; i += 2) {
       if (mine[i] > bounds[i + swap] || mine[i + 1] < bounds[i + 1 - swap]) {
