@@ -34,7 +34,9 @@ public final class CoverBenchmark implements Benchmark {
     int population = quick ? 2000 : 100_000;
     for (Workload workload : Workload.values()) {
       List<Demand> demands =
-          IntStream.range(0, 2 * population).mapToObj(i -> demand(workload, population, i)).toList();
+          IntStream.range(0, 2 * population)
+              .mapToObj(i -> demand(workload, population, i))
+              .toList();
       List<Demand> first = demands.subList(0, population);
       List<Batch> readings = workload.readings(17, 1024);
       report.note(workload + ", " + Figure.format(population) + " subscriptions");
@@ -44,7 +46,8 @@ public final class CoverBenchmark implements Benchmark {
       report.show("  its SQL", Figure.of(" B", cover.sql().length()));
       report.show("  select", ((Selection) cover::select).rate(readings, REPEAT_NANOS));
       report.show(
-          "  as many again", seconds(() -> cover.widen(demands.subList(population, demands.size()))));
+          "  as many again",
+          seconds(() -> cover.widen(demands.subList(population, demands.size()))));
       Cover sampled = new Cover();
       sampled.sample(readings.get(0));
       report.show(

@@ -11,7 +11,6 @@ import java.awt.Dimension;
 import java.awt.Font;
 import java.awt.Rectangle;
 import java.awt.geom.Line2D;
-import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,10 +53,7 @@ final class Plot {
     chart.getLegend().setItemFont(FONT);
 
     SVGGraphics2D svg =
-        new SVGGraphics2D(
-            DocumentBuilderFactory.newInstance()
-                .newDocumentBuilder()
-                .newDocument());
+        new SVGGraphics2D(DocumentBuilderFactory.newInstance().newDocumentBuilder().newDocument());
     svg.getGeneratorContext().setComment(null);
     svg.getGeneratorContext().setPrecision(2);
     svg.setSVGCanvasSize(SIZE);
@@ -98,7 +94,8 @@ final class Plot {
           int index = data.getSeriesCount();
           renderer.setSeriesPaint(index, new Color(COLOURS[methods.indexOf(line.method())]));
           renderer.setSeriesStroke(
-              index, new BasicStroke(2, BasicStroke.CAP_BUTT, BasicStroke.JOIN_ROUND, 1, dashes, 0));
+              index,
+              new BasicStroke(2, BasicStroke.CAP_BUTT, BasicStroke.JOIN_ROUND, 1, dashes, 0));
           data.addSeries(series);
         });
     String[] ticks = sweep.settings().stream().map(s -> "" + sweep.x(s)).toArray(String[]::new);

@@ -50,7 +50,8 @@ final class Results {
         (sweep, lines) -> {
           report.note(row(sweep.label(), sweep.settings().stream().map(sweep::x).toList()));
           lines.forEach(
-              (line, ys) -> report.note(row("  " + line, ys.stream().map(Figure::format).toList())));
+              (line, ys) ->
+                  report.note(row("  " + line, ys.stream().map(Figure::format).toList())));
         });
   }
 

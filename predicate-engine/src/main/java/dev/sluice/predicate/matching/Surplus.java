@@ -70,6 +70,8 @@ final class Surplus {
   }
 
   private static double addedVolume(Term a, Footprint mine, Term b, Footprint theirs) {
+    double myVolume = mine.volume;
+    double theirVolume = theirs.volume;
     double span = 1;
     // The product of the two volumes, with the shared fields' shares swapped for their overlap.
     double overlap = mine.volume * theirs.volume;
@@ -77,9 +79,13 @@ final class Surplus {
     for (int i = 0; i < mine.axes.length; i++) {
       int j = theirs.sideAlong(mine.axes[i], i);
       if (j >= 0) {
-        double spanned = spannedShare(mine, i, theirs, j);
+        double myShare = shareBeside(mine, i, theirs.discrete[j]);
+        double theirShare = shareBeside(theirs, j, mine.discrete[i]);
+        double spanned = Math.max(Math.max(myShare, theirShare), spannedShare(mine, i, theirs, j));
+        myVolume *= myShare / mine.shares[i];
+        theirVolume *= theirShare / theirs.shares[j];
         span *= spanned;
-        overlap *= Math.max(0, mine.shares[i] + theirs.shares[j] - spanned);
+        overlap *= Math.max(0, myShare + theirShare - spanned);
         overlap /= mine.shares[i] * theirs.shares[j];
         intervals += mine.box.side(i).size() + theirs.box.side(j).size();
       }
@@ -88,7 +94,7 @@ final class Surplus {
     double second = residualShare(b);
     boolean keepsResidual =
         first < 1 && second < 1 && (a.residualFollowsFrom(b) || b.residualFollowsFrom(a));
-    double union = mine.volume * first + theirs.volume * second;
+    double union = myVolume * first + theirVolume * second;
     double added =
         keepsResidual
             ? (span + overlap) * RESIDUAL_SHARE - union
@@ -102,9 +108,16 @@ final class Surplus {
     return term.residual() == null ? 1 : RESIDUAL_SHARE;
   }
 
+  /**
+   * Beside a range, values are measured as it is; else one might outweigh a range that holds it.
+   */
+  private static double shareBeside(Footprint footprint, int side, boolean otherIsDiscrete) {
+    double length = Axis.shareBetween(footprint.low(side), footprint.high(side));
+    return otherIsDiscrete ? footprint.shares[side] : Math.min(footprint.shares[side], length);
+  }
+
   /** Estimates the share of the {@link Side#span} of two sides, without making it. */
   private static double spannedShare(Footprint a, int i, Footprint b, int j) {
-    double larger = Math.max(a.shares[i], b.shares[j]);
     if (a.discrete[i] && b.discrete[j]) {
       Side mine = a.box.side(i);
       Side theirs = b.box.side(j);
@@ -114,11 +127,11 @@ final class Surplus {
               && (mine.size() >= theirs.size()
                   ? mine.containsAll(theirs)
                   : theirs.containsAll(mine));
-      return nested ? larger : Math.min(1, a.shares[i] + b.shares[j]);
+      return nested ? Math.max(a.shares[i], b.shares[j]) : Math.min(1, a.shares[i] + b.shares[j]);
     }
     double hull = Axis.shareBetween(Math.min(a.low(i), b.low(j)), Math.max(a.high(i), b.high(j)));
     double holes = Math.max(0, Math.min(holes(a, i), holes(b, j)));
-    return Math.min(1, Math.max(larger, hull - holes));
+    return Math.min(1, hull - holes);
   }
 
   private static double holes(Footprint footprint, int side) {
