@@ -27,6 +27,9 @@ public final class Protocol {
   /** A link or a broker from which no byte has come for this long is taken to be dead. */
   public static final Duration SILENCE_LIMIT = Duration.ofSeconds(30);
 
+  /** The stream in which each broker records what its operator should know. */
+  public static final String EVENTS_STREAM = "_events";
+
   private static final int MAX_STREAM_NAME_CHARS = 255;
 
   private Protocol() {}
@@ -57,6 +60,8 @@ public final class Protocol {
       return Optional.of("a stream's name has 1 to " + MAX_STREAM_NAME_CHARS + " characters");
     } else if (stream.chars().anyMatch(Character::isISOControl)) {
       return Optional.of("a stream's name has no control characters");
+    } else if (stream.equals(EVENTS_STREAM)) {
+      return Optional.of("only brokers publish to '" + EVENTS_STREAM + "'");
     }
     return Optional.empty();
   }

@@ -6,6 +6,7 @@ import dev.sluice.broker.edge.Counter;
 import dev.sluice.broker.edge.Dialler;
 import dev.sluice.broker.edge.Peer;
 import dev.sluice.broker.edge.Transport;
+import dev.sluice.broker.events.Events;
 import dev.sluice.broker.link.Connection;
 import dev.sluice.broker.log.Log;
 import dev.sluice.broker.routing.Gossip;
@@ -31,11 +32,13 @@ public final class Core {
   final Set<Connection> connections = new LinkedHashSet<>();
 
   private final Locator locator;
+  private final Events events;
   private boolean stopped;
 
   /** Makes a broker over an open log. */
   public Core(String name, Context context, Log log) {
     this.context = context;
+    this.events = new Events(context, log);
     this.topology = new Topology(log.brokerId());
     this.gossip = new Gossip(context, topology, log, name);
     this.questions = new Questions(context, topology);
@@ -59,6 +62,7 @@ public final class Core {
   /** Closes every connection, and dials no more. */
   public void stop() {
     stopped = true;
+    events.stop();
     List.copyOf(connections).forEach(connection -> connection.close("this broker is stopping"));
   }
 
@@ -79,7 +83,9 @@ public final class Core {
   }
 
   private void onCommit(Log.Commit commit) {
-    context.count(Counter.READINGS_STORED, commit.batch().size());
+    if (!commit.origin().stream().equals(Protocol.EVENTS_STREAM)) {
+      context.count(Counter.READINGS_STORED, commit.batch().size());
+    }
     if (locator.update(commit.origin())) {
       gossip.onOriginMade(commit.origin());
     }

@@ -2,6 +2,7 @@ package dev.sluice.broker.core;
 
 import dev.sluice.broker.client.Session;
 import dev.sluice.broker.edge.Counter;
+import dev.sluice.broker.edge.Event;
 import dev.sluice.broker.edge.Peer;
 import dev.sluice.broker.edge.Transport;
 import dev.sluice.broker.link.Connection;
@@ -69,7 +70,11 @@ final class Door implements Transport.Listener {
             .or(() -> isLink ? core.topology.conflictWith(hello) : Optional.empty())
             .or(() -> isLink ? Optional.empty() : checkRoom());
     if (fault.isPresent()) {
-      if (dialled == null) {
+      if (dialled == null && isLink) {
+        String message =
+            "Refused a link from %s: %s".formatted(connection.transport().address(), fault.get());
+        core.context.report(new Event(Event.Kind.LINK_REFUSED, hello.getName(), message));
+      } else if (dialled == null) {
         LOGGER.warn("Refused {}: {}", connection.transport().address(), fault.get());
       }
       connection.refuse(fault.get());
@@ -81,7 +86,10 @@ final class Door implements Transport.Listener {
     if (isLink) {
       int cost = dialled != null ? dialled.peer().cost() : hello.getCost();
       link = new Link(connection, hello, Math.max(1, Math.min(cost, Peer.MAX_COST)));
-      LOGGER.info("Linked to '{}' at {}", link.name(), connection.transport().address());
+      String address = connection.transport().address();
+      String message = "Linked to '%s' at %s".formatted(link.name(), address);
+      core.context.report(
+          new Event(Event.Kind.LINK_UP, link.name(), message).with("address", address));
       core.gossip.onLinkUp(link);
     } else {
       session = core.clients.open(connection);
@@ -151,7 +159,9 @@ final class Door implements Transport.Listener {
     if (session != null) {
       session.onClosed();
     } else if (link != null) {
-      LOGGER.info("Lost the link to '{}': {}", link.name(), reason);
+      String message = "Lost the link to '%s': %s".formatted(link.name(), reason);
+      core.context.report(
+          new Event(Event.Kind.LINK_DOWN, link.name(), message).with("reason", reason));
       core.gossip.onLinkDown(link);
       core.sharing.onLinkDown(link);
     }

@@ -1,12 +1,15 @@
 package dev.sluice.broker.edge;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +21,8 @@ public final class Context {
   private final RandomGenerator random;
   private final Limits limits;
   private final Map<Counter, Long> counts = new EnumMap<>(Counter.class);
+  private final List<Event> earlyEvents = new ArrayList<>();
+  private Consumer<Event> eventListener = earlyEvents::add;
 
   /** Makes a context whose long computations run on {@code workers}. */
   public Context(Loop loop, Executor workers, RandomGenerator random, Limits limits) {
@@ -52,6 +57,18 @@ public final class Context {
     var unused =
         CompletableFuture.supplyAsync(work, workers)
             .whenComplete((result, failure) -> loop.execute(() -> done.accept(result, failure)));
+  }
+
+  /** Tells the operator. It may be called as often as the thing happens: a flood is thinned. */
+  public void report(Event event) {
+    eventListener.accept(event);
+  }
+
+  /** Names who hears of events. It is handed the earlier ones at once. */
+  public void onEvent(Consumer<Event> listener) {
+    eventListener = listener;
+    earlyEvents.forEach(listener);
+    earlyEvents.clear();
   }
 
   /** Counts one event. */
