@@ -7,14 +7,17 @@ import dev.sluice.broker.log.Log;
 import dev.sluice.broker.log.StoredLog;
 import dev.sluice.broker.log.rocks.RocksStore;
 import dev.sluice.broker.net.Network;
+import dev.sluice.broker.operator.Scratch;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -55,6 +58,15 @@ public final class Broker implements AutoCloseable {
       throws IOException {
     RocksStore store = RocksStore.open(options.data());
     closers.push(store::close);
+    Queue<RocksStore> spilled = new ConcurrentLinkedQueue<>();
+    closers.push(() -> spilled.forEach(RocksStore::close));
+    Scratch scratch =
+        new Scratch(
+            () -> {
+              RocksStore opened = RocksStore.openScratch(options.data());
+              spilled.add(opened);
+              return opened;
+            });
     Executor writer = threads("log-writer", 1, closers);
     Executor readers = threads("log-reader", CORES, closers);
     Executor workers = threads("worker", CORES, closers);
@@ -66,7 +78,8 @@ public final class Broker implements AutoCloseable {
     Limits limits = Limits.forHeap(Runtime.getRuntime().maxMemory());
     Context context = new Context(network.loop(), workers, random, limits);
     Core core =
-        CompletableFuture.supplyAsync(() -> new Core(options.name(), context, log), network.loop())
+        CompletableFuture.supplyAsync(
+                () -> new Core(options.name(), context, log, scratch), network.loop())
             .join();
     closers.push(() -> CompletableFuture.runAsync(core::stop, network.loop()).join());
 

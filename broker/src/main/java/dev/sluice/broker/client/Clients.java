@@ -3,14 +3,18 @@ package dev.sluice.broker.client;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.link.Connection;
 import dev.sluice.broker.log.Log;
+import dev.sluice.broker.operator.Operators;
 import dev.sluice.broker.routing.Absences;
 import dev.sluice.broker.routing.Origin;
 import dev.sluice.broker.routing.Questions;
 import dev.sluice.broker.routing.Topology;
 import dev.sluice.broker.sharing.Sharing;
+import dev.sluice.predicate.query.Query;
 import dev.sluice.proto.wire.Status;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -25,13 +29,21 @@ public final class Clients {
   final Matcher matcher;
 
   private final Map<String, StreamQueries> streams = new LinkedHashMap<>();
+  private final Map<String, Set<Extent>> extents = new HashMap<>();
+  private final List<Operators> operators;
   private final Set<Subscription> subscriptions = new LinkedHashSet<>();
   private long lastSubscriptionId;
   private int queryCount;
 
   /** Starts with no clients. */
   public Clients(
-      Context context, Topology topology, Questions questions, Sharing sharing, Log log) {
+      Context context,
+      Topology topology,
+      Questions questions,
+      Sharing sharing,
+      Log log,
+      List<Operators> operators) {
+    this.operators = operators;
     this.context = context;
     this.topology = topology;
     this.questions = questions;
@@ -85,10 +97,23 @@ public final class Clients {
             queries.parts.remove(part) && queries.parts.isEmpty() ? null : queries);
   }
 
+  Operators operatorsFor(Query query) {
+    return operators.stream().filter(kind -> kind.runs(query)).findAny().orElseThrow();
+  }
+
+  void watch(Extent extent) {
+    extents.computeIfAbsent(extent.stream, stream -> new LinkedHashSet<>()).add(extent);
+  }
+
+  void unwatch(Extent extent) {
+    extents.computeIfPresent(
+        extent.stream, (stream, all) -> all.remove(extent) && all.isEmpty() ? null : all);
+  }
+
   private void onOrigin(Origin origin) {
-    StreamQueries queries = streams.get(origin.stream());
-    if (queries != null) {
-      queries.parts.forEach(part -> part.subscription().review());
+    for (Extent extent : extents.getOrDefault(origin.stream(), Set.of())) {
+      extent.onOrigin.accept(origin);
+      extent.subscription.review();
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.broker.client;
 
+import com.dynatrace.hash4j.hashing.Hashing;
 import dev.sluice.predicate.cover.Cover;
 import dev.sluice.predicate.cover.Demand;
 import dev.sluice.predicate.query.Expr;
@@ -7,6 +8,7 @@ import dev.sluice.predicate.query.FieldSet;
 import dev.sluice.predicate.query.Query;
 import dev.sluice.predicate.query.QueryException;
 import dev.sluice.proto.wire.Failure;
+import dev.sluice.proto.wire.Shape;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -29,12 +31,16 @@ final class Compiled {
   /** One query: its index in the subscription, its condition, and what it needs. */
   record Item(int index, Expr where, Demand demand, Projection projection) {}
 
-  /** One stream's queries. */
+  /** A query that has an operator. The fingerprint tells it from any other. */
+  record Operated(int index, Query query, long fingerprint) {}
+
+  /** One stream's other queries. */
   record Group(List<Item> items, FieldSet fields, List<Demand> summary) {}
 
   final Map<String, Group> groups = new LinkedHashMap<>();
-  final List<Projection> projections = new ArrayList<>();
-  final List<Integer> projectionOfQuery = new ArrayList<>();
+  final List<Operated> operated = new ArrayList<>();
+  final Map<Shape, Integer> shapes = new LinkedHashMap<>();
+  final List<Integer> shapeOfQuery = new ArrayList<>();
   final Set<String> notices = new LinkedHashSet<>();
 
   /** Why a query is bad, if one is. Nothing else is then complete. */
@@ -47,17 +53,22 @@ final class Compiled {
    * @param covers makes the cover for a summary; null if no origin can be behind a link
    */
   Compiled(List<String> texts, Function<String, Expr> timeRange, @Nullable Supplier<Cover> covers) {
-    Map<List<Query.Output>, Integer> known = new LinkedHashMap<>();
+    Map<List<Query.Output>, Projection> known = new LinkedHashMap<>();
     Map<String, List<Item>> items = new LinkedHashMap<>();
     for (int i = 0; i < texts.size(); i++) {
       try {
         Query parsed = Query.parse(texts.get(i));
-        Query query = parsed.and(timeRange.apply(parsed.stream()));
-        int projection = known.computeIfAbsent(query.outputs(), this::addProjection);
-        projectionOfQuery.add(projection);
-        items
-            .computeIfAbsent(query.stream(), stream -> new ArrayList<>())
-            .add(new Item(i, query.where(), Demand.of(query), projections.get(projection)));
+        if (parsed.operation().isPresent()) {
+          operated.add(new Operated(i, parsed, Hashing.xxh3_64().hashCharsToLong(parsed.sql())));
+          addShape(Outlet.shapeOf(parsed));
+        } else {
+          Query query = parsed.and(timeRange.apply(parsed.stream()));
+          Projection projection = known.computeIfAbsent(query.outputs(), Projection::new);
+          addShape(projection.shape);
+          items
+              .computeIfAbsent(query.stream(), stream -> new ArrayList<>())
+              .add(new Item(i, query.where(), Demand.of(query), projection));
+        }
         for (String notice : parsed.notices()) {
           if (notices.size() < MAX_NOTICES) {
             notices.add(texts.size() == 1 ? notice : "query " + (i + 1) + ": " + notice);
@@ -71,9 +82,8 @@ final class Compiled {
     items.forEach((stream, list) -> groups.put(stream, group(list, covers)));
   }
 
-  private int addProjection(List<Query.Output> outputs) {
-    projections.add(new Projection(outputs));
-    return projections.size() - 1;
+  private void addShape(Shape shape) {
+    shapeOfQuery.add(shapes.computeIfAbsent(shape, unknown -> shapes.size()));
   }
 
   private static Group group(List<Item> items, @Nullable Supplier<Cover> covers) {

@@ -19,9 +19,9 @@ final class Ends {
   private final Map<Long, Long> heads = new HashMap<>();
   private final Set<Long> answered = new HashSet<>();
 
-  Ends(Part part, Clients clients) {
+  Ends(Extent extent, Clients clients) {
     this.clients = clients;
-    this.locating = new Locating(clients, part);
+    this.locating = new Locating(clients, extent);
   }
 
   /** Asks each broker in reach that has not answered. */

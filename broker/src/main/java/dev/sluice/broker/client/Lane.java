@@ -149,8 +149,8 @@ final class Lane extends Reader {
       Rows rows =
           new Rows(slice, result.hits(), fromRow, result.toRow(), session.nextDeliverySerial());
       if (rows.weight() > Rows.MAX_BYTES) {
-        String reason = "a row of the answer is larger than " + Rows.MAX_BYTES + " bytes";
-        rows.subscriptions().forEach(subscription -> subscription.fail(reason));
+
+        rows.subscriptions().forEach(subscription -> subscription.fail(Rows.TOO_LARGE));
         return;
       }
       advanceTo(rows.toRow() == toRow ? upTo : slice.positionOf(rows.toRow()));

@@ -11,33 +11,33 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Asks brokers for positions on a part's behalf, with one question to each at a time. */
+/** Asks brokers for positions on a subscription's behalf, with one question to each at a time. */
 final class Locating {
   /** A position in an origin's present lineage. */
   record Found(Origin origin, long position) {}
 
   private final Clients clients;
-  private final Part part;
+  private final Extent extent;
   private final Set<Long> asked = new HashSet<>();
 
-  Locating(Clients clients, Part part) {
+  Locating(Clients clients, Extent extent) {
     this.clients = clients;
-    this.part = part;
+    this.extent = extent;
   }
 
   /**
-   * Asks, unless the broker is out of reach or has yet to answer. The part is reviewed afterwards,
-   * answer or not, and so asks again if it must.
+   * Asks, unless the broker is out of reach or has yet to answer. The subscription is reviewed
+   * afterwards, answer or not, and so asks again if it must.
    */
   void ask(Site site, Locate.Builder locate, Consumer<List<Found>> onAnswer) {
     if (clients.topology.isReachable(site) && asked.add(site.id())) {
       clients.questions.ask(
           site,
-          Routed.newBuilder().setLocate(locate.setStream(part.stream())),
+          Routed.newBuilder().setLocate(locate.setStream(extent.stream)),
           answer -> {
             asked.remove(site.id());
             answer.ifPresent(routed -> take(site, locate, routed.getPositions(), onAnswer));
-            part.subscription().review();
+            extent.subscription.review();
           });
     }
   }

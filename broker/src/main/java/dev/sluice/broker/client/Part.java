@@ -2,7 +2,6 @@ package dev.sluice.broker.client;
 
 import dev.sluice.broker.log.Lineage;
 import dev.sluice.broker.routing.Origin;
-import dev.sluice.broker.routing.Site;
 import dev.sluice.broker.sharing.Reader;
 import dev.sluice.broker.sharing.Relay;
 import dev.sluice.predicate.cover.Demand;
@@ -15,27 +14,22 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A subscription's queries on one stream. It follows a lane at each of the stream's origins. */
-final class Part {
+final class Part implements Member, Extent.Reading {
   private final Subscription subscription;
   private final Clients clients;
   private final String stream;
   private final Compiled.Group group;
   private final StreamQueries streamQueries;
   private final List<OpenQuery> queries = new ArrayList<>();
-  private final boolean fresh;
+
   private final boolean oneTime;
-  private final Starts starts;
+  private final Extent extent;
   private final Map<Relay, Lane> lanes = new LinkedHashMap<>();
   private final Set<Relay> finished = new HashSet<>();
-  private final Set<Site> reportedMissing = new HashSet<>();
-
-  /** Set once a one-time query's end has come. */
-  private @Nullable Ends ends;
 
   /** The lane last looked up, since matching asks for the same one row after row. */
   private @Nullable Lane recentLane;
@@ -50,9 +44,9 @@ final class Part {
     this.clients = subscription.session.clients;
     this.stream = cursor.getStream();
     this.group = group;
-    this.fresh = fresh;
+
     this.oneTime = oneTime;
-    this.starts = new Starts(this, clients, cursor);
+    this.extent = new Extent(subscription, cursor, fresh, origin -> {});
     this.streamQueries = clients.join(this);
   }
 
@@ -94,42 +88,19 @@ final class Part {
     return count;
   }
 
-  void open() {
-    if (fresh) {
-      starts.findNow(demands());
-    }
+  @Override
+  public void open() {
+    extent.open(demands());
   }
 
-  void onDeadline() {
-    ends = new Ends(this, clients);
+  @Override
+  public void onDeadline() {
+    extent.onDeadline();
   }
 
-  /** Opens or bounds whatever lanes it can, and asks for what it lacks to do the rest. */
-  void review() {
-    if (ends != null) {
-      ends.ask();
-    }
-    boolean allPlaced = true;
-    for (Origin origin : clients.topology.origins(stream)) {
-      Relay relay = clients.sharing.relay(origin);
-      OptionalLong end = ends == null ? OptionalLong.of(Reader.ENDLESS) : ends.at(origin);
-      Lane lane = lanes.get(relay);
-      if (lane != null) {
-        if (end.isPresent() && lane.end() == Reader.ENDLESS && ends != null) {
-          relay.bound(lane, end.getAsLong());
-        }
-      } else if (!finished.contains(relay)) {
-        OptionalLong start = starts.at(origin);
-        if (start.isPresent() && end.isPresent()) {
-          lanes.put(relay, Lane.open(relay, this, start.getAsLong(), end.getAsLong()));
-        } else {
-          allPlaced &= !starts.isLocated(origin.site());
-        }
-      }
-      reportReach(origin.site());
-    }
-    // Only after the lanes: a cursor that named a broker but not its origins would start them at 0.
-    List<Long> located = allPlaced ? starts.takeNewlyLocated() : List.of();
+  @Override
+  public void review() {
+    List<Long> located = extent.review(this);
     if (!located.isEmpty()) {
       subscription.session.connection.send(
           Frame.newBuilder()
@@ -141,59 +112,46 @@ final class Part {
     }
   }
 
-  private void reportReach(Site site) {
-    if (ends != null) {
-      return;
-    } else if (clients.absences.isMissing(site) && reportedMissing.add(site)) {
-      subscription.notice(
-          "'%s' is out of reach; its readings of '%s' will follow when it is back"
-              .formatted(site.name(), stream),
-          false);
-    } else if (clients.topology.isReachable(site) && reportedMissing.remove(site)) {
-      subscription.notice("'%s' is back in reach".formatted(site.name()), false);
+  @Override
+  public boolean hasBegun(Origin origin) {
+    return lanes.containsKey(clients.sharing.relay(origin)) || isFinished(origin);
+  }
+
+  @Override
+  public void begin(Origin origin, long from, long end) {
+    Relay relay = clients.sharing.relay(origin);
+    lanes.put(relay, Lane.open(relay, this, from, end));
+  }
+
+  @Override
+  public void bound(Origin origin, long end) {
+    Lane lane = lanes.get(clients.sharing.relay(origin));
+    if (lane != null && lane.end() == Reader.ENDLESS) {
+      lane.relay().bound(lane, end);
     }
   }
 
-  boolean isInForce() {
-    return !starts.isAsking()
-        && (ends == null || !ends.isAsking())
+  @Override
+  public boolean isInForce() {
+    return !extent.isAsking()
         && lanes.values().stream()
             .allMatch(
                 lane ->
                     lane.isServed() || !clients.topology.isReachable(lane.relay().origin().site()));
   }
 
-  /** Returns whether a one-time query has had all that it can get. */
-  boolean isFinished() {
-    return ends != null
-        && !ends.isAsking()
-        && clients.topology.origins(stream).stream()
-            .allMatch(origin -> isFinished(origin) || clients.absences.isMissing(origin.site()));
+  @Override
+  public boolean isFinished() {
+    return extent.isOver(this::isFinished);
   }
 
   private boolean isFinished(Origin origin) {
     return finished.contains(clients.sharing.relay(origin));
   }
 
-  /** Names the brokers that a one-time query has had to do without. */
-  void reportUnanswered() {
-    Set<Site> named = new HashSet<>();
-    for (Origin origin : clients.topology.origins(stream)) {
-      if (!isFinished(origin) && named.add(origin.site())) {
-        subscription.notice(
-            "'%s' is out of reach, so the answer lacks its readings of '%s'"
-                .formatted(origin.site().name(), stream),
-            true);
-      }
-    }
-    for (Site site : clients.topology.sites()) {
-      if (ends != null && !ends.hasAnswered(site) && !named.contains(site)) {
-        subscription.notice(
-            "'%s' is out of reach; it had no readings of '%s' when last heard from"
-                .formatted(site.name(), stream),
-            false);
-      }
-    }
+  @Override
+  public void reportUnanswered() {
+    extent.reportUnanswered(this::isFinished);
   }
 
   @Nullable Lane laneAt(Relay relay) {
@@ -217,10 +175,7 @@ final class Part {
   /** The origin has left the lineage in which the lane stood. */
   void onLaneDiverged(Lane lane, Lineage lineage) {
     drop(lane);
-    starts.mark(lane.relay().origin().id(), lineage, lane.position());
-    if (ends != null) {
-      ends.forget(lane.relay().origin());
-    }
+    extent.onDiverged(lane.relay().origin(), lineage, lane.position());
   }
 
   private void drop(Lane lane) {
@@ -229,13 +184,16 @@ final class Part {
     subscription.review();
   }
 
-  long lag() {
+  @Override
+  public long lag() {
     return lanes.values().stream()
         .mapToLong(lane -> Math.max(0, lane.relay().head() - lane.position()))
         .sum();
   }
 
-  void close() {
+  @Override
+  public void close() {
+    extent.close();
     lanes.values().forEach(lane -> lane.leave(this));
     lanes.clear();
     recentLane = null;

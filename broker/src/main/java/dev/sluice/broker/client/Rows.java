@@ -21,6 +21,8 @@ final class Rows {
   /** The heaviest delivery. Text may take three bytes a character in a frame. */
   static final long MAX_BYTES = Protocol.MAX_FRAME_BYTES / 3;
 
+  static final String TOO_LARGE = "a row of the answer is larger than " + MAX_BYTES + " bytes";
+
   private static final int MAX_OUTPUT_CELLS = 1 << 18;
 
   private final Hits hits;

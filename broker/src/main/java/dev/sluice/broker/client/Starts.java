@@ -4,6 +4,7 @@ import dev.sluice.broker.log.Lineage;
 import dev.sluice.broker.routing.Origin;
 import dev.sluice.broker.routing.Site;
 import dev.sluice.predicate.cover.Demand;
+import dev.sluice.predicate.query.Expr;
 import dev.sluice.proto.wire.Bound;
 import dev.sluice.proto.wire.Locate;
 import dev.sluice.proto.wire.StreamCursor;
@@ -15,9 +16,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Works out where a part starts at each origin.
+ * Works out where a subscription starts at each origin.
  *
  * <p>A cursor's position is used if the origin's lineage bears it out. {@code now} is the position
  * of a live flow that covers the queries, else each broker's heads. An origin made after its broker
@@ -29,7 +31,7 @@ final class Starts {
 
   private record Mark(Lineage lineage, long position) {}
 
-  private final Part part;
+  private final Extent extent;
   private final Clients clients;
   private final StreamCursor cursor;
   private final Locating locating;
@@ -39,11 +41,11 @@ final class Starts {
   private final Map<Long, Long> confirmedEpochs = new HashMap<>();
   private final Map<Long, Duration> transitAllowances = new HashMap<>();
 
-  Starts(Part part, Clients clients, StreamCursor cursor) {
-    this.part = part;
+  Starts(Extent extent, Clients clients, StreamCursor cursor) {
+    this.extent = extent;
     this.clients = clients;
     this.cursor = cursor;
-    this.locating = new Locating(clients, part);
+    this.locating = new Locating(clients, extent);
     located.addAll(cursor.getLocatedBrokersList());
     cursor
         .getOriginsList()
@@ -61,12 +63,27 @@ final class Starts {
     };
   }
 
-  /** Fixes what "now" means, if that is where a fresh part starts. */
-  void findNow(List<Demand> demands) {
+  /** Returns the condition on {@code @time} of a subscription with this cursor and this end. */
+  static Expr timeRange(StreamCursor cursor, Bound to) {
+    return Expr.timeRange(
+        cursor.hasFromTimeNanos()
+            ? OptionalLong.of(cursor.getFromTimeNanos())
+            : OptionalLong.empty(),
+        timeOf(to));
+  }
+
+  static OptionalLong timeOf(Bound bound) {
+    return bound.getKind() == Bound.Kind.TIME
+        ? OptionalLong.of(bound.getTimeNanos())
+        : OptionalLong.empty();
+  }
+
+  /** Fixes what "now" means, if that is where a fresh subscription starts. */
+  void findNow(@Nullable List<Demand> demands) {
     if (!cursor.hasOpenedNanos()) {
       return;
     }
-    boolean shared = takeLivePositions(demands);
+    boolean shared = demands != null && takeLivePositions(demands);
     for (Site site : clients.topology.sites()) {
       if (shared && site != clients.topology.self() && clients.topology.isReachable(site)) {
         onLocated(site, List.of());
@@ -91,12 +108,15 @@ final class Starts {
     return !live.isEmpty();
   }
 
-  /** Notes that the part has had all before a position, in a lineage. */
+  /** Notes that the subscription has had all before a position, in a lineage. */
   void mark(long origin, Lineage lineage, long position) {
     marks.put(origin, new Mark(lineage, position));
   }
 
-  /** Returns where to start at an origin. If that is not known yet, asks, and reviews the part. */
+  /**
+   * Returns where to start at an origin. If that is not known yet, asks, and reviews the
+   * subscription.
+   */
   OptionalLong at(Origin origin) {
     Mark mark = marks.get(origin.id());
     Site site = origin.site();
@@ -141,12 +161,11 @@ final class Starts {
       return OptionalLong.of(mark.position);
     } else if (Long.valueOf(origin.lineage().latest())
         .equals(confirmedEpochs.remove(origin.id()))) {
-      part.subscription()
-          .notice(
-              ("the log of '%s' at '%s' has gone back to an older copy: it no longer holds its"
-                      + " readings from %d on, and goes on from there with new ones")
-                  .formatted(origin.stream(), origin.site().name(), agreed),
-              true);
+      extent.subscription.notice(
+          ("the log of '%s' at '%s' has gone back to an older copy: it no longer holds its"
+                  + " readings from %d on, and goes on from there with new ones")
+              .formatted(origin.stream(), origin.site().name(), agreed),
+          true);
       mark(origin.id(), origin.lineage(), agreed);
       return OptionalLong.of(agreed);
     }

@@ -1,11 +1,12 @@
 package dev.sluice.broker.client;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.sluice.broker.edge.Chore;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Counter;
 import dev.sluice.broker.link.Window;
 import dev.sluice.broker.sharing.Descriptions;
-import dev.sluice.predicate.query.Expr;
 import dev.sluice.proto.Protocol;
 import dev.sluice.proto.wire.Accepted;
 import dev.sluice.proto.wire.Bound;
@@ -15,16 +16,18 @@ import dev.sluice.proto.wire.Finished;
 import dev.sluice.proto.wire.Frame;
 import dev.sluice.proto.wire.InForce;
 import dev.sluice.proto.wire.Notice;
+import dev.sluice.proto.wire.OperatorCursor;
 import dev.sluice.proto.wire.Rejected;
 import dev.sluice.proto.wire.Status;
 import dev.sluice.proto.wire.StreamCursor;
 import dev.sluice.proto.wire.Subscribe;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -59,12 +62,13 @@ final class Subscription {
   private final Context context;
   private final long id;
   private final Chore review;
-  private final List<Part> parts = new ArrayList<>();
+  private final List<Member> members = new ArrayList<>();
   private State state = State.GATHERING;
   private List<String> texts = new ArrayList<>();
   private String firstText = "";
   private int queryCount;
   private @Nullable Window ownWindow;
+  private boolean failing;
 
   Subscription(Session session, int number) {
     this.session = session;
@@ -120,7 +124,11 @@ final class Subscription {
         () ->
             new Compiled(
                 gathered,
-                stream -> timeRange(request, resumed.get(stream)),
+                stream ->
+                    Starts.timeRange(
+                        resumed.getOrDefault(
+                            stream, Starts.cursorFor(stream, request.getFrom(), 0)),
+                        request.getTo()),
                 linked ? clients.sharing::newCover : null),
         (compiled, fault) -> {
           if (compiled == null) {
@@ -134,25 +142,9 @@ final class Subscription {
         });
   }
 
-  private static Expr timeRange(Subscribe request, @Nullable StreamCursor resumed) {
-    OptionalLong from = timeOf(request.getFrom());
-    if (resumed != null) {
-      from =
-          resumed.hasFromTimeNanos()
-              ? OptionalLong.of(resumed.getFromTimeNanos())
-              : OptionalLong.empty();
-    }
-    return Expr.timeRange(from, timeOf(request.getTo()));
-  }
-
-  private static OptionalLong timeOf(Bound bound) {
-    return bound.getKind() == Bound.Kind.TIME
-        ? OptionalLong.of(bound.getTimeNanos())
-        : OptionalLong.empty();
-  }
-
   private void accept(Subscribe request, Compiled compiled, Map<String, StreamCursor> resumed) {
     Cursor.Builder cursor = request.getCursor().toBuilder().setVersion(Protocol.CURSOR_VERSION);
+    List<Part> parts = new ArrayList<>();
     compiled.groups.forEach(
         (stream, group) -> {
           StreamCursor start = resumed.get(stream);
@@ -163,30 +155,63 @@ final class Subscription {
           }
           parts.add(new Part(this, group, start, fresh, request.hasTo()));
         });
-    Accepted.Builder accepted = Accepted.newBuilder().setSubscription(number).setCursor(cursor);
-    compiled.projections.forEach(projection -> accepted.addShapes(projection.shape));
-    accepted.addAllShapeOfQuery(compiled.projectionOfQuery);
+    members.addAll(parts);
+    cursor.clearOperators();
+    List<OperatorCursor> saved = savedFor(compiled.operated, request.getCursor());
+    for (int i = 0; i < saved.size(); i++) {
+      Hosted hosted = new Hosted(this, compiled.operated.get(i), request, saved.get(i));
+      members.add(hosted);
+      cursor.addOperators(hosted.cursor());
+    }
+    Accepted.Builder accepted =
+        Accepted.newBuilder()
+            .setSubscription(number)
+            .setCursor(cursor)
+            .addAllShapes(compiled.shapes.keySet())
+            .addAllShapeOfQuery(compiled.shapeOfQuery);
     session.connection.send(Frame.newBuilder().setAccepted(accepted));
     compiled.notices.forEach(text -> notice(text, false));
-    index(0, request);
+    index(parts, 0, request);
   }
 
-  private void index(int firstPart, Subscribe request) {
+  /** Gives each query the cursor that it saved, wherever it stood; else, if edited, its place's. */
+  private static List<OperatorCursor> savedFor(List<Compiled.Operated> queries, Cursor cursor) {
+    Set<Long> unedited = queries.stream().map(Compiled.Operated::fingerprint).collect(toSet());
+    Map<Integer, OperatorCursor> byIndex = new HashMap<>();
+    Map<Long, OperatorCursor> byFingerprint = new HashMap<>();
+    for (OperatorCursor each : cursor.getOperatorsList()) {
+      byIndex.put(each.getQuery(), each);
+      byFingerprint.putIfAbsent(each.getFingerprint(), each);
+    }
+    List<OperatorCursor> saved = new ArrayList<>();
+    for (Compiled.Operated query : queries) {
+      OperatorCursor none = OperatorCursor.getDefaultInstance();
+      OperatorCursor here = byIndex.getOrDefault(query.index(), none);
+      saved.add(
+          here.getFingerprint() == query.fingerprint()
+              ? here
+              : byFingerprint.getOrDefault(
+                  query.fingerprint(), unedited.contains(here.getFingerprint()) ? none : here));
+    }
+    return saved;
+  }
+
+  private void index(List<Part> parts, int firstPart, Subscribe request) {
     int budget = QUERIES_INDEXED_PER_TURN;
     for (int i = firstPart; i < parts.size() && state != State.CLOSED; i++) {
       budget -= parts.get(i).index(budget);
       if (budget == 0) {
         int unfinished = i;
-        context.loop().execute(() -> index(unfinished, request));
+        context.loop().execute(() -> index(parts, unfinished, request));
         return;
       }
     }
     if (state != State.CLOSED) {
       state = State.OPENING;
       if (request.hasTo()) {
-        awaitDeadline(timeOf(request.getTo()).orElse(Long.MIN_VALUE));
+        awaitDeadline(Starts.timeOf(request.getTo()).orElse(Long.MIN_VALUE));
       }
-      parts.forEach(Part::open);
+      members.forEach(Member::open);
       review();
     }
   }
@@ -195,7 +220,7 @@ final class Subscription {
   private void awaitDeadline(long wallNanos) {
     long now = context.loop().wallNanos();
     if (wallNanos <= now) {
-      parts.forEach(Part::onDeadline);
+      members.forEach(Member::onDeadline);
       review();
     } else if (state != State.CLOSED) {
       long wait = Math.min(wallNanos - now, MAX_DEADLINE_WAIT.toNanos());
@@ -212,14 +237,14 @@ final class Subscription {
     if (state != State.OPENING && state != State.IN_FORCE) {
       return;
     }
-    parts.forEach(Part::review);
-    if (state == State.OPENING && parts.stream().allMatch(Part::isInForce)) {
+    members.forEach(Member::review);
+    if (state == State.OPENING && members.stream().allMatch(Member::isInForce)) {
       state = State.IN_FORCE;
       session.connection.send(
           Frame.newBuilder().setInForce(InForce.newBuilder().setSubscription(number)));
     }
-    if (state == State.IN_FORCE && parts.stream().allMatch(Part::isFinished)) {
-      parts.forEach(Part::reportUnanswered);
+    if (state == State.IN_FORCE && !failing && members.stream().allMatch(Member::isFinished)) {
+      members.forEach(Member::reportUnanswered);
       close();
       session.connection.send(
           Frame.newBuilder().setFinished(Finished.newBuilder().setSubscription(number)));
@@ -242,6 +267,16 @@ final class Subscription {
     reject(Failure.newBuilder().setReason(reason).build());
   }
 
+  /** Fails once the caller has returned. Meanwhile no row may be sent. */
+  void failSoon(String reason) {
+    failing = true;
+    context.loop().execute(() -> fail(reason));
+  }
+
+  boolean isFailing() {
+    return failing;
+  }
+
   private void reject(Failure failure) {
     if (state != State.CLOSED) {
       close();
@@ -254,8 +289,8 @@ final class Subscription {
   void close() {
     if (state != State.CLOSED) {
       state = State.CLOSED;
-      parts.forEach(Part::close);
-      parts.clear();
+      members.forEach(Member::close);
+      members.clear();
       session.forget(number);
       session.clients.unregister(this, queryCount);
     }
@@ -267,6 +302,6 @@ final class Subscription {
         .setClient(session.connection.transport().address())
         .setQuery(firstText)
         .setQueries(queryCount)
-        .setLagReadings(parts.stream().mapToLong(Part::lag).sum());
+        .setLagReadings(members.stream().mapToLong(Member::lag).sum());
   }
 }

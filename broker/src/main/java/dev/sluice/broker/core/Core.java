@@ -9,6 +9,9 @@ import dev.sluice.broker.edge.Transport;
 import dev.sluice.broker.events.Events;
 import dev.sluice.broker.link.Connection;
 import dev.sluice.broker.log.Log;
+import dev.sluice.broker.operator.Operators;
+import dev.sluice.broker.operator.Scratch;
+import dev.sluice.broker.operator.Services;
 import dev.sluice.broker.routing.Gossip;
 import dev.sluice.broker.routing.Questions;
 import dev.sluice.broker.routing.Topology;
@@ -16,6 +19,7 @@ import dev.sluice.broker.sharing.Sharing;
 import dev.sluice.proto.Protocol;
 import dev.sluice.proto.wire.Hello;
 import dev.sluice.proto.wire.Status;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -27,6 +31,7 @@ public final class Core {
   final Gossip gossip;
   final Questions questions;
   final Sharing sharing;
+  final List<Operators> operators;
   final Clients clients;
   final Explainer explainer;
   final Set<Connection> connections = new LinkedHashSet<>();
@@ -36,17 +41,24 @@ public final class Core {
   private boolean stopped;
 
   /** Makes a broker over an open log. */
-  public Core(String name, Context context, Log log) {
+  public Core(String name, Context context, Log log, Scratch scratch) {
     this.context = context;
     this.events = new Events(context, log);
     this.topology = new Topology(log.brokerId());
     this.gossip = new Gossip(context, topology, log, name);
     this.questions = new Questions(context, topology);
     this.sharing = new Sharing(context, topology, log);
-    this.clients = new Clients(context, topology, questions, sharing, log);
-    this.explainer = new Explainer(topology, questions, sharing);
+    this.operators = operators(new Services(context, topology, questions, sharing, log, scratch));
+    this.clients = new Clients(context, topology, questions, sharing, log, operators);
+    this.explainer = new Explainer(topology, questions, sharing, operators);
     this.locator = new Locator(log, questions);
     log.onCommit(this::onCommit);
+  }
+
+  @SuppressWarnings("UnusedVariable")
+  private static List<Operators> operators(Services services) {
+    List<Operators> kinds = new ArrayList<>();
+    return kinds;
   }
 
   /** Keeps a link to a peer from now on. */

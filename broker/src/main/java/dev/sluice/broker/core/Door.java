@@ -7,6 +7,7 @@ import dev.sluice.broker.edge.Peer;
 import dev.sluice.broker.edge.Transport;
 import dev.sluice.broker.link.Connection;
 import dev.sluice.broker.link.Link;
+import dev.sluice.broker.routing.Packet;
 import dev.sluice.proto.Message;
 import dev.sluice.proto.Protocol;
 import dev.sluice.proto.wire.Frame;
@@ -115,7 +116,8 @@ final class Door implements Transport.Listener {
         }
       }
       case ADVERT -> core.gossip.onAdvert(from, frame.getAdvert());
-      case ROUTED -> core.questions.onRouted(frame.getRouted());
+      case ROUTED ->
+          core.questions.onPacket(new Packet(frame.getRouted(), message.batches(), wireBytes));
       default -> core.sharing.onMessage(from, message, wireBytes);
     }
   }

@@ -2,6 +2,7 @@ package dev.sluice.broker.core;
 
 import dev.sluice.broker.client.Failures;
 import dev.sluice.broker.link.Link;
+import dev.sluice.broker.operator.Operators;
 import dev.sluice.broker.routing.Origin;
 import dev.sluice.broker.routing.Questions;
 import dev.sluice.broker.routing.Route;
@@ -30,8 +31,10 @@ final class Explainer {
   private final Topology topology;
   private final Questions questions;
   private final Sharing sharing;
+  private final List<Operators> operators;
 
-  Explainer(Topology topology, Questions questions, Sharing sharing) {
+  Explainer(Topology topology, Questions questions, Sharing sharing, List<Operators> operators) {
+    this.operators = operators;
     this.topology = topology;
     this.questions = questions;
     this.sharing = sharing;
@@ -53,6 +56,12 @@ final class Explainer {
             .setStream(query.stream())
             .setFilter(Descriptions.shorten(query.where().sql()))
             .setFields(Descriptions.of(query.fields()));
+    for (Operators kind : operators) {
+      if (kind.runs(query)) {
+        kind.explain(query, plan, () -> reply.accept(Reply.newBuilder().setPlan(plan)));
+        return;
+      }
+    }
     List<CompletableFuture<?>> walks = new ArrayList<>();
     for (Origin origin : topology.origins(query.stream())) {
       List<Site> stops = topology.route(origin.site().id()).map(Route::stops).orElse(List.of());

@@ -39,6 +39,7 @@ final class Reports {
             each -> status.addOriginsBuilder().setStream(each.stream()).setReadings(each.head()));
     core.sharing.report(status, MAX_LISTED);
     core.clients.report(status, MAX_LISTED);
+    core.operators.forEach(kind -> kind.report(status, MAX_LISTED));
     core.context
         .counts()
         .forEach(

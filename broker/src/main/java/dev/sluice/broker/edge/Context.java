@@ -71,6 +71,11 @@ public final class Context {
     earlyEvents.clear();
   }
 
+  /** Does something off the loop that has no result. */
+  public void offload(Runnable work) {
+    workers.execute(work);
+  }
+
   /** Counts one event. */
   public void count(Counter counter) {
     count(counter, 1);

@@ -12,6 +12,7 @@ import dev.sluice.predicate.cover.Budget;
  * @param windowBytes what a flow or a client may be sent ahead of its credit; past it the sender
  *     waits
  * @param unstoredBytes published batches that wait for the disk; past it publishers are not read
+ * @param stateBytes what windows, joins and DEDUP may each keep in memory; past it they spill
  * @param nearReadings how far apart two positions may be and still share a flow
  * @param queries open queries; past it a subscription is refused
  * @param streams origins stored here; past it a new stream is refused
@@ -24,6 +25,7 @@ public record Limits(
     long heldBytes,
     long windowBytes,
     long unstoredBytes,
+    long stateBytes,
     long nearReadings,
     int queries,
     int streams,
@@ -42,6 +44,7 @@ public record Limits(
         share,
         4 * MEGABYTE,
         share,
+        heapBytes / 8,
         16_384,
         queries,
         100_000,

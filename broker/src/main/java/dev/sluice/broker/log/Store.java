@@ -21,6 +21,9 @@ public interface Store {
    */
   void write(List<Change> changes) throws IOException;
 
+  /** Removes the keys from {@code from} up to {@code to}, as one write, and frees their space. */
+  void remove(byte[] from, byte[] to) throws IOException;
+
   /** Returns once every earlier write would survive a loss of power. */
   void sync() throws IOException;
 

@@ -2,9 +2,12 @@ package dev.sluice.broker.routing;
 
 import dev.sluice.broker.edge.Chore;
 import dev.sluice.broker.edge.Context;
+import dev.sluice.broker.edge.Counter;
 import dev.sluice.broker.link.Link;
+import dev.sluice.proto.Message;
 import dev.sluice.proto.wire.Frame;
 import dev.sluice.proto.wire.Routed;
+import dev.sluice.readings.Batch;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,17 +20,28 @@ import java.util.function.Consumer;
  * Asks any broker, this one included, a question along its route.
  *
  * <p>A message is lost only when a link goes down, and every broker hears of that. So open
- * questions are simply asked again whenever routes change, and need no timer.
+ * questions are simply asked again whenever routes change, and need no timer. A question may thus
+ * be served twice, and must be safe to. One that waits for something to happen costs nothing
+ * meanwhile.
  */
 public final class Questions {
   private static final int MAX_HOPS = 255;
 
-  private record Open(Routed question, Consumer<Optional<Routed>> done) {}
+  /** A question of this broker's. */
+  public interface Asked {
+    /** Gives up on it, unless it has been answered. */
+    void withdraw();
+  }
+
+  private record Open(Packet question, Consumer<Optional<Packet>> done) {}
+
+  private record CallId(long asker, long number) {}
 
   private final Context context;
   private final Topology topology;
   private final Map<Long, Open> open = new LinkedHashMap<>();
-  private final Map<Routed.BodyCase, BiConsumer<Routed, Consumer<Routed.Builder>>> responders =
+  private final Map<CallId, Call> calls = new LinkedHashMap<>();
+  private final Map<Routed.BodyCase, Consumer<Call>> responders =
       new EnumMap<>(Routed.BodyCase.class);
   private long lastNumber;
 
@@ -37,57 +51,130 @@ public final class Questions {
     this.topology = topology;
     // A late answer to this broker's previous life must not fit a new question.
     this.lastNumber = context.random().nextLong(1L << 48);
-    Chore repeat = new Chore(context.loop(), () -> List.copyOf(open.values()).forEach(this::send));
-    topology.onRoutesChanged(repeat::soon);
+    topology.onRoutesChanged(new Chore(context.loop(), this::onRoutesChanged)::soon);
+    responders.put(Routed.BodyCase.WITHDRAW, this::onWithdraw);
   }
 
-  /** Names who answers one kind of question. It is handed the question and a way to reply. */
+  /** Names who answers a small question promptly. It is handed the question and a way to reply. */
   public void answer(Routed.BodyCase kind, BiConsumer<Routed, Consumer<Routed.Builder>> responder) {
-    responders.put(kind, responder);
+    responders.put(kind, call -> responder.accept(call.question().routed(), call::answer));
+  }
+
+  /** Names who serves a kind of question that may carry batches, or wait. It may be refused. */
+  public void serve(Routed.BodyCase kind, Consumer<Call> responder) {
+    responders.put(
+        kind,
+        call -> {
+          if (calls.size() <= context.limits().flowsPerLink()) {
+            responder.accept(call);
+          } else {
+            context.count(Counter.REFUSED_FLOWS);
+            call.refuse(
+                "'%s' is serving its limit of %d requests"
+                    .formatted(topology.self().name(), context.limits().flowsPerLink()));
+          }
+        });
   }
 
   /** Asks, and later calls {@code done} once: with the answer, or empty if it went out of reach. */
   public void ask(Site site, Routed.Builder question, Consumer<Optional<Routed>> done) {
-    question.setFrom(topology.self().id()).setTo(site.id()).setQuestion(++lastNumber);
-    Open asked = new Open(question.build(), done);
-    open.put(lastNumber, asked);
-    context.loop().execute(() -> send(asked));
+    ask(site, question, List.of(), answer -> done.accept(answer.map(Packet::routed)));
+  }
+
+  /** Asks with batches. The answer may be a refusal, as from a version that lacks the question. */
+  public Asked ask(
+      Site site, Routed.Builder question, List<Batch> batches, Consumer<Optional<Packet>> done) {
+    long number = ++lastNumber;
+    question.setFrom(topology.self().id()).setTo(site.id()).setQuestion(number);
+    open.put(number, new Open(new Packet(question.build(), batches, 0), done));
+    context.loop().execute(() -> send(number));
+    return () -> {
+      if (open.remove(number) != null) {
+        ask(site, Routed.newBuilder().setWithdraw(number), answer -> {});
+      }
+    };
   }
 
   /** Takes a question or an answer, or passes it on. */
-  public void onRouted(Routed routed) {
+  public void onPacket(Packet packet) {
+    Routed routed = packet.routed();
     if (routed.getTo() != topology.self().id()) {
       Link link = topology.linkToward(routed.getTo());
       if (link != null && routed.getHops() < MAX_HOPS) {
-        link.send(Frame.newBuilder().setRouted(routed.toBuilder().setHops(routed.getHops() + 1)));
+        Frame frame =
+            Frame.newBuilder().setRouted(routed.toBuilder().setHops(routed.getHops() + 1)).build();
+        link.connection().send(new Message(frame, packet.batches()), bytes -> {});
       }
-      return;
-    }
-    BiConsumer<Routed, Consumer<Routed.Builder>> responder = responders.get(routed.getBodyCase());
-    if (responder == null) {
-      finish(routed.getQuestion(), Optional.of(routed));
+    } else if (routed.getIsAnswer()) {
+      finish(routed.getQuestion(), Optional.of(packet));
     } else {
-      responder.accept(
-          routed,
-          answer ->
-              onRouted(
-                  answer
-                      .setFrom(routed.getTo())
-                      .setTo(routed.getFrom())
-                      .setQuestion(routed.getQuestion())
-                      .build()));
+      onQuestion(packet);
     }
   }
 
-  private void send(Open asked) {
-    if (topology.route(asked.question.getTo()).isPresent()) {
-      onRouted(asked.question);
-    } else {
-      finish(asked.question.getQuestion(), Optional.empty());
+  private void onQuestion(Packet packet) {
+    Routed routed = packet.routed();
+    Site asker = topology.site(routed.getFrom());
+    Call call = new Call(this, packet, asker == null ? 0 : asker.instance());
+    if (calls.putIfAbsent(new CallId(routed.getFrom(), routed.getQuestion()), call) == null) {
+      responders.getOrDefault(routed.getBodyCase(), this::onUnknown).accept(call);
     }
   }
 
-  private void finish(long number, Optional<Routed> answer) {
+  private void onUnknown(Call call) {
+    call.refuse("'" + topology.self().name() + "' runs a version of Sluice too old for this");
+  }
+
+  private void onWithdraw(Call call) {
+    Routed routed = call.question().routed();
+    abandon(new CallId(routed.getFrom(), routed.getWithdraw()));
+    call.answer(Routed.newBuilder());
+  }
+
+  private void abandon(CallId id) {
+    Call call = calls.remove(id);
+    if (call != null) {
+      call.abandon();
+    }
+  }
+
+  void reply(Routed question, Routed.Builder answer, List<Batch> batches) {
+    calls.remove(new CallId(question.getFrom(), question.getQuestion()));
+    answer.setFrom(question.getTo()).setTo(question.getFrom()).setIsAnswer(true);
+    Packet packet = new Packet(answer.setQuestion(question.getQuestion()).build(), batches, 0);
+    if (question.getFrom() == topology.self().id()) {
+      context.loop().execute(() -> onPacket(packet));
+    } else {
+      onPacket(packet);
+    }
+  }
+
+  private void onRoutesChanged() {
+    for (Map.Entry<CallId, Call> entry : List.copyOf(calls.entrySet())) {
+      Site asker = topology.site(entry.getKey().asker);
+      if (asker == null
+          || asker.instance() != entry.getValue().askerInstance()
+          || !topology.isReachable(asker)) {
+        abandon(entry.getKey());
+      }
+    }
+    for (Open asked : List.copyOf(open.values())) {
+      if (asked.question.routed().getTo() != topology.self().id()) {
+        send(asked.question.routed().getQuestion());
+      }
+    }
+  }
+
+  private void send(long number) {
+    Open asked = open.get(number);
+    if (asked != null && topology.route(asked.question.routed().getTo()).isPresent()) {
+      onPacket(asked.question);
+    } else {
+      finish(number, Optional.empty());
+    }
+  }
+
+  private void finish(long number, Optional<Packet> answer) {
     Open asked = open.remove(number);
     if (asked != null) {
       asked.done.accept(answer);

@@ -380,7 +380,8 @@ public final class Relay {
     return storedBytesPerThousand;
   }
 
-  Provenance provenance() {
+  /** Returns what gives its readings their {@code @origin} and {@code @id}. */
+  public Provenance provenance() {
     return provenance;
   }
 

@@ -103,6 +103,11 @@ public final class MemoryStore implements Store {
   }
 
   @Override
+  public void remove(byte[] from, byte[] to) throws IOException {
+    write(visible.subMap(from, to).keySet().stream().map(key -> new Change(key, null)).toList());
+  }
+
+  @Override
   public void sync() throws IOException {
     dead |= doomed;
     failIf(dead, "the power is off");

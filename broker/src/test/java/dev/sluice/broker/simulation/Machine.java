@@ -9,6 +9,7 @@ import dev.sluice.broker.log.Log;
 import dev.sluice.broker.log.MemoryStore;
 import dev.sluice.broker.log.Store;
 import dev.sluice.broker.log.StoredLog;
+import dev.sluice.broker.operator.Scratch;
 import dev.sluice.proto.Effort;
 import dev.sluice.proto.wire.Status;
 import java.io.IOException;
@@ -106,7 +107,7 @@ final class Machine {
       startListeners.forEach(listener -> listener.accept(log));
       Context context =
           new Context(life, life.pool(LONGEST_DISK_WAIT), timeline.random.split(), limits);
-      core = new Core(name, context, log);
+      core = new Core(name, context, log, new Scratch(MemoryStore::new));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -179,6 +180,11 @@ final class Machine {
     @Override
     public void write(List<Change> changes) throws IOException {
       store.write(changes);
+    }
+
+    @Override
+    public void remove(byte[] from, byte[] to) throws IOException {
+      store.remove(from, to);
     }
 
     @Override

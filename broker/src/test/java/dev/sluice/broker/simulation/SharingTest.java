@@ -143,7 +143,9 @@ class SharingTest {
 
   @Test
   void aStalledSubscriberSlowsNobodyAndLosesNothing() {
-    use(new Limits(1 << 16, 1 << 18, 1 << 15, 1 << 20, 256, 100, 10, 100, 100, Budget.DEFAULT));
+    use(
+        new Limits(
+            1 << 16, 1 << 18, 1 << 15, 1 << 20, 1 << 20, 256, 100, 10, 100, 100, Budget.DEFAULT));
     publish(1);
     Watcher stalled = network.subscribe("hq", FROM_NOW, HOT);
     Watcher lively = network.subscribe("hq", FROM_NOW, HOT);
@@ -166,6 +168,7 @@ class SharingTest {
         new Limits(
             1 << 22,
             1 << 22,
+            1 << 20,
             1 << 20,
             1 << 20,
             4096,

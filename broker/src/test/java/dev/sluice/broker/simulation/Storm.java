@@ -42,6 +42,7 @@ final class Storm {
         1L << random.nextInt(13, 22),
         1L << random.nextInt(11, 18),
         1L << random.nextInt(12, 20),
+        1L << random.nextInt(10, 24),
         1L << random.nextInt(2, 12),
         roomy.queries(),
         roomy.streams(),

@@ -2,6 +2,7 @@ package dev.sluice.client.session;
 
 import dev.sluice.proto.wire.Failure;
 import dev.sluice.proto.wire.Notice;
+import dev.sluice.proto.wire.OperatorCursor;
 import dev.sluice.proto.wire.Shape;
 import dev.sluice.readings.Batch;
 import dev.sluice.readings.Reading;
@@ -44,16 +45,13 @@ public abstract sealed class Event {
   /** The broker has something to say. The cursor does not pass a loss until it has been told. */
   public static final class Noticed extends Event {
     private final Notice notice;
-    private final List<Place> held;
+    private final List<Standing<?>> held;
 
     Noticed(Subscriber subscriber, Notice notice) {
       super(subscriber);
       this.notice = notice;
-      held = notice.getIncomplete() ? subscriber.progress.places() : List.of();
-      for (Place place : held) {
-        Mark mark = place.received();
-        place.hold(() -> mark);
-      }
+      held = notice.getIncomplete() ? subscriber.progress.standings() : List.of();
+      held.forEach(Standing::holdHere);
     }
 
     /** Returns what the broker said. */
@@ -63,7 +61,7 @@ public abstract sealed class Event {
 
     @Override
     void releaseHolds() {
-      held.forEach(Place::releaseOldestHold);
+      held.forEach(Standing::releaseOldestHold);
     }
   }
 
@@ -87,7 +85,7 @@ public abstract sealed class Event {
    * several of its queries matched is a row for each.
    */
   public static final class Rows extends Event {
-    final Place place;
+    final Standing<?> standing;
     private final Views views;
     private final Picks picks;
     private final List<Shape> shapes;
@@ -95,17 +93,29 @@ public abstract sealed class Event {
 
     /** Makes rows that hold the cursor back. Their lane already stands at the delivery's end. */
     Rows(Subscriber subscriber, Place place, Views views, Picks picks) {
-      super(subscriber);
-      this.place = place;
-      this.views = views;
-      this.picks = picks;
-      shapes = subscriber.shapes;
+      this(subscriber, views, picks, place);
       Mark end = place.received();
       place.hold(
           () -> {
             int next = dealt();
             return next == size() ? end : end.at(views.position(row(next)));
           });
+    }
+
+    /** Makes an operator's rows, which hold its checkpoint back and move it past themselves. */
+    Rows(Subscriber subscriber, Checkpoint checkpoint, Views views, int query) {
+      this(subscriber, views, Picks.all(views.size(), query), checkpoint);
+      OperatorCursor before = checkpoint.received();
+      checkpoint.hold(() -> Checkpoint.after(before, dealt()));
+      checkpoint.moveTo(Checkpoint.after(before, views.size()));
+    }
+
+    private Rows(Subscriber subscriber, Views views, Picks picks, Standing<?> standing) {
+      super(subscriber);
+      this.standing = standing;
+      this.views = views;
+      this.picks = picks;
+      shapes = subscriber.shapes;
     }
 
     /** Returns the number of rows, which is at least 1. */
@@ -145,7 +155,7 @@ public abstract sealed class Event {
 
     @Override
     void releaseHolds() {
-      place.releaseOldestHold();
+      standing.releaseOldestHold();
     }
   }
 }

@@ -1,19 +1,9 @@
 package dev.sluice.client.session;
 
-import java.util.ArrayDeque;
-import java.util.Iterator;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Where one subscription stands in one origin.
- *
- * <p>What has been <em>received</em> is the lane's position. What has been <em>dealt with</em> is
- * the same, unless events wait for the handler: each puts a hold here, and the oldest hold is the
- * answer. A subscription that a delivery does not match thus moves on at no cost.
- */
-final class Place {
-  private final ArrayDeque<Supplier<Mark>> holds = new ArrayDeque<>(1);
+/** Where one subscription stands in one origin. What it has received is its lane's position. */
+final class Place extends Standing<Mark> {
   private long start;
   private Mark parked;
   private Lanes.@Nullable Track track;
@@ -56,27 +46,9 @@ final class Place {
     }
   }
 
+  @Override
   Mark received() {
     Lanes.Track current = track();
     return current == null ? parked : current.mark();
-  }
-
-  Mark dealt() {
-    return holds.isEmpty() ? received() : holds.getFirst().get();
-  }
-
-  /** Returns what {@link #dealt} will be once the oldest hold has gone. */
-  Mark dealtNext() {
-    Iterator<Supplier<Mark>> later = holds.iterator();
-    later.next();
-    return later.hasNext() ? later.next().get() : received();
-  }
-
-  void hold(Supplier<Mark> mark) {
-    holds.add(mark);
-  }
-
-  void releaseOldestHold() {
-    holds.removeFirst();
   }
 }

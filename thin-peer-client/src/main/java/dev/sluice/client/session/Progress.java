@@ -1,18 +1,27 @@
 package dev.sluice.client.session;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.sluice.proto.wire.Cursor;
+import dev.sluice.proto.wire.OperatorCursor;
 import dev.sluice.proto.wire.OriginCursor;
 import dev.sluice.proto.wire.StreamCursor;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A subscription's cursor, taken apart so that it can move. What the SDK does not know is kept. */
 final class Progress {
+  /** Chooses between what has been received and what has been dealt with. */
+  private interface Viewpoint {
+    <T> T of(Standing<T> standing);
+  }
+
   private static final class Stream {
     final Set<Long> locatedBrokers = new LinkedHashSet<>();
     final Map<Long, Place> places = new LinkedHashMap<>();
@@ -24,13 +33,21 @@ final class Progress {
   }
 
   private final Map<String, Stream> streams = new LinkedHashMap<>();
+  private final Map<Integer, Checkpoint> checkpoints = new TreeMap<>();
   private Cursor rest = Cursor.getDefaultInstance();
 
   /** Takes another cursor while no lane is followed. Places that stay keep their holds. */
   void replace(Cursor cursor) {
     Map<String, Stream> before = Map.copyOf(streams);
     streams.clear();
-    rest = cursor.toBuilder().clearStreams().build();
+    rest = cursor.toBuilder().clearStreams().clearOperators().build();
+    checkpoints
+        .keySet()
+        .retainAll(
+            cursor.getOperatorsList().stream().map(OperatorCursor::getQuery).collect(toSet()));
+    for (OperatorCursor given : cursor.getOperatorsList()) {
+      checkpoints.computeIfAbsent(given.getQuery(), query -> new Checkpoint()).moveTo(given);
+    }
     for (StreamCursor given : cursor.getStreamsList()) {
       Stream old = before.get(given.getStream());
       Stream stream = stream(given.getStream());
@@ -72,14 +89,40 @@ final class Progress {
     return streams.values().stream().flatMap(stream -> stream.places.values().stream()).toList();
   }
 
-  Cursor toCursor(Function<Place, Mark> markOf) {
+  @Nullable Checkpoint checkpoint(int query) {
+    return checkpoints.get(query);
+  }
+
+  List<Standing<?>> standings() {
+    List<Standing<?>> all = new ArrayList<>(places());
+    all.addAll(checkpoints.values());
+    return all;
+  }
+
+  Cursor received() {
+    return toCursor(Standing::received);
+  }
+
+  /** Returns what has been dealt with, as if the oldest hold on {@code spent} had gone. */
+  Cursor dealt(@Nullable Standing<?> spent) {
+    return toCursor(
+        new Viewpoint() {
+          @Override
+          public <T> T of(Standing<T> standing) {
+            return standing == spent ? standing.dealtNext() : standing.dealt();
+          }
+        });
+  }
+
+  private Cursor toCursor(Viewpoint viewpoint) {
     Cursor.Builder cursor = rest.toBuilder();
+    checkpoints.values().forEach(checkpoint -> cursor.addOperators(viewpoint.of(checkpoint)));
     for (Stream stream : streams.values()) {
       StreamCursor.Builder built = stream.rest.toBuilder();
       built.addAllLocatedBrokers(stream.locatedBrokers);
       stream.places.forEach(
           (origin, place) -> {
-            Mark mark = markOf.apply(place);
+            Mark mark = viewpoint.of(place);
             built.addOrigins(
                 OriginCursor.newBuilder()
                     .setOrigin(origin)

@@ -80,6 +80,7 @@ public final class Session {
     Frame frame = message.frame();
     switch (frame.getBodyCase()) {
       case DELIVERY -> subscribers.onDelivery(frame.getDelivery(), message.batches());
+      case RESULTS -> subscribers.onResults(frame.getResults(), message.batches());
       case STORED -> outboxes.onStored(frame.getStored());
       case NOT_STORED -> outboxes.onNotStored(frame.getNotStored());
       case ACCEPTED -> subscribers.onAccepted(frame.getAccepted());

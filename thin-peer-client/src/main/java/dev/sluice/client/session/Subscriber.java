@@ -44,12 +44,12 @@ public final class Subscriber {
 
   /** Returns the cursor that covers exactly the rows that have been dealt with. */
   public Cursor cursor() {
-    return progress.toCursor(Place::dealt);
+    return progress.dealt(null);
   }
 
   /** Returns what {@link #cursor} will be once the event that is out has all been dealt with. */
   public Cursor cursorAfter(Event.Rows rows) {
-    return progress.toCursor(place -> place == rows.place ? place.dealtNext() : place.dealt());
+    return progress.dealt(rows.standing);
   }
 
   Inboxes.Inbox inbox() {

@@ -12,6 +12,7 @@ import dev.sluice.proto.wire.Lane;
 import dev.sluice.proto.wire.Located;
 import dev.sluice.proto.wire.Notice;
 import dev.sluice.proto.wire.Rejected;
+import dev.sluice.proto.wire.Results;
 import dev.sluice.proto.wire.Subscribe;
 import dev.sluice.proto.wire.Unsubscribe;
 import dev.sluice.readings.Batch;
@@ -160,15 +161,37 @@ final class Subscribers {
     if (track != null && (batches.isEmpty() || batches.get(0).size() == 0)) {
       track.moveTo(delivery.getPosition());
     } else if (track != null) {
-      deliver(delivery, track, new Views(batches));
+      deliver(delivery, track, new Views(batches, true));
     }
     if (delivery.hasCredit()) {
-      int window = delivery.getCredit();
-      if (window == 0) {
-        inboxes.owe(inboxes.shared(), window);
-      } else {
-        with(window, owner -> inboxes.owe(owner.inbox(), window));
-      }
+      owe(delivery.getCredit());
+    }
+  }
+
+  void onResults(Results results, List<Batch> batches) {
+    with(
+        results.getQuery(),
+        subscriber -> {
+          int query = results.getQuery() - subscriber.number;
+          Checkpoint checkpoint = subscriber.progress.checkpoint(query);
+          if (checkpoint == null || subscriber.shapes.isEmpty()) {
+            throw new ProtocolFault("results for a query that has no operator");
+          } else if (results.hasCursor()) {
+            checkpoint.moveTo(results.getCursor());
+          } else if (!batches.isEmpty() && batches.get(0).size() > 0) {
+            inboxes.add(new Event.Rows(subscriber, checkpoint, new Views(batches, false), query));
+          }
+        });
+    if (results.hasCredit()) {
+      owe(results.getCredit());
+    }
+  }
+
+  private void owe(int window) {
+    if (window == 0) {
+      inboxes.owe(inboxes.shared(), window);
+    } else {
+      with(window, owner -> inboxes.owe(owner.inbox(), window));
     }
   }
 
@@ -257,7 +280,7 @@ final class Subscribers {
     }
     Subscribe.Builder last = subscriber.request.toBuilder().clearQueries();
     if (!subscriber.shapes.isEmpty()) {
-      last.setCursor(subscriber.progress.toCursor(Place::received));
+      last.setCursor(subscriber.progress.received());
     }
     send(last, subscriber, chunk);
   }

@@ -29,14 +29,17 @@ final class Views {
   // Neighbouring rows mostly have one shape. A race only looks a view up again.
   private @Nullable View latest;
 
-  Views(List<Batch> batches) {
+  /** Checks the batches, which need positions if they come {@code onLane}. */
+  Views(List<Batch> batches, boolean onLane) {
     Column at = batches.get(0).meta(Meta.POSITION);
-    if (batches.size() != 2 || batches.get(1).size() != batches.get(0).size() || at == null) {
+    if (batches.size() != 2
+        || batches.get(1).size() != batches.get(0).size()
+        || (onLane && at == null)) {
       throw new ProtocolFault("a delivery without two batches of one size, with positions");
     }
     fields = batches.get(0);
     outputs = batches.get(1);
-    positions = at.words();
+    positions = at == null ? new long[0] : at.words();
   }
 
   int size() {

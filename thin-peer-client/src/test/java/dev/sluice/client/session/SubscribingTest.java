@@ -15,6 +15,7 @@ import dev.sluice.proto.wire.Failure;
 import dev.sluice.proto.wire.Frame;
 import dev.sluice.proto.wire.Located;
 import dev.sluice.proto.wire.Notice;
+import dev.sluice.proto.wire.OperatorCursor;
 import dev.sluice.proto.wire.Rejected;
 import dev.sluice.proto.wire.Request;
 import dev.sluice.proto.wire.Shape;
@@ -152,7 +153,12 @@ class SubscribingTest {
   @Test
   void aResumeWaitsForWaitingRowsAndKeepsWhatTheSdkDoesNotRead() {
     session.subscribe(queries(1).build());
-    script.accept(1, 1, NOW.toBuilder().setOperatorState(ByteString.copyFromUtf8("op")).build());
+    script.accept(
+        1,
+        1,
+        NOW.toBuilder()
+            .addOperators(OperatorCursor.newBuilder().setState(ByteString.copyFromUtf8("op")))
+            .build());
     script.say(lane(1, A, 3).addSubscriptions(1));
     Located.Builder located = Located.newBuilder().setSubscription(1).setStream("s").addBrokers(9);
     script.say(Frame.newBuilder().setLocated(located));
@@ -167,7 +173,7 @@ class SubscribingTest {
     assertThat(frames).as("no credit for the old connection").hasSize(1);
     Cursor cursor = frames.get(0).getSubscribe().getCursor();
     StreamCursor stream = cursor.getStreams(0);
-    assertThat(cursor.getOperatorState().toStringUtf8()).isEqualTo("op");
+    assertThat(cursor.getOperators(0).getState().toStringUtf8()).isEqualTo("op");
     assertThat(stream.getOpenedNanos()).isEqualTo(42);
     assertThat(stream.getLocatedBrokersList()).containsExactly(9L);
     assertThat(stream.getOrigins(0).getStart()).isEqualTo(3);

@@ -9,8 +9,10 @@ import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
 import org.rocksdb.Cache;
 import org.rocksdb.CompressionType;
+import org.rocksdb.Filter;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
 import org.rocksdb.Options;
@@ -38,9 +40,12 @@ public final class RocksStore implements Store, Closeable {
   private static final long INFO_LOG_BYTES = 1 << 20;
   private static final long MANIFEST_BYTES = 8 << 20;
   private static final int MAX_OPEN_FILES = 256;
+  private static final String SCRATCH = "scratch";
+  private static final int BLOOM_BITS_PER_KEY = 10;
 
   private final Cache blockCache = new LRUCache(BLOCK_CACHE_BYTES);
-  private final Options options = options(blockCache);
+  private final Filter bloom = new BloomFilter(BLOOM_BITS_PER_KEY);
+  private final Options options;
   private final WriteOptions unsynced = new WriteOptions();
   private final RocksDB db;
 
@@ -48,8 +53,17 @@ public final class RocksStore implements Store, Closeable {
   private final ReadWriteLock closing = new ReentrantReadWriteLock();
   private boolean closed;
 
-  private RocksStore(Path folder, Path database) throws IOException {
+  private RocksStore(Path folder, Path database, boolean scratch) throws IOException {
+    options = options(blockCache);
     try {
+      if (scratch) {
+        unsynced.setDisableWAL(true);
+        options
+            .setEnableBlobFiles(false)
+            .setAvoidFlushDuringShutdown(true)
+            .setTableFormatConfig(
+                new BlockBasedTableConfig().setBlockCache(blockCache).setFilterPolicy(bloom));
+      }
       db = RocksDB.open(options, database.toString());
     } catch (RocksDBException e) {
       closeOptions();
@@ -66,7 +80,21 @@ public final class RocksStore implements Store, Closeable {
   public static RocksStore open(Path folder) throws IOException {
     Path database = DataFolder.prepare(folder);
     NativeLibrary.load();
-    return new RocksStore(folder, database);
+    RocksStore store = new RocksStore(folder, database, false);
+    try (Options any = new Options()) {
+      RocksDB.destroyDB(folder.resolve(SCRATCH).toString(), any);
+    } catch (RocksDBException e) {
+      store.close();
+      throw DataFolder.unusable(folder, "its scratch space cannot be cleared: " + e.getMessage());
+    }
+    return store;
+  }
+
+  /**
+   * Opens the scratch space of a data folder that is open: empty, made for lookups, not durable.
+   */
+  public static RocksStore openScratch(Path folder) throws IOException {
+    return new RocksStore(folder, folder.resolve(SCRATCH), true);
   }
 
   private static Options options(Cache blockCache) {
@@ -147,6 +175,16 @@ public final class RocksStore implements Store, Closeable {
   }
 
   @Override
+  public void remove(byte[] from, byte[] to) throws IOException {
+    use(
+        () -> {
+          db.deleteRange(unsynced, from, to);
+          // Whole files go at once, with no compaction. The rest follows in time.
+          db.deleteFilesInRanges(db.getDefaultColumnFamily(), List.of(from, to), false);
+        });
+  }
+
+  @Override
   public void sync() throws IOException {
     use(db::syncWal);
   }
@@ -168,6 +206,7 @@ public final class RocksStore implements Store, Closeable {
     unsynced.close();
     options.close();
     blockCache.close();
+    bloom.close();
   }
 
   private void use(Call call) throws IOException {

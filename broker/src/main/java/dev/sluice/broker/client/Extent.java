@@ -1,0 +1,158 @@
+package dev.sluice.broker.client;
+
+import dev.sluice.broker.log.Lineage;
+import dev.sluice.broker.routing.Origin;
+import dev.sluice.broker.routing.Site;
+import dev.sluice.broker.sharing.Reader;
+import dev.sluice.predicate.cover.Demand;
+import dev.sluice.proto.wire.StreamCursor;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How much of one stream a subscription reads: where it starts and ends at each origin, and which
+ * origins it must be told are out of reach.
+ */
+final class Extent {
+  /** Reads origins, once it has been told where. */
+  interface Reading {
+    /** Returns whether it has begun at an origin, and so needs no start there. */
+    boolean hasBegun(Origin origin);
+
+    /** Begins at an origin. The end is {@link Reader#ENDLESS} until one is known. */
+    void begin(Origin origin, long from, long end);
+
+    /** Takes the end of an origin at which it has begun. May be called repeatedly. */
+    void bound(Origin origin, long end);
+  }
+
+  final Subscription subscription;
+  final String stream;
+
+  /** Hears of each new origin of the stream, and each new epoch, at once. */
+  final Consumer<Origin> onOrigin;
+
+  private final Clients clients;
+  private final boolean fresh;
+  private final Starts starts;
+  private final Set<Site> reportedMissing = new HashSet<>();
+
+  /** Set once a one-time query's end has come. */
+  private @Nullable Ends ends;
+
+  Extent(Subscription subscription, StreamCursor cursor, boolean fresh, Consumer<Origin> onOrigin) {
+    this.subscription = subscription;
+    this.clients = subscription.session.clients;
+    this.stream = cursor.getStream();
+    this.onOrigin = onOrigin;
+    this.fresh = fresh;
+    this.starts = new Starts(this, clients, cursor);
+    clients.watch(this);
+  }
+
+  Collection<Origin> origins() {
+    return clients.topology.origins(stream);
+  }
+
+  /** Fixes what "now" means: where a live flow that covers the demands stands, else the heads. */
+  void open(@Nullable List<Demand> demands) {
+    if (fresh) {
+      starts.findNow(demands);
+    }
+  }
+
+  void onDeadline() {
+    ends = new Ends(this, clients);
+  }
+
+  /**
+   * Begins and bounds wherever it can, and asks for what it lacks to do the rest. Returns the
+   * brokers that the cursor may now name as located.
+   */
+  List<Long> review(Reading reading) {
+    if (ends != null) {
+      ends.ask();
+    }
+    boolean allPlaced = true;
+    for (Origin origin : origins()) {
+      OptionalLong end = ends == null ? OptionalLong.of(Reader.ENDLESS) : ends.at(origin);
+      if (!reading.hasBegun(origin)) {
+        OptionalLong start = starts.at(origin);
+        if (start.isPresent() && end.isPresent()) {
+          reading.begin(origin, start.getAsLong(), end.getAsLong());
+        } else {
+          allPlaced &= !starts.isLocated(origin.site());
+        }
+      } else if (ends != null && end.isPresent()) {
+        reading.bound(origin, end.getAsLong());
+      }
+      reportReach(origin.site());
+    }
+    // A cursor that named a broker but not its origins would start them at 0.
+    return allPlaced ? starts.takeNewlyLocated() : List.of();
+  }
+
+  private void reportReach(Site site) {
+    if (ends != null) {
+      return;
+    } else if (clients.absences.isMissing(site) && reportedMissing.add(site)) {
+      subscription.notice(
+          "'%s' is out of reach; its readings of '%s' will follow when it is back"
+              .formatted(site.name(), stream),
+          false);
+    } else if (clients.topology.isReachable(site) && reportedMissing.remove(site)) {
+      subscription.notice("'%s' is back in reach".formatted(site.name()), false);
+    }
+  }
+
+  boolean isAsking() {
+    return starts.isAsking() || (ends != null && ends.isAsking());
+  }
+
+  /** Returns whether the end has come, and each origin passes a test or is missing. */
+  boolean isOver(Predicate<Origin> done) {
+    return ends != null
+        && !ends.isAsking()
+        && origins().stream()
+            .allMatch(origin -> done.test(origin) || clients.absences.isMissing(origin.site()));
+  }
+
+  /** Names the brokers that a one-time query has had to do without. */
+  void reportUnanswered(Predicate<Origin> complete) {
+    Set<Site> named = new HashSet<>();
+    for (Origin origin : origins()) {
+      if (!complete.test(origin) && named.add(origin.site())) {
+        subscription.notice(
+            "'%s' is out of reach, so the answer lacks its readings of '%s'"
+                .formatted(origin.site().name(), stream),
+            true);
+      }
+    }
+    for (Site site : clients.topology.sites()) {
+      if (ends != null && !ends.hasAnswered(site) && !named.contains(site)) {
+        subscription.notice(
+            "'%s' is out of reach; it had no readings of '%s' when last heard from"
+                .formatted(site.name(), stream),
+            false);
+      }
+    }
+  }
+
+  /** An origin has left the lineage in which the subscription had reached a position. */
+  void onDiverged(Origin origin, Lineage lineage, long position) {
+    starts.mark(origin.id(), lineage, position);
+    if (ends != null) {
+      ends.forget(origin);
+    }
+  }
+
+  void close() {
+    clients.unwatch(this);
+  }
+}

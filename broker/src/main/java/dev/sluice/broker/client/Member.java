@@ -1,0 +1,26 @@
+package dev.sluice.broker.client;
+
+/** What a subscription consists of: its filters on one stream, or one query with an operator. */
+interface Member {
+  /** Fixes where it starts. */
+  void open();
+
+  /** A one-time query's end has come. */
+  void onDeadline();
+
+  /** Gets as far as it can, and asks for what it lacks to get further. */
+  void review();
+
+  boolean isInForce();
+
+  /** Returns whether a one-time query has had all that it can get. */
+  boolean isFinished();
+
+  /** Names the brokers that a one-time query has had to do without. */
+  void reportUnanswered();
+
+  /** Returns how many readings it is known to be behind. */
+  long lag();
+
+  void close();
+}
