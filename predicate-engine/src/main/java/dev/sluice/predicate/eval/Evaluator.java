@@ -1,10 +1,13 @@
 package dev.sluice.predicate.eval;
 
 import dev.sluice.predicate.query.Expr;
+import dev.sluice.predicate.query.Join;
 import dev.sluice.predicate.query.Path;
 import dev.sluice.predicate.scalar.Truth;
 import dev.sluice.readings.Batch;
 import dev.sluice.readings.Column;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,8 +24,20 @@ public final class Evaluator {
 
   /** Makes an evaluator for a batch. */
   public Evaluator(Batch batch) {
+    this(batch, new Fields(batch));
+  }
+
+  private Evaluator(Batch batch, Fields fields) {
     this.batch = batch;
-    this.fields = new Fields(batch);
+    this.fields = fields;
+  }
+
+  /** Makes an evaluator for a join's pairs: each row of one batch with that row of the other. */
+  public static Evaluator ofPairs(Join join, Batch left, Batch right) {
+    Batch pairs = Batch.of(left.size(), List.of(), List.of());
+    Map<String, Fields> sides =
+        Map.of(join.left().alias(), new Fields(left), join.right().alias(), new Fields(right));
+    return new Evaluator(pairs, new Fields(pairs, sides));
   }
 
   /** Returns the batch. */

@@ -19,11 +19,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class Fields {
   private final Batch batch;
+  private final Map<String, Fields> sides;
   private @Nullable Map<Path, Column> resolved;
   private @Nullable Column absent;
 
   Fields(Batch batch) {
+    this(batch, Map.of());
+  }
+
+  /** Finds a path that has an alias in that side's batch instead. */
+  Fields(Batch batch, Map<String, Fields> sides) {
     this.batch = batch;
+    this.sides = sides;
   }
 
   Column column(Path path) {
@@ -45,6 +52,10 @@ final class Fields {
   }
 
   private Column resolve(Path path) {
+    Fields side = path.alias() == null ? null : sides.get(path.alias());
+    if (side != null) {
+      return side.column(path.on(null));
+    }
     Meta meta = path.meta();
     if (meta != null) {
       return orAbsent(batch.meta(meta));

@@ -27,7 +27,7 @@ final class Constants {
 
   /** Returns whether the expression is a time whatever the reading. */
   static boolean isTime(Expr expr) {
-    return expr.equals(Path.TIME)
+    return (expr instanceof Path path && path.on(null).equals(Path.TIME))
         || (expr instanceof Cast cast && cast.type() == Type.TIMESTAMP)
         || (expr instanceof Literal literal && literal.value() instanceof Instant);
   }

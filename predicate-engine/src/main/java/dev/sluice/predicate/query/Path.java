@@ -3,6 +3,7 @@ package dev.sluice.predicate.query;
 import dev.sluice.readings.Meta;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,7 @@ public final class Path implements Expr, Comparable<Path> {
   /** {@code [*]}. */
   public record Wildcard() implements Step {}
 
+  private final @Nullable String alias;
   private final @Nullable Meta meta;
   private final String field;
   private final List<Step> steps;
@@ -39,10 +41,15 @@ public final class Path implements Expr, Comparable<Path> {
   private final int hash;
 
   private Path(@Nullable Meta meta, String field, List<Step> steps) {
+    this(null, meta, field, steps);
+  }
+
+  private Path(@Nullable String alias, @Nullable Meta meta, String field, List<Step> steps) {
+    this.alias = alias;
     this.meta = meta;
     this.field = field;
     this.steps = List.copyOf(steps);
-    this.root = steps.isEmpty() ? this : new Path(meta, field, List.of());
+    this.root = steps.isEmpty() ? this : new Path(alias, meta, field, List.of());
     int wildcard = -1;
     for (int i = 0; i < steps.size(); i++) {
       wildcard = steps.get(i) instanceof Wildcard ? i : wildcard;
@@ -59,6 +66,16 @@ public final class Path implements Expr, Comparable<Path> {
   /** Returns the path that takes these steps from a field. */
   public static Path of(String field, List<Step> steps) {
     return new Path(null, field, steps);
+  }
+
+  /** Returns the same path on the side of a join that has this alias, or with null on none. */
+  public Path on(@Nullable String side) {
+    return Objects.equals(side, alias) ? this : new Path(side, meta, field, steps);
+  }
+
+  /** Returns the alias of the side that this reads, or null outside a join. */
+  public @Nullable String alias() {
+    return alias;
   }
 
   /** Returns what this names if it is a meta name, or null if it starts at a field. */
@@ -93,7 +110,7 @@ public final class Path implements Expr, Comparable<Path> {
 
   /** Returns the path cut after its last wildcard. */
   Path elements() {
-    return new Path(meta, field, steps.subList(0, lastWildcard + 1));
+    return new Path(alias, meta, field, steps.subList(0, lastWildcard + 1));
   }
 
   @Override
@@ -114,6 +131,7 @@ public final class Path implements Expr, Comparable<Path> {
         || (other instanceof Path path
             && hash == path.hash
             && meta == path.meta
+            && Objects.equals(alias, path.alias)
             && field.equals(path.field)
             && steps.equals(path.steps));
   }

@@ -28,6 +28,11 @@ public final class Query {
   public record Output(String name, @Nullable Expr expr) {
     static final Output ALL = new Output("*", null);
 
+    /** Returns {@code alias.*}, which selects every field of one side of a join. */
+    static Output allOf(String alias) {
+      return new Output(Quoting.name(alias) + ".*", null);
+    }
+
     /** Returns the name that a path has without AS: its last name, if it ends in one. */
     static String nameOf(Path path) {
       if (path.isTopLevel()) {
@@ -118,7 +123,7 @@ public final class Query {
     for (Output output : outputs) {
       Expr expr = output.expr();
       if (expr == null) {
-        items.add("*");
+        items.add(output.name());
       } else if (expr instanceof Path path && Output.nameOf(path).equals(output.name())) {
         items.add(path.sql());
       } else {
@@ -128,7 +133,7 @@ public final class Query {
     String select = items.toString();
     String condition = where.equals(Expr.TRUE) ? "" : " WHERE " + where.sql();
     String clauses = operation == null ? condition : operation.clauses(condition);
-    return select + aliasIfNeeded(select + clauses) + clauses;
+    return select + (operation instanceof Join ? "" : aliasIfNeeded(select + clauses)) + clauses;
   }
 
   /** Without an alias, a path that starts with the stream's name would lose that name. */

@@ -37,7 +37,7 @@ final class QueryReader {
     QueryContext query = parser.query();
     Clauses clauses = Clauses.of(query);
     if (clauses.join() != null) {
-      throw new QueryException(clauses.join().start, "JOIN is not supported yet");
+      return JoinReader.read(parser, query, clauses, clauses.join());
     }
 
     String stream = stream(query.source());
@@ -117,7 +117,8 @@ final class QueryReader {
         throw new QueryException(
             item.start, name + " is not the stream; to select all of a field, drop the .*");
       }
-      return Output.ALL;
+      String side = item.qualifier == null ? null : scope.side(item.start);
+      return side == null ? Output.ALL : Output.allOf(side);
     }
     Expr expr = value(text);
     if (item.alias() != null) {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
 import org.antlr.v4.runtime.Token;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What names mean while one query is read: its stream, its paths, and whose {@code [*]} is whose.
@@ -20,13 +21,30 @@ final class Scope {
   private record Wildcard(Path elements, Token at) {}
 
   private final Predicate<String> namesStream;
+  private final List<String> sides;
   private final List<String> notices = new ArrayList<>();
 
   // The paths with [*] that no comparison has claimed yet, in the order read.
   private final List<Wildcard> unbound = new ArrayList<>();
 
   Scope(Predicate<String> namesStream) {
+    this(namesStream, List.of());
+  }
+
+  private Scope(Predicate<String> namesStream, List<String> sides) {
     this.namesStream = namesStream;
+    this.sides = sides;
+  }
+
+  /** Returns the scope of a join, in which every path starts with a side's alias. */
+  static Scope ofJoin(String left, String right) {
+    return new Scope(
+        name -> name.equalsIgnoreCase(left) || name.equalsIgnoreCase(right), List.of(left, right));
+  }
+
+  /** Returns the alias of the join's side that a token names, as it was declared; else null. */
+  @Nullable String side(Token name) {
+    return sides.stream().filter(name(name)::equalsIgnoreCase).findFirst().orElse(null);
   }
 
   static String name(Token token) {
@@ -50,23 +68,31 @@ final class Scope {
   Path path(PathContext text) {
     Token root = text.start;
     List<StepContext> rest = text.step();
+    String side = null;
     if (!rest.isEmpty() && rest.get(0).DOT() != null && isStream(root)) {
+      side = side(root);
       root = rest.get(0).stop;
       rest = rest.subList(1, rest.size());
+    } else if (!sides.isEmpty()) {
+      String name = shown(text.getText());
+      throw new QueryException(
+          root,
+          "in a join, say which side has it: %s.%s or %s.%s"
+              .formatted(Quoting.name(sides.get(0)), name, Quoting.name(sides.get(1)), name));
     }
     if (root.getType() == SqlParser.META) {
       Path meta = meta(root);
       if (!rest.isEmpty()) {
         throw new QueryException(rest.get(0).start, meta + " has nothing inside it");
       }
-      return meta;
+      return meta.on(side);
     } else if (rest.size() > Values.MAX_DEPTH) {
       throw new QueryException(
           root, "the path goes deeper than the " + Values.MAX_DEPTH + " levels a reading can have");
     }
     List<Path.Step> steps = new ArrayList<>(rest.size());
     rest.forEach(step -> steps.add(step(step)));
-    Path path = Path.of(name(root), steps);
+    Path path = Path.of(name(root), steps).on(side);
     if (path.lastWildcard() >= 0) {
       unbound.add(new Wildcard(path.elements(), root));
     }

@@ -159,6 +159,7 @@ final class SqlWriter {
   }
 
   private SqlWriter path(Path path) {
+    add(path.alias() == null ? "" : Quoting.name(path.alias()) + ".");
     add(path.meta() == null ? Quoting.name(path.field()) : path.field());
     for (Path.Step step : path.steps()) {
       if (step instanceof Path.Member member) {

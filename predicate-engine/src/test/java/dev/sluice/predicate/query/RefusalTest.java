@@ -51,7 +51,14 @@ class RefusalTest {
           SELECT a FROM s ^LIMIT 10 # no LIMIT
           SELECT ^count(*) FROM s # count() are not supported yet
           SELECT count(*) FROM s ^WINDOW TUMBLING (SIZE 1 DAY) # WINDOW is not supported
-          SELECT a FROM s x ^JOIN t y WITHIN 1 DAY ON x.a = y.a # JOIN is not supported
+          SELECT x.a FROM s x JOIN t y ^ON x.a = y.a # such as WITHIN 1 HOUR
+          SELECT x.a FROM s x JOIN t y WITHIN 1 DAY ON ^x.a < y.a # such as ON x.id = y.id
+          SELECT x.a FROM s x JOIN t y WITHIN 1 DAY ON ^x.a = y.a OR x.b = y.b # an equal key
+          SELECT x.a FROM s x JOIN t y WITHIN 1 DAY ON ^x.a = x.b # an equal key
+          SELECT ^a FROM s x JOIN t y WITHIN 1 DAY ON x.a = y.a # x.a or y.a
+          SELECT ^@time FROM s JOIN t WITHIN 1 DAY ON s.a = t.a # s.@time or t.@time
+          SELECT * FROM s JOIN ^s WITHIN 1 DAY ON s.a = s.a # give each an alias
+          SELECT s.a, ^t.a FROM s JOIN t WITHIN 1 DAY ON s.a = t.a # rename one with AS
           a > 1 ^GROUP BY a # GROUP BY needs a WINDOW
           a > 1 ^WHERE b > 1 # one WHERE
           SELECT a FROM s ^LEFT JOIN t WITHIN 1 DAY ON s.a = t.a # there is no LEFT JOIN
