@@ -17,6 +17,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Flow;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /**
@@ -40,6 +41,8 @@ public final class ThinPeer implements AutoCloseable {
   static final String CLOSED = "the peer is closed";
 
   private static final Request STATUS = Request.newBuilder().setStatus(true).build();
+  private static final Request LEVEL = Request.newBuilder().setLevel(true).build();
+  private static final long LEVEL_POLL_NANOS = Duration.ofMillis(2).toNanos();
   private static final Duration OWN_READINGS_WAIT = Duration.ofSeconds(1);
 
   private final PeerOptions options;
@@ -210,11 +213,22 @@ public final class ThinPeer implements AutoCloseable {
     }
   }
 
-  /** A broker delivers readings as it stores them, so those come before its answer to a request. */
   private void awaitOwnReadings(Deadline deadline) {
     shared.get(shared.session::flushAll).forEach(deadline::await);
-    deadline.await(shared.get(() -> shared.session.ask(STATUS)));
+    while (isBehind(deadline)) {
+      LockSupport.parkNanos(LEVEL_POLL_NANOS);
+    }
     deadline.await(dispatcher.idle());
+  }
+
+  /** Returns whether the broker says, in time, that it has stored rows that it has yet to send. */
+  private boolean isBehind(Deadline deadline) {
+    CompletableFuture<Reply> asked = shared.get(() -> shared.session.ask(LEVEL));
+    deadline.await(asked);
+    return !asked.cancel(false)
+        && asked.join().hasLevel()
+        && !asked.join().getLevel()
+        && deadline.leftNanos() > 0;
   }
 
   private void closeSubscriptions(Deadline deadline) {

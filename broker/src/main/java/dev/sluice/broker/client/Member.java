@@ -23,4 +23,9 @@ interface Member {
   long lag();
 
   void close();
+
+  /** Returns whether it has had all that the origins at this broker hold. */
+  default boolean isLevel() {
+    return lag() == 0;
+  }
 }

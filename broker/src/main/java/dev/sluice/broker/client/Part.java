@@ -185,6 +185,14 @@ final class Part implements Member, Extent.Reading {
   }
 
   @Override
+  public boolean isLevel() {
+    return clients.topology.origins(stream).stream()
+        .filter(origin -> origin.site() == clients.topology.self() && !isFinished(origin))
+        .map(origin -> lanes.get(clients.sharing.relay(origin)))
+        .allMatch(lane -> lane != null && lane.position() >= lane.relay().head());
+  }
+
+  @Override
   public long lag() {
     return lanes.values().stream()
         .mapToLong(lane -> Math.max(0, lane.relay().head() - lane.position()))

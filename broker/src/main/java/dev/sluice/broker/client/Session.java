@@ -57,6 +57,11 @@ public final class Session {
     }
   }
 
+  /** Returns whether its subscriptions have been sent all that this broker has stored. */
+  public boolean isLevel() {
+    return subscriptions.values().stream().allMatch(Subscription::isLevel);
+  }
+
   /** Ends all its subscriptions. */
   public void onClosed() {
     List.copyOf(subscriptions.values()).forEach(Subscription::close);

@@ -228,6 +228,10 @@ final class Subscription {
     }
   }
 
+  boolean isLevel() {
+    return members.stream().allMatch(Member::isLevel);
+  }
+
   /** Something has changed that may let the subscription get further. */
   void review() {
     review.soon();

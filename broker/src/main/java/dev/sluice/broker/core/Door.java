@@ -125,7 +125,7 @@ final class Door implements Transport.Listener {
   private void onClientMessage(Session from, Message message) {
     Frame frame = message.frame();
     if (frame.hasRequest()) {
-      onRequest(frame.getRequest());
+      onRequest(from, frame.getRequest());
     } else {
       from.onMessage(message);
     }
@@ -134,12 +134,13 @@ final class Door implements Transport.Listener {
     }
   }
 
-  private void onRequest(Request request) {
+  private void onRequest(Session from, Request request) {
     Consumer<Reply.Builder> reply =
         answer -> connection.send(Frame.newBuilder().setReply(answer.setId(request.getId())));
     switch (request.getKindCase()) {
       case STATUS -> reply.accept(Reply.newBuilder().setStatus(core.status()));
       case EXPLAIN -> core.explainer.explain(request.getExplain(), reply);
+      case LEVEL -> reply.accept(Reply.newBuilder().setLevel(from.isLevel()));
       case KIND_NOT_SET -> {
         Reply.Builder unknown = Reply.newBuilder();
         unknown.getFailureBuilder().setReason("this broker is too old for that request");
