@@ -83,7 +83,9 @@ final class TimeRange {
                   now.minus(Long.parseLong(age.group(1)), AGE_UNITS.get(age.group(2))))
               : TimeParser.standard(ZoneOffset.UTC).parse(text));
     } catch (DateTimeException | IllegalArgumentException e) {
-      throw CommandFailure.badInput(usage + ": " + e.getMessage());
+      // The parser's advice is for pub, which has options that this command lacks.
+      throw CommandFailure.badInput(
+          usage + ", and '" + text + "' is none of these; a time looks like 2013-07-04T12:00Z");
     }
   }
 }
