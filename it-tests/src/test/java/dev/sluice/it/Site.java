@@ -1,0 +1,94 @@
+package dev.sluice.it;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.client.ThinPeer;
+import dev.sluice.proto.wire.Status;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** A broker's process, and the commands that a user would aim at it. */
+final class Site {
+  private final Sandbox sandbox;
+  private final String name;
+  private final List<String> peers;
+  private String address = "127.0.0.1:0";
+  private Run process;
+
+  Site(Sandbox sandbox, String name, List<String> peers) {
+    this.sandbox = sandbox;
+    this.name = name;
+    this.peers = peers;
+    start();
+  }
+
+  /** Returns the address in a broker's "ready" line, once it is printed. */
+  static String addressOf(Run broker) {
+    return broker.untilRows(1).out().strip().replaceFirst("broker .* is ready on ", "");
+  }
+
+  /** Returns JSON Lines whose field {@code n} counts from one number to just before another. */
+  static String counting(int from, int to) {
+    return IntStream.range(from, to).mapToObj(n -> "{\"n\":" + n + "}\n").collect(joining());
+  }
+
+  static List<Integer> range(int from, int to) {
+    return IntStream.range(from, to).boxed().toList();
+  }
+
+  /** Starts it, on the same port and folder as before. */
+  void start() {
+    List<String> args =
+        new ArrayList<>(List.of("broker", "--name", name, "--listen", address, "--data", name));
+    peers.forEach(peer -> args.addAll(List.of("--peer", peer)));
+    process = sandbox.sluice(args.toArray(String[]::new));
+    address = addressOf(process);
+  }
+
+  Run process() {
+    return process;
+  }
+
+  String address() {
+    return address;
+  }
+
+  Status status() {
+    try (ThinPeer peer = ThinPeer.connect(address)) {
+      return peer.status();
+    }
+  }
+
+  /** Waits until it can reach so many brokers, itself included. */
+  void awaitBrokers(int count) {
+    process.until(() -> status().getBrokersCount() == count);
+  }
+
+  Run sluice(String... args) {
+    List<String> all = new ArrayList<>(List.of(args));
+    all.addAll(List.of("--broker", address));
+    return sandbox.sluice(all.toArray(String[]::new));
+  }
+
+  Run shell(String script) {
+    return sandbox.shell(Map.of("SLUICE_BROKER", address), script);
+  }
+
+  void publish(String stream, String jsonLines) {
+    sluice("pub", stream, "--format", "json").type(jsonLines).exits(0);
+  }
+
+  /** Runs {@code sub}, and waits until the subscription is in force. */
+  Run subscribe(String... args) {
+    List<String> all = new ArrayList<>(List.of("sub"));
+    all.addAll(List.of(args));
+    return sluice(all.toArray(String[]::new)).untilSaid("subscribed");
+  }
+
+  /** Starts a one-time query over all that is stored. */
+  Run ask(String sql) {
+    return sluice("sub", sql, "--from", "start", "--to", "now");
+  }
+}
