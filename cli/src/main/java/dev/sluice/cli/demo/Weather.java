@@ -23,8 +23,7 @@ final class Weather {
             null,
             InputOptions.Time.NONE,
             InputOptions.Table.DETECT,
-            List.of(),
-            List.of(),
+            InputOptions.Types.DETECT,
             false,
             BatchBuilder.FULL_BYTES);
     List<Reading> readings = new ArrayList<>();

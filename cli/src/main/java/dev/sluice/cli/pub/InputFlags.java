@@ -46,6 +46,12 @@ final class InputFlags {
   List<String> text = new ArrayList<>();
 
   @Option(
+      names = "--number",
+      paramLabel = "FIELD",
+      description = "A field that is a number, even as 007 or in JSON's quotes. May be repeated.")
+  List<String> number = new ArrayList<>();
+
+  @Option(
       names = "--absent",
       paramLabel = "VALUE",
       description = "A value that stands for no value, such as -999. May be repeated.")
@@ -100,8 +106,7 @@ final class InputFlags {
         charset(),
         times(),
         table(),
-        text,
-        absent,
+        new InputOptions.Types(text, number, absent),
         skipBadLines,
         Protocol.MAX_READING_BYTES);
   }

@@ -37,6 +37,17 @@ final class Cell {
     return from < to;
   }
 
+  /** Returns whether the cell is a number once its leading zeros are cut. */
+  boolean isPaddedNumber() {
+    int start = Numeral.afterLeadingZeros(chars, from, to);
+    return start > from && numeral.read(chars, start, to, DecimalMark.POINT);
+  }
+
+  /** Makes a cell such as {@code 007} read as a number. */
+  void skipLeadingZeros() {
+    from = Numeral.afterLeadingZeros(chars, from, to);
+  }
+
   /** Returns the number, which holds until the next call, or null if the cell is none. */
   @Nullable Numeral asNumber(DecimalMark mark) {
     return numeral.read(chars, from, to, mark) ? numeral : null;

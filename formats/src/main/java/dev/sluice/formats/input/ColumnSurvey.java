@@ -38,6 +38,7 @@ final class ColumnSurvey {
   private long numbers;
   private long booleans;
   private long others;
+  private long zeroPadded;
   private @Nullable Witness firstOther;
 
   // Numbers that only one mark can read, by whether they have a fraction, and those that both can.
@@ -80,6 +81,7 @@ final class ColumnSurvey {
       } else if (!cell.isMark()) {
         others++;
         firstOther = firstOther == null ? cell.witness() : firstOther;
+        zeroPadded += cell.isPaddedNumber() ? 1 : 0;
       }
       return;
     }
@@ -92,6 +94,10 @@ final class ColumnSurvey {
       return null;
     }
     return pointFraction ? POINT : commaFraction ? COMMA : null;
+  }
+
+  boolean onlyZerosSpoil() {
+    return others > 0 && others == zeroPadded && booleans == 0;
   }
 
   boolean sawNumbers() {

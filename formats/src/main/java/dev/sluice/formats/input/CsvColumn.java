@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class CsvColumn {
   private final String name;
+  private final boolean isNumber;
   private final Cell cell;
   private final Results results;
   private final ColumnSurvey survey;
@@ -22,15 +23,19 @@ final class CsvColumn {
   // What made this column text, while a pipe may yet show that it is really one of numbers.
   private @Nullable Witness doubted;
 
-  CsvColumn(String name, boolean isText, Cell cell, Results results) {
+  CsvColumn(String name, boolean isText, boolean isNumber, Cell cell, Results results) {
     this.name = name;
+    this.isNumber = isNumber && !isText;
     this.cell = cell;
     this.results = results;
     survey = new ColumnSurvey(cell);
     type = isText ? ColumnType.TEXT : ColumnType.UNKNOWN;
   }
 
-  void observe() {
+  void observe() throws BadInputException {
+    if (isNumber && !requireNumber()) {
+      return;
+    }
     if (type != ColumnType.TEXT) {
       survey.observe();
     }
@@ -38,6 +43,11 @@ final class CsvColumn {
 
   @Nullable DecimalMark proof() {
     return survey.proof();
+  }
+
+  /** Returns whether this would be a column of numbers but for cells such as {@code 007}. */
+  boolean isTextForZeros() {
+    return type == ColumnType.TEXT && survey.onlyZerosSpoil();
   }
 
   boolean hasDecimalCommas() {
@@ -65,6 +75,9 @@ final class CsvColumn {
 
   /** Adds the current cell, which is not blank, to a reading. */
   void read(Fields reading, Decimals decimals) throws BadInputException {
+    if (isNumber && !requireNumber()) {
+      return;
+    }
     DecimalMark mark = type.mark;
     Numeral number = mark == null ? null : cell.asNumber(mark);
     if (number != null && (type != ColumnType.WHOLE || !number.dependsOnMark())) {
@@ -74,6 +87,18 @@ final class CsvColumn {
     } else if (!cell.isMark() && !cell.isNamedAbsent()) {
       readRare(reading, decimals);
     }
+  }
+
+  /** Returns whether the cell has a value, which must then be a number. */
+  private boolean requireNumber() throws BadInputException {
+    if (cell.isMark() || cell.isNamedAbsent()) {
+      return false;
+    }
+    cell.skipLeadingZeros();
+    if (cell.asNumber(DecimalMark.POINT) == null && cell.asNumber(DecimalMark.COMMA) == null) {
+      throw Numeral.refuse(cell.witness().line(), cell.asText(), name);
+    }
+    return true;
   }
 
   private void readRare(Fields reading, Decimals decimals) throws BadInputException {
@@ -102,12 +127,8 @@ final class CsvColumn {
   }
 
   private void add(Fields reading, Numeral number) {
-    if (cell.isNamedAbsent(number)) {
-      return;
-    } else if (number.isInteger()) {
-      reading.addLong(name, number.longValue());
-    } else {
-      reading.addDouble(name, number.doubleValue());
+    if (!cell.isNamedAbsent(number)) {
+      reading.addNumber(name, number);
     }
   }
 

@@ -10,6 +10,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Turns the rows of a table into readings. */
 final class CsvDecoder implements Decoder {
@@ -34,15 +35,18 @@ final class CsvDecoder implements Decoder {
     this.layout = layout;
     this.results = results;
     row = new Row(layout.separator());
-    cell = new Cell(row, new Absences(options.absent()));
+    cell = new Cell(row, new Absences(options.types().absent()));
     rows = new CsvRows(layout, row, options, results);
     decimals = new Decimals(options.table().decimal(), proven, layout.separator().delimiter());
     List<String> names = layout.names();
-    List<Integer> text = find(names, "--text", options.text());
+    List<Integer> text = find(names, "--text", options.types().text());
     timeColumns =
         find(names, "--time", options.time().fields()).stream().mapToInt(i -> i).toArray();
     columns = new CsvColumn[names.size()];
-    Arrays.setAll(columns, i -> new CsvColumn(names.get(i), text.contains(i), cell, results));
+    List<Integer> numbers = find(names, "--number", options.types().number());
+    Arrays.setAll(
+        columns,
+        i -> new CsvColumn(names.get(i), text.contains(i), numbers.contains(i), cell, results));
   }
 
   @Override
@@ -57,6 +61,7 @@ final class CsvDecoder implements Decoder {
     for (CsvColumn column : columns) {
       column.settle(decimals, sawAll);
     }
+    notePadding();
     totalsLine = sawAll && totalsLine == lastLine ? totalsLine : 0;
     String description =
         "CSV, split at %s, with decimal %s; %s, readings from line %d"
@@ -73,12 +78,23 @@ final class CsvDecoder implements Decoder {
     rows.forEach(text, this::decodeRow);
   }
 
+  private void notePadding() {
+    List<String> padded =
+        IntStream.range(0, columns.length)
+            .filter(i -> columns[i].isTextForZeros())
+            .filter(i -> Arrays.stream(timeColumns).noneMatch(time -> time == i))
+            .mapToObj(layout.names()::get)
+            .toList();
+    if (!padded.isEmpty()) {
+      results.notice(
+          "leading zeros, as ids have, make text of %s; for a quantity, give --number FIELD"
+              .formatted(Names.list(padded)));
+    }
+  }
+
   private void surveyRow() throws BadInputException {
     lastLine = row.line();
     if (hasTotalsLabel()) {
-      if (layout.typed().get(0)) {
-        return;
-      }
       totalsLine = totalsLine == 0 ? lastLine : totalsLine;
       if (totalsLine == lastLine && timeColumns.length > 0 && isBlank(timeColumns[0])) {
         return;
@@ -95,7 +111,7 @@ final class CsvDecoder implements Decoder {
   }
 
   private void decodeRow() throws IOException {
-    if (row.line() == totalsLine || (layout.typed().get(0) && hasTotalsLabel())) {
+    if (row.line() == totalsLine) {
       results.notice("line " + row.line() + " is taken for a row of totals, and left out");
       return;
     }

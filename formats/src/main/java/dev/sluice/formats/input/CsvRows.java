@@ -4,7 +4,6 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Iterator;
-import java.util.List;
 
 /** Walks the rows of a table's body that are readings, and deals with those that are not. */
 final class CsvRows {
@@ -41,10 +40,11 @@ final class CsvRows {
     if (text.damaged() && header.indexOf(Encoding.UNREADABLE) >= 0) {
       throw Encoding.unreadable(layout.headerLine());
     }
+    Asides asides = new Asides(layout, row, options, results);
     while (true) {
       try {
         text.restart();
-        parse(text, handler);
+        parse(text, asides, handler);
         return;
       } catch (UncheckedIOException e) {
         throw e.getCause();
@@ -57,11 +57,12 @@ final class CsvRows {
     }
   }
 
-  private void parse(Tape text, Handler handler) throws IOException {
+  private void parse(Tape text, Asides asides, Handler handler) throws IOException {
     for (Iterator<Row> parser = row.parse(text, text.line()); parser.hasNext(); ) {
       parser.next();
+      boolean isAside = asides.claimRow();
       try {
-        if (!isComment() && !isHeading()) {
+        if (!isAside) {
           check(text);
           handler.handle();
         }
@@ -80,39 +81,12 @@ final class CsvRows {
     results.reject(fault, text.toLine(lastLine + 1, true));
   }
 
-  /** A row such as {@code #ff0000,3} is a reading if it fits the table. */
-  private boolean isComment() {
-    if (!row.startsWithHash() || Absences.isMark(row.cell(0))) {
-      return false;
-    } else if (fitsHeader() && !layout.typed().get(0)) {
-      return false;
-    }
-    results.noticeOnce(
-        "#", "line " + row.line() + " is left out as a comment, as are any more that start with #");
-    return true;
-  }
-
-  private boolean isHeading() {
-    for (List<String> heading : layout.headings()) {
-      if (row.filledSize() == heading.size()
-          && row.cellEquals(0, heading.get(0))
-          && row.cells().subList(0, heading.size()).equals(heading)) {
-        return heading.size() > 1 || !layout.typed().isEmpty();
-      }
-    }
-    return false;
-  }
-
-  private boolean fitsHeader() {
-    return row.filledSize() <= layout.names().size() && row.size() >= layout.leastCells();
-  }
-
   private void check(Tape text) throws BadInputException {
     if (text.damaged() && String.join("", row.cells()).indexOf(Encoding.UNREADABLE) >= 0) {
       throw Encoding.unreadable(row.line());
     }
     boolean tooLong = row.filledSize() > layout.names().size();
-    if (tooLong || (!fitsHeader() && !options.table().shortRows())) {
+    if (tooLong || (!layout.fits(row) && !options.table().shortRows())) {
       throw new BadInputException(
           row.line(),
           "split at %s, it has %d %s where the header has %d; %s"
@@ -121,11 +95,18 @@ final class CsvRows {
                   row.size(),
                   row.size() == 1 ? "cell" : "cells",
                   layout.leastCells(),
-                  tooLong
-                      ? "quote a cell that holds the delimiter, or see --delimiter and --columns"
-                      : "if rows may leave out their last cells, give --short-rows"));
+                  cure(tooLong)));
     }
     results.requireWeight(row.line(), namesWeight + row.length());
+  }
+
+  private String cure(boolean tooLong) {
+    if (tooLong) {
+      return "quote a cell that holds the delimiter, or see --delimiter and --columns";
+    }
+    return layout.separator().isAligned()
+        ? "put NA in an empty cell; if only the last cells are left out, give --short-rows"
+        : "if rows may leave out their last cells, give --short-rows";
   }
 
   private static String explain(CsvParseException e) {

@@ -7,7 +7,9 @@ import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** Turns bytes into text. */
 final class Encoding {
@@ -34,6 +36,12 @@ final class Encoding {
         .findFirst()
         .map(Charset::forName)
         .orElse(LEGACY);
+  }
+
+  /** Returns whether {@link #of} had only ASCII to go by, which fits UTF-8 and Windows-1252. */
+  static boolean isOpen(byte[] head) {
+    return IntStream.range(0, Math.min(head.length, SAMPLE_BYTES)).allMatch(i -> head[i] >= 0)
+        && of(head).equals(StandardCharsets.UTF_8);
   }
 
   static Reader reader(InputStream bytes, Charset charset) {

@@ -36,6 +36,14 @@ final class Fields {
     words[index] = Double.doubleToRawLongBits(value);
   }
 
+  void addNumber(String name, Numeral number) {
+    if (number.isInteger()) {
+      addLong(name, number.longValue());
+    } else {
+      addDouble(name, number.doubleValue());
+    }
+  }
+
   /** Adds a value in the standard form of {@link dev.sluice.readings.Values}. */
   void add(String name, @Nullable Object value) {
     int index = append(name, Kind.NULL);

@@ -10,12 +10,14 @@ import java.util.regex.Pattern;
  *
  * @param isAll whether the input ends here
  */
-record Head(String text, Charset charset, boolean isAll) {
+record Head(String text, boolean isAll) {
   private static final Pattern BINARY =
-      Pattern.compile("[^\\r\\n]{0,200}?[\\x00-\\x08\\x0E-\\x19]|BZh\\d|\\S?7zXZ|PAR1|%PDF");
+      Pattern.compile(
+          "[^\\r\\n]{0,200}?[\\x00-\\x08\\x0E-\\x19]|BZh\\d|\\S?7zXZ|PAR1|%PDF|.PNG\\r");
+  private static final Pattern MARKUP = Pattern.compile("(?i)\\s*<(\\?xml|!doctype|html)");
 
   Head(byte[] bytes, Charset charset, boolean isAll) {
-    this(new String(bytes, charset).replaceFirst("^\uFEFF", ""), charset, isAll);
+    this(new String(bytes, charset).replaceFirst("^\uFEFF", ""), isAll);
   }
 
   /** Returns the lines that are known to be whole. */
@@ -28,6 +30,8 @@ record Head(String text, Charset charset, boolean isAll) {
     if (text.startsWith("PK\3\4")) {
       throw new BadInputException(
           "it is a zip archive or a workbook; unpack it, or save it as CSV");
+    } else if (MARKUP.matcher(text).lookingAt()) {
+      throw new BadInputException("it is XML or a web page, not CSV or JSON");
     } else if (BINARY.matcher(text).lookingAt()) {
       throw new BadInputException(
           "it is not CSV or JSON text, plain or gzipped; if it is, name its --encoding");

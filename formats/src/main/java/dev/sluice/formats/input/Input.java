@@ -2,8 +2,10 @@ package dev.sluice.formats.input;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.Reader;
 import java.nio.channels.FileChannel;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,6 +25,8 @@ public final class Input {
   private final InputOptions options;
   private final InputListener listener;
   private final Results results;
+  private Charset charset = StandardCharsets.UTF_8;
+  private boolean charsetIsOpen;
 
   private Input(InputOptions options, InputListener listener) {
     this.options = options;
@@ -61,17 +65,15 @@ public final class Input {
 
   private void readFile(FileChannel channel) throws IOException {
     long size = channel.size();
-    Charset charset;
     Decoder decoder;
     try (ReadAhead bytes = pass(new FilePrefix(channel, size), 0)) {
       byte[] head = bytes.peek(FILE_HEAD_BYTES, FILE_HEAD_BYTES, Duration.ZERO);
-      charset = charset(head);
-      decoder = decoder(new Head(head, charset, bytes.ended()));
-      decoder.survey(tape(bytes, charset));
+      decoder = decoder(head(head, bytes));
+      decoder.survey(tape(bytes));
     }
-    settle(decoder, charset, true);
+    settle(decoder, true);
     try (ReadAhead bytes = pass(new FilePrefix(channel, size), 1)) {
-      decode(decoder, tape(bytes, charset));
+      decode(decoder, tape(bytes));
     }
   }
 
@@ -85,7 +87,7 @@ public final class Input {
       Head head;
       do {
         start = bytes.peek(start.length + 1, PIPE_HEAD_BYTES, PIPE_HEAD_WAIT);
-        head = new Head(start, charset(start), bytes.ended());
+        head = head(start, bytes);
       } while (!head.isAll() && start.length < FILE_HEAD_BYTES && !showsDialect(head));
       Decoder decoder = decoder(head);
       try {
@@ -93,8 +95,8 @@ public final class Input {
       } catch (BadInputException e) {
         // The head may end in mid-reading. A real fault comes again, after the readings before it.
       }
-      settle(decoder, head.charset(), head.isAll());
-      decode(decoder, tape(bytes, head.charset()));
+      settle(decoder, head.isAll());
+      decode(decoder, tape(bytes));
     }
   }
 
@@ -108,32 +110,44 @@ public final class Input {
   private boolean showsDialect(Head head) throws IOException {
     return format(head) == InputFormat.JSON
         ? !head.text().isBlank()
-        : LayoutFinder.hasReadings(head, options.table());
+        : LayoutFinder.hasReadings(head, options);
   }
 
   private InputFormat format(Head head) {
     return options.format() != null ? options.format() : InputFormat.of(head.text());
   }
 
-  private Charset charset(byte[] head) {
-    return options.encoding() != null ? options.encoding() : Encoding.of(head);
+  private Head head(byte[] start, ReadAhead bytes) {
+    charset = options.encoding() != null ? options.encoding() : Encoding.of(start);
+    charsetIsOpen = options.encoding() == null && Encoding.isOpen(start);
+    return new Head(start, charset, bytes.ended());
   }
 
-  private Tape tape(ReadAhead bytes, Charset charset) {
-    return new Tape(Encoding.reader(bytes, charset), options.skipBadLines());
+  private Tape tape(ReadAhead bytes) {
+    Reader text =
+        charsetIsOpen ? new LateEncoding(bytes, this::adopt) : Encoding.reader(bytes, charset);
+    return new Tape(text, options.skipBadLines());
+  }
+
+  private void adopt(Charset found) {
+    charset = found;
+    charsetIsOpen = false;
+    if (options.encoding() == null && found.equals(Encoding.LEGACY)) {
+      results.notice(
+          "the text is not UTF-8, so it is read as Windows-1252; --encoding overrides that");
+    }
   }
 
   private Decoder decoder(Head head) throws IOException {
     head.requireText();
     return format(head) == InputFormat.JSON || head.text().isBlank()
         ? new JsonDecoder(options, results)
-        : new CsvDecoder(LayoutFinder.find(head, options.table()), options, results);
+        : new CsvDecoder(LayoutFinder.find(head, options), options, results);
   }
 
-  private void settle(Decoder decoder, Charset charset, boolean sawAll) throws BadInputException {
-    if (options.encoding() == null && charset.equals(Encoding.LEGACY)) {
-      results.notice(
-          "the text is not UTF-8, so it is read as Windows-1252; --encoding overrides that");
+  private void settle(Decoder decoder, boolean sawAll) throws BadInputException {
+    if (!charsetIsOpen) {
+      adopt(charset);
     }
     results.endSurvey();
     listener.dialect(decoder.settle(charset, sawAll));

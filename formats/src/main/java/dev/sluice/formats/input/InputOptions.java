@@ -9,8 +9,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a user says of an input. Whatever is null is worked out from the input itself.
  *
- * @param text fields that are text, however they look
- * @param absent values that stand for no value
  * @param skipBadLines whether a bad line goes to {@link InputListener#rejected}, and reading goes
  *     on
  * @param maxReadingBytes the {@link dev.sluice.readings.Batch#weight} past which a reading is bad
@@ -20,8 +18,7 @@ public record InputOptions(
     @Nullable Charset encoding,
     Time time,
     Table table,
-    List<String> text,
-    List<String> absent,
+    Types types,
     boolean skipBadLines,
     int maxReadingBytes) {
 
@@ -35,6 +32,18 @@ public record InputOptions(
   public record Time(List<String> fields, @Nullable String format, ZoneId zone) {
     /** Readings take the time of their arrival. */
     public static final Time NONE = new Time(List.of(), null, ZoneOffset.UTC);
+  }
+
+  /**
+   * What the values cannot show of their own kinds.
+   *
+   * @param text fields that are text, however they look
+   * @param number fields that are numbers, also with leading zeros or in JSON's quotes
+   * @param absent values that stand for no value
+   */
+  public record Types(List<String> text, List<String> number, List<String> absent) {
+    /** All is worked out from the input. */
+    public static final Types DETECT = new Types(List.of(), List.of(), List.of());
   }
 
   /**

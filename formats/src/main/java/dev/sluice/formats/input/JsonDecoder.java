@@ -16,8 +16,6 @@ import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.TokenStreamLocation;
 import tools.jackson.core.exc.JacksonIOException;
-import tools.jackson.core.exc.StreamReadException;
-import tools.jackson.core.exc.UnexpectedEndOfInputException;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.core.json.JsonReadFeature;
 
@@ -50,6 +48,9 @@ final class JsonDecoder implements Decoder {
   private @Nullable TokenStreamLocation start;
   private boolean inArray;
 
+  // The line of a bracket that no value has followed yet. It may open a remark such as "[INFO]".
+  private int bareBracketLine;
+
   JsonDecoder(InputOptions options, Results results) {
     this.options = options;
     this.results = results;
@@ -60,6 +61,8 @@ final class JsonDecoder implements Decoder {
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .enable(JsonReadFeature.ALLOW_TRAILING_COMMA)
             .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS)
+            .enable(JsonReadFeature.ALLOW_YAML_COMMENTS)
+            .enable(JsonReadFeature.ALLOW_RS_CONTROL_CHAR)
             .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
             .streamReadConstraints(
                 StreamReadConstraints.builder().maxStringLength(options.maxReadingBytes()).build())
@@ -97,8 +100,9 @@ final class JsonDecoder implements Decoder {
       inArray = false;
       JsonParser json = factory.createParser(ObjectReadContext.empty(), text);
       try (json) {
-        parse(json, text);
-        return;
+        if (parse(json, text)) {
+          return;
+        }
       } catch (JacksonIOException e) {
         throw e.getCause();
       } catch (JacksonException e) {
@@ -107,12 +111,15 @@ final class JsonDecoder implements Decoder {
     }
   }
 
-  private void parse(JsonParser json, Tape text) throws IOException {
+  /** Returns whether it reached the end, rather than a place where a new parser must start. */
+  private boolean parse(JsonParser json, Tape text) throws IOException {
     for (JsonToken token; (token = json.nextToken()) != null; start = null) {
       if (token == (inArray ? JsonToken.END_ARRAY : JsonToken.START_ARRAY)) {
         inArray = !inArray;
+        bareBracketLine = inArray ? json.currentTokenLocation().getLineNr() : 0;
         continue;
       }
+      bareBracketLine = 0;
       start = json.currentTokenLocation();
       long line = linesBefore + start.getLineNr();
       if (options.skipBadLines()) {
@@ -128,7 +135,8 @@ final class JsonDecoder implements Decoder {
         results.tolerate(e);
         if (token != JsonToken.START_OBJECT && !inArray) {
           // It may be the end of a line whose start is lost, so what follows it cannot be trusted.
-          throw new StreamReadException(json, "it is not an object");
+          skipToNextObject(text, e, line);
+          return false;
         }
         while (json.streamReadContext().getNestingDepth() > (inArray ? 1 : 0)) {
           json.nextToken();
@@ -137,6 +145,7 @@ final class JsonDecoder implements Decoder {
             e, text.toOffset(charsBefore + json.currentLocation().getCharOffset(), true));
       }
     }
+    return true;
   }
 
   private void accept(Fields reading, long line) throws IOException {
@@ -183,7 +192,7 @@ final class JsonDecoder implements Decoder {
     long faultLine = linesBefore + at.getLineNr();
     long line = start == null ? faultLine : linesBefore + start.getLineNr();
     String cause =
-        e instanceof UnexpectedEndOfInputException
+        e.getOriginalMessage().startsWith("Unexpected end-of-input")
             ? "it is cut short"
             : "%sat column %d: %s"
                 .formatted(
@@ -191,10 +200,14 @@ final class JsonDecoder implements Decoder {
                     at.getColumnNr(),
                     e.getOriginalMessage().replaceAll(JACKSON_DETAIL, ""));
     BadInputException fault = new BadInputException(line, "the JSON is broken: " + cause);
-    if (inArray) {
+    if (inArray && bareBracketLine != at.getLineNr()) {
       throw fault;
     }
     results.tolerate(fault);
+    skipToNextObject(text, fault, line);
+  }
+
+  private void skipToNextObject(Tape text, BadInputException fault, long line) throws IOException {
     int indent = start == null ? 0 : start.getColumnNr() - 1;
     text.toLine(line, false);
     StringBuilder skipped = new StringBuilder(text.toLine(line + 1, true));

@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
@@ -23,6 +24,8 @@ final class JsonObjects {
   private final Absences absences;
   private final List<FieldPath> timePaths;
   private final TextCache texts = new TextCache();
+  private final Numeral numeral = new Numeral();
+  private final boolean special;
   private final Fields reading = new Fields();
 
   private long line;
@@ -32,7 +35,8 @@ final class JsonObjects {
     this.options = options;
     this.timePaths = timePaths;
     this.results = results;
-    absences = new Absences(options.absent());
+    special = !options.types().equals(InputOptions.Types.DETECT);
+    absences = new Absences(options.types().absent());
   }
 
   /**
@@ -48,7 +52,7 @@ final class JsonObjects {
     for (String name; (name = json.nextName()) != null; ) {
       JsonToken token = json.nextToken();
       weigh(Results.FIELD_OVERHEAD_BYTES + check(name, text).length());
-      if (surveying && token.isScalarValue() && !holdsTime(name)) {
+      if (surveying && token.isScalarValue() && !holdsTime(name) && !(special && isNumber(name))) {
         skip(json, token, text);
       } else {
         add(json, token, name, text);
@@ -81,11 +85,12 @@ final class JsonObjects {
 
   private void add(JsonParser json, JsonToken token, String name, Tape text)
       throws BadInputException {
-    boolean special = absences.anyNamed() || !options.text().isEmpty();
     if (special && token.isScalarValue() && isAbsent(json, token)) {
       return;
     } else if (special && token.isScalarValue() && isText(name, token)) {
       reading.add(name, string(json, text));
+    } else if (special && token == JsonToken.VALUE_STRING && isNumber(name)) {
+      addQuotedNumber(name, string(json, text));
     } else if (token == JsonToken.VALUE_NUMBER_INT && fitsLong(json)) {
       reading.addLong(name, json.getLongValue());
     } else if (token == JsonToken.VALUE_NUMBER_FLOAT && Double.isFinite(json.getDoubleValue())) {
@@ -96,7 +101,26 @@ final class JsonObjects {
   }
 
   private boolean isText(String name, JsonToken token) {
-    return token != JsonToken.VALUE_NULL && options.text().contains(name);
+    return token != JsonToken.VALUE_NULL && options.types().text().contains(name);
+  }
+
+  private boolean isNumber(String name) {
+    return options.types().number().contains(name);
+  }
+
+  private void addQuotedNumber(String name, String quoted) throws BadInputException {
+    String text = quoted.strip();
+    if (text.isEmpty() || Absences.isMark(text)) {
+      return;
+    }
+    char[] chars = text.toCharArray();
+    int from = Numeral.afterLeadingZeros(chars, 0, chars.length);
+    DecimalMark mark = Objects.requireNonNullElse(options.table().decimal(), DecimalMark.POINT);
+    if (!numeral.read(chars, from, chars.length, mark)) {
+      throw Numeral.refuse(line, text, name);
+    } else if (!absences.isNamed(numeral.doubleValue())) {
+      reading.addNumber(name, numeral);
+    }
   }
 
   private boolean isAbsent(JsonParser json, JsonToken token) {

@@ -2,67 +2,54 @@ package dev.sluice.formats.input;
 
 import static dev.sluice.formats.input.BadInputException.quote;
 
-import dev.sluice.formats.input.Sample.Line;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Finds the header among titles, comments and lines of units.
- *
- * <p>The later rows of a sample show which columns are <em>typed</em>, that is, hold numbers or
- * times. A reading has values in those columns, where a header has words. The header is then the
- * row with the most names before the readings begin.
- */
+/** Works out a table's {@link Layout} from its start and from what the user says of it. */
 final class LayoutFinder {
   private static final int TOA5_HEADER_LINE = 2;
   private static final int TOA5_BODY_LINE = 5;
   private static final int MAX_UNIT_LINES = 3;
-  private static final int MAX_DETAIL_LINES = 60;
+  private static final Pattern HAS_DELIMITER = Pattern.compile("[,;:\\t^~]|  ");
 
+  private final InputOptions.Table given;
   private final Sample sample;
   private final List<Line> lines;
-  private final InputOptions.Table given;
-  private final BitSet typed = new BitSet();
-  private final int usualSize;
+  private final HeaderFinder headers;
   private final boolean toa5;
+  private final List<String> notices = new ArrayList<>();
 
-  private LayoutFinder(Head head, InputOptions.Table given) throws IOException {
-    this.given = given;
-    sample = Sample.of(head, given.delimiter());
-    lines = sample.lines();
-    usualSize = sample.usualSize();
-    toa5 = !lines.isEmpty() && lines.get(0).cell(0).equals("TOA5");
-    List<Line> tail = sample.tail();
-    for (int i = 0; i < usualSize; i++) {
-      int column = i;
-      long values = tail.stream().filter(line -> line.values().get(column)).count();
-      long words = tail.stream().filter(line -> line.hasWords(column)).count();
-      typed.set(i, values > 0 && values >= words);
-    }
+  private LayoutFinder(Head head, InputOptions options) throws IOException {
+    given = options.table();
+    sample = SeparatorFinder.find(head, given.delimiter());
+    lines = sample.lines;
+    headers = new HeaderFinder(sample, options.time().fields());
+    toa5 = !lines.isEmpty() && lines.get(0).cell(0).equals(Layout.TOA5);
   }
 
-  static Layout find(Head head, InputOptions.Table given) throws IOException {
-    return new LayoutFinder(head, given).layout();
+  static Layout find(Head head, InputOptions options) throws IOException {
+    return new LayoutFinder(head, options).layout();
   }
 
   /** Returns whether a pipe has brought enough to tell the layout: a header and a reading. */
-  static boolean hasReadings(Head head, InputOptions.Table given) throws IOException {
-    LayoutFinder finder = new LayoutFinder(head, given);
-    if (finder.sample.plain().isEmpty()) {
+  static boolean hasReadings(Head head, InputOptions options) throws IOException {
+    LayoutFinder finder = new LayoutFinder(head, options);
+    if (finder.sample.plain.isEmpty()) {
       return false;
     }
     Line last = finder.lines.get(finder.lines.size() - 1);
-    if (given.headerLine() != null && last.number() <= given.headerLine()) {
+    Integer headerLine = finder.given.headerLine();
+    if (headerLine != null && last.number() <= headerLine) {
       return false;
     }
     try {
       Layout layout = finder.layout();
       // One line of words below another may be a title's second, and has no value to say otherwise.
-      boolean mayBeTitle = finder.typed.isEmpty() && layout.names().size() != last.size();
+      boolean mayBeTitle = layout.typed().isEmpty() && layout.names().size() != last.size();
       return last.number() >= layout.bodyLine() && !mayBeTitle;
     } catch (BadInputException e) {
       return finder.lines.size() > 1;
@@ -71,42 +58,32 @@ final class LayoutFinder {
 
   private Layout layout() throws BadInputException {
     Line header = header();
-    List<String> notices = new ArrayList<>();
-    List<List<String>> headings = new ArrayList<>();
-    long bodyLine = 1;
+    List<Line> titles = List.of();
+    List<Line> headings = new ArrayList<>();
     if (header != null) {
-      noteTitles(header, notices);
-      headings.add(header.cells());
-      bodyLine = header.lastNumber() + 1;
-      for (Line units : unitsBelow(header)) {
-        headings.add(units.cells());
-        bodyLine = units.lastNumber() + 1;
-        if (!toa5 && !units.comment()) {
-          notices.add(
-              "line %1$d is taken for units, and left out; if it is a reading, give --body %1$d"
-                  .formatted(units.number()));
-        }
-      }
+      titles = sample.plain.stream().filter(line -> line.number() < header.number()).toList();
+      noteTitles(titles, header);
+      headings.add(header);
+      headings.addAll(unitsBelow(header));
     }
-    bodyLine = given.bodyLine() != null ? given.bodyLine() : toa5 ? TOA5_BODY_LINE : bodyLine;
+    long bodyLine = headings.isEmpty() ? 1 : headings.get(headings.size() - 1).lastNumber() + 1;
     List<String> names = new ArrayList<>(given.columns());
     int leastCells = names.size();
     if (header != null && names.isEmpty()) {
       names.addAll(namesOf(header));
-      if (hasRowNames(header, bodyLine)) {
-        names.add(0, "row_name");
-      }
       leastCells = names.size();
       IntStream.range(header.cells().size(), header.size()).forEach(unused -> names.add(""));
     }
     return new Layout(
-        sample.separator(),
+        sample.separator,
         Names.distinct(names),
         leastCells,
         header == null ? 0 : header.number(),
-        bodyLine,
-        typed,
-        headings,
+        given.bodyLine() != null ? given.bodyLine() : toa5 ? TOA5_BODY_LINE : bodyLine,
+        sample.typed,
+        sample.timeColumn,
+        titles.stream().filter(line -> !headers.isReading(line)).map(Line::cells).toList(),
+        headings.stream().map(Line::cells).toList(),
         notices);
   }
 
@@ -114,7 +91,7 @@ final class LayoutFinder {
     if (given.headerLine() == null && !given.columns().isEmpty()) {
       return null;
     } else if (given.headerLine() == null && !toa5) {
-      return guessHeader();
+      return headers.find();
     }
     int number = given.headerLine() != null ? given.headerLine() : TOA5_HEADER_LINE;
     return lines.stream()
@@ -123,161 +100,83 @@ final class LayoutFinder {
         .orElseThrow(() -> new BadInputException(number, "there is no header on it"));
   }
 
-  private Line guessHeader() throws BadInputException {
-    if (lines.isEmpty()) {
-      throw new BadInputException(1, "there is no header; is the line too long, or a quote open?");
-    }
-    Line best = null;
-    boolean readingsBegan = false;
-    for (int i = 0; i < lines.size() && !(readingsBegan && i > MAX_DETAIL_LINES); i++) {
-      Line line = lines.get(i);
-      // Details such as "Serial,1234" pass for readings, but a gap parts them from the header.
-      boolean afterGap = i > 0 && line.number() > lines.get(i - 1).lastNumber() + 1;
-      if (isReading(line)) {
-        readingsBegan |= i + 1 == lines.size() || isReading(lines.get(i + 1));
-      } else if ((afterGap || !readingsBegan) && isBetterHeader(line, best, afterGap)) {
-        best = line;
+  private List<String> namesOf(Line header) {
+    List<String> names = headers.namesOf(header);
+    if (headers.lacksRowName(header)) {
+      names.add(0, "row_name");
+      if (!header.firstQuoted()) {
+        notices.add(
+            "the header is a cell short, so the first cell of each row is taken for its name, as in"
+                + " R; --header LINE with --columns overrides that");
       }
+    } else if (names.size() == 1
+        && given.delimiter() == null
+        && HAS_DELIMITER.matcher(names.get(0)).find()) {
+      notices.add(
+          "each line is read as one cell, named %s; if it holds several, see --delimiter"
+              .formatted(quote(names.get(0))));
     }
-    if (best == null || (lines.size() == 1 && !best.values().isEmpty())) {
-      long first = sample.plain().isEmpty() ? 1 : sample.plain().get(0).number();
-      throw new BadInputException(
-          first,
-          "it looks like a reading, not a header; name the columns with --columns A,B,C,"
-              + " or give --header "
-              + first);
-    }
-    return best;
-  }
-
-  private boolean isBetterHeader(Line line, @Nullable Line best, boolean afterGap) {
-    if (line.comment() && !sample.plain().isEmpty() && namesOf(line).size() != usualSize) {
-      return false;
-    } else if (best == null) {
-      return true;
-    } else if (looksLikeUnits(line) || line.cells().equals(best.cells())) {
-      return false;
-    } else if (line.comment()) {
-      return best.comment() && !namesOf(line).stream().anyMatch(Looks::likeUnit);
-    } else if (best.comment()) {
-      return words(line) > 0;
-    } else if (words(line) == 0) {
-      // With no typed column to go by, only a row that is too short for the table gives way.
-      return countNames(line) > countNames(best)
-          && (best.size() < usualSize - 1 || best.cells().size() == 1)
-          && line.values().isEmpty();
-    }
-    int more = countNames(line) - countNames(best);
-    boolean whole = best.size() >= usualSize && best.cells().stream().noneMatch(String::isEmpty);
-    boolean repeatsNames = whole && best.cells().size() == line.cells().size();
-    return (more > 0 && (!repeatsNames || line.values().isEmpty()))
-        || (more == 0 && line.values().isEmpty() && (afterGap || best.cell(0).endsWith(":")));
+    return names;
   }
 
   private List<Line> unitsBelow(Line header) {
     List<Line> units = new ArrayList<>();
+    Integer bodyLine =
+        given.bodyLine() == null && toa5 ? (Integer) TOA5_BODY_LINE : given.bodyLine();
     for (Line line : lines.subList(lines.indexOf(header) + 1, lines.size())) {
-      boolean isUnits =
-          given.bodyLine() != null
-              ? line.number() < given.bodyLine()
-              : toa5
-                  ? line.number() < TOA5_BODY_LINE
-                  : units.size() < MAX_UNIT_LINES && isUnits(line);
-      if (!isUnits) {
+      if (bodyLine != null
+          ? line.number() >= bodyLine
+          : units.size() == MAX_UNIT_LINES || !isUnits(line)) {
         break;
       }
       units.add(line);
+      if (bodyLine == null && !line.comment() && !line.isRule()) {
+        notices.add(
+            "line %1$d is taken for units, and left out; if it is a reading, give --body %1$d"
+                .formatted(line.number()));
+      }
     }
     return units;
   }
 
   private boolean isUnits(Line line) {
-    if (line.cells().stream().allMatch(cell -> cell.matches("[-=+: ]*") && cell.length() != 1)) {
-      return line.cells().stream().anyMatch(cell -> cell.length() > 3);
+    if (line.isRule() || sample.looksLikeUnits(line)) {
+      return true;
     }
-    long kinds = typed.stream().filter(line::hasWords).mapToObj(line::cell).distinct().count();
-    return looksLikeUnits(line) || (line.values().isEmpty() && kinds > 1);
+    long kinds =
+        sample.typed.stream().filter(line::hasWords).mapToObj(line::cell).distinct().count();
+    // Words in place of values are a reading's if it has a time, so a row with none is no reading.
+    return line.values().isEmpty()
+        && kinds > (sample.timeColumn >= 0 ? 0 : 1)
+        && !sample.sharesLabel(line);
   }
 
-  private boolean looksLikeUnits(Line line) {
-    List<String> said =
-        (typed.isEmpty() ? IntStream.range(0, line.cells().size()) : typed.stream())
-            .filter(line::hasWords)
-            .mapToObj(line::cell)
-            .toList();
-    // Among words alone, a letter such as A or m is more likely a label.
-    long units =
-        said.stream()
-            .filter(cell -> Looks.likeUnit(cell) && !(typed.isEmpty() && cell.matches("\\w+")))
-            .count();
-    return line.values().isEmpty() && units > 0 && 2 * units >= said.size();
-  }
-
-  private void noteTitles(Line header, List<String> notices) throws BadInputException {
+  private void noteTitles(List<Line> above, Line header) throws BadInputException {
     if (given.headerLine() != null || toa5) {
       return;
     }
     List<Line> titles =
-        sample.plain().stream()
-            .filter(line -> line.number() < header.number() && !line.cell(0).startsWith("sep="))
-            .toList();
+        above.stream().filter(line -> !line.cell(0).startsWith("sep=") && !line.isRule()).toList();
     List<Line> readings =
-        titles.stream().filter(line -> isReading(line) && line.values().cardinality() > 1).toList();
-    if (readings.size() > 1) {
+        titles.stream()
+            .filter(line -> headers.isReading(line) && line.values().cardinality() > 1)
+            .toList();
+    if (readings.size() > 1 && !(headers.namesTimeFields(header) && isOnlyHeader(header, titles))) {
       throw new BadInputException(
           readings.get(0).number(),
           "it looks like a reading, but line %d looks like the header; say which is with --header"
               .formatted(header.number()));
     } else if (!titles.isEmpty()) {
+      String start = String.join(" ", titles.get(0).cells()).strip();
       notices.add(
           "the header is taken to be line %d, and what is above it, from %s, is left out; %s"
-              .formatted(
-                  header.number(), quote(titles.get(0).cell(0)), "--header LINE overrides that"));
+              .formatted(header.number(), quote(start), "--header LINE overrides that"));
     }
   }
 
-  /**
-   * R leaves the first column's name out. It quotes the cells, which a stray delimiter does not.
-   */
-  private boolean hasRowNames(Line header, long bodyLine) {
-    List<Line> body = sample.plain().stream().filter(line -> line.number() >= bodyLine).toList();
-    boolean spaced = sample.separator().delimiter() <= ' ';
-    return !header.comment()
-        && header.size() == usualSize - 1
-        && body.stream().anyMatch(line -> line.cells().size() == usualSize)
-        && body.stream().map(line -> line.cell(0)).distinct().count() == body.size()
-        && body.stream()
-            .allMatch(
-                line ->
-                    !Looks.likeTime(line.cell(0))
-                        && (line.firstQuoted()
-                            ? header.firstQuoted()
-                            : spaced && header.size() > 1));
-  }
-
-  private List<String> namesOf(Line line) {
-    List<String> names = new ArrayList<>(line.cells());
-    if (line.comment()) {
-      String first = names.get(0).replaceFirst("^#+\\s*", "");
-      if (!first.isEmpty()) {
-        names.set(0, first);
-      } else if (sample.separator().isAligned() || names.size() == usualSize + 1) {
-        names.remove(0);
-      }
-    }
-    return names;
-  }
-
-  private boolean isReading(Line line) {
-    return !line.comment() && typed.stream().filter(line.values()::get).count() > words(line);
-  }
-
-  /** Returns how many typed columns have words in this row. */
-  private long words(Line line) {
-    return typed.stream().filter(line::hasWords).count();
-  }
-
-  private static int countNames(Line line) {
-    return (int) line.cells().stream().filter(cell -> !cell.isEmpty()).distinct().count();
+  /** Returns whether the rows above are a table of something else, under names of its own. */
+  private boolean isOnlyHeader(Line header, List<Line> titles) {
+    return !headers.isReading(titles.get(0))
+        && titles.stream().noneMatch(line -> line.cell(0).equals(header.cell(0)));
   }
 }

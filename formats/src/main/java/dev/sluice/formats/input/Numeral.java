@@ -49,6 +49,22 @@ final class Numeral {
     return at > start && (start > from || first != '0' || at - start == 1);
   }
 
+  /** Returns where a range of characters starts once the zeros before another digit are cut. */
+  static int afterLeadingZeros(char[] text, int from, int to) {
+    int at = from;
+    while (at + 1 < to && text[at] == '0' && isDigit(text[at + 1])) {
+      at++;
+    }
+    return at;
+  }
+
+  static BadInputException refuse(long line, String text, String field) {
+    return new BadInputException(
+        line,
+        "%s in %s is no number; if it stands for no value, name it with --absent"
+            .formatted(BadInputException.quote(text), BadInputException.quote(field)));
+  }
+
   boolean isInteger() {
     return integer;
   }

@@ -4,9 +4,12 @@ import dev.sluice.formats.time.TimeParser;
 import dev.sluice.readings.BatchBuilder;
 import java.io.IOException;
 import java.time.DateTimeException;
+import java.time.ZoneOffset;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** What every format shares once a record is parsed: its time, its limits, and where it goes. */
 final class Results {
@@ -14,6 +17,9 @@ final class Results {
   static final int FIELD_OVERHEAD_BYTES = 128;
 
   private static final int MAX_NOTICES = 20;
+  private static final Pattern ZONE_IN_NAME =
+      Pattern.compile(
+          "(GMT|UTC) ?[-+](?=[0:]*[1-9])[\\d:]+|\\b([CEMP][SD]T|[CEW]ES?T|LST|(?i:local))\\b");
 
   private final InputOptions options;
   private final InputListener listener;
@@ -48,6 +54,10 @@ final class Results {
     if (builder.size() > 0) {
       listener.readings(builder.build());
     }
+  }
+
+  boolean hasTimes() {
+    return !options.time().fields().isEmpty();
   }
 
   /** Reads the next reading's time. */
@@ -101,8 +111,21 @@ final class Results {
     if (doubt.isPresent()) {
       throw new BadInputException(doubt.get());
     }
+    times.oddCount().ifPresent(this::notice);
+    noteZoneInName();
     times.rewind();
     surveying = false;
+  }
+
+  /** Some loggers name their zone only in the header, as in "Date Time, GMT-05:00". */
+  private void noteZoneInName() {
+    InputOptions.Time time = options.time();
+    Matcher named = ZONE_IN_NAME.matcher(String.join(" ", time.fields()));
+    if (time.zone().equals(ZoneOffset.UTC) && named.find()) {
+      notice(
+          "times that name no zone are read as UTC, though their field's name says %s; see --zone"
+              .formatted(named.group()));
+    }
   }
 
   void finish() throws IOException {

@@ -21,6 +21,7 @@ final class Row extends CsvCallbackHandler<Row> {
 
   private final Separator separator;
   private final boolean aligned;
+  private final boolean wideGaps;
   private char[] chars = new char[1024];
   private int[] bounds = new int[65];
   private boolean[] quoted = new boolean[64];
@@ -29,10 +30,15 @@ final class Row extends CsvCallbackHandler<Row> {
   private long linesBefore;
   private long line;
   private boolean quoteAfterBlank;
+  private boolean padded;
+
+  // With wide gaps: whether the next word, if only one space comes first, joins the last cell.
+  private boolean cellIsOpen;
 
   Row(Separator separator) {
     this.separator = separator;
     this.aligned = separator.isAligned();
+    this.wideGaps = separator.wideGaps();
   }
 
   /** Starts a parser that refills this row at each step, passing over empty lines. */
@@ -56,7 +62,13 @@ final class Row extends CsvCallbackHandler<Row> {
 
   /** Returns the line on which the row ends. */
   long lastLine() {
-    return line + cells().stream().mapToLong(cell -> (cell + " ").lines().count() - 1).sum();
+    long last = line;
+    for (int i = 0; i < length(); i++) {
+      if (chars[i] == '\r' || (chars[i] == '\n' && (i == 0 || chars[i - 1] != '\r'))) {
+        last++;
+      }
+    }
+    return last;
   }
 
   int size() {
@@ -94,6 +106,20 @@ final class Row extends CsvCallbackHandler<Row> {
     return filledSize > 0 && end(0) > 0 && chars[0] == '#' && !quoted[0];
   }
 
+  /** Returns whether a cell starts with a digit, perhaps after a sign or a point. */
+  boolean startsAsNumber(int cell) {
+    int at = start(cell);
+    if (at + 1 < end(cell) && (chars[at] == '-' || chars[at] == '+' || chars[at] == '.')) {
+      at++;
+    }
+    return at < end(cell) && chars[at] >= '0' && chars[at] <= '9';
+  }
+
+  /** Returns whether a blank follows one of the row's delimiters. */
+  boolean isPadded() {
+    return padded;
+  }
+
   /** Returns whether any cell so far had blanks before an opening quote. */
   boolean sawQuoteAfterBlank() {
     return quoteAfterBlank;
@@ -129,6 +155,8 @@ final class Row extends CsvCallbackHandler<Row> {
     line = linesBefore + startingLineNumber;
     size = 0;
     filledSize = 0;
+    padded = false;
+    cellIsOpen = false;
   }
 
   @Override
@@ -138,20 +166,27 @@ final class Row extends CsvCallbackHandler<Row> {
     if (!inQuotes) {
       while (from < to && isBlank(buffer[from])) {
         from++;
+        padded |= size > 0;
         quoteAfterBlank |= from < to && buffer[from] == '"';
       }
       while (from < to && isBlank(buffer[to - 1])) {
         to--;
       }
       if (aligned && from == to) {
+        cellIsOpen = false;
         return;
       }
     }
     int at = bounds[size];
-    if (size == quoted.length || at + to - from > chars.length) {
-      grow(at + to - from);
+    if (size == quoted.length || at + to - from >= chars.length) {
+      grow(at + to - from + 1);
     }
     char[] into = chars;
+    if (cellIsOpen && !inQuotes) {
+      into[at++] = ' ';
+      size--;
+    }
+    cellIsOpen = wideGaps && !inQuotes;
     for (int i = from; i < to; i++) {
       into[at++] = buffer[i];
     }

@@ -11,178 +11,158 @@ import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
-/** The first rows of a table, split at one separator. */
-record Sample(Separator separator, List<Line> lines) {
-  /** Rows to sample, comments apart. */
-  private static final int ROWS = 200;
-
+/**
+ * The first rows of a table, split at one separator, and the shape of its readings.
+ *
+ * <p>The shape is taken from the <em>tail</em>: the later rows, which are readings even if the
+ * earlier are titles. A column is <em>typed</em> if the tail mostly has numbers or times in it.
+ */
+final class Sample {
+  private static final int MAX_ROWS = 1000;
+  private static final int MAX_CELLS = 4000;
+  private static final int MIN_ROWS = 100;
   private static final int MAX_BROKEN_ROWS = 20;
 
-  // A tie goes to the earlier: a comma is the likeliest to be part of a name or a number.
-  private static final List<Character> DELIMITERS = List.of('\t', ';', '|', ',');
-  private static final Pattern DECLARED = Pattern.compile("(?i)\"?sep=(.)\"?[,;]*\\R");
+  final Separator separator;
+  final List<Line> lines;
 
-  /**
-   * A row that is not empty.
-   *
-   * @param cells stripped of blanks, and without empty ones at the end
-   * @param size the number of cells as written
-   * @param values the cells that look like a number, a date or a time
-   */
-  record Line(
-      long number,
-      long lastNumber,
-      List<String> cells,
-      int size,
-      BitSet values,
-      boolean comment,
-      boolean firstQuoted) {
-    String cell(int column) {
-      return column < cells.size() ? cells.get(column) : "";
+  /** The rows that are no comments. */
+  final List<Line> plain;
+
+  final List<Line> tail;
+
+  /** The number of cells that most of the tail has. */
+  final int usualSize;
+
+  /** The number of cells up to the last that some row of the usual size fills. */
+  final int filledSize;
+
+  final BitSet typed = new BitSet();
+
+  /** The first column that holds only dates or times, or -1. */
+  final int timeColumn;
+
+  private Sample(Separator separator, List<Line> lines) {
+    this.separator = separator;
+    this.lines = lines;
+    plain = lines.stream().filter(line -> !line.comment()).toList();
+    tail = tailOf(plain);
+    usualSize =
+        tail.stream()
+            .map(Line::size)
+            .collect(groupingBy(identity(), counting()))
+            .entrySet()
+            .stream()
+            .max(
+                Map.Entry.<Integer, Long>comparingByValue()
+                    .thenComparing(Map.Entry.comparingByKey()))
+            .map(Map.Entry::getKey)
+            .orElse(0);
+    List<Line> usual = tail.stream().filter(line -> line.size() == usualSize).toList();
+    filledSize = usual.stream().mapToInt(line -> line.cells().size()).max().orElse(0);
+    for (int i = 0; i < usualSize; i++) {
+      int column = i;
+      long values = usual.stream().filter(line -> line.values().get(column)).count();
+      long words = usual.stream().filter(line -> line.hasWords(column)).count();
+      typed.set(i, values > 0 && values >= words);
     }
-
-    /** Returns whether a cell holds words: neither a value nor the lack of one. */
-    boolean hasWords(int column) {
-      return !values.get(column) && !cell(column).isEmpty() && !Absences.isMark(cell(column));
-    }
+    timeColumn = typed.stream().filter(i -> holdsTimes(usual, i)).findFirst().orElse(-1);
   }
 
-  /** Splits the head at the given delimiter, else at the one that makes the best table of it. */
-  static Sample of(Head head, @Nullable Character delimiter) throws IOException {
-    Matcher declared = DECLARED.matcher(head.text());
-    if (delimiter != null) {
-      return split(head, delimiter);
-    } else if (declared.lookingAt() && declared.group(1).charAt(0) != '"') {
-      return split(head, declared.group(1).charAt(0));
-    }
-    Sample best = null;
-    double bestScore = 0;
-    for (char candidate : DELIMITERS) {
-      if (head.text().indexOf(candidate) >= 0) {
-        Sample sample = split(head, candidate);
-        double score = sample.score();
-        if (score > bestScore) {
-          best = sample;
-          bestScore = score;
-        }
-      }
-    }
-    if (best != null && best.usualSize() > 1 && best.splitsHeader()) {
-      return best;
-    }
-    Sample aligned = split(head, ' ');
-    if (aligned.isAlignedTable()) {
-      return aligned;
-    }
-    return best != null ? best : split(head, ',');
-  }
-
-  /** Returns the rows that are no comments. */
-  List<Line> plain() {
-    return lines.stream().filter(line -> !line.comment()).toList();
-  }
-
-  /** Returns the later rows, which are readings even if the earlier are titles. */
-  List<Line> tail() {
-    List<Line> plain = plain();
-    return plain.subList(
-        plain.size() <= 3 ? Math.max(0, plain.size() - 1) : plain.size() / 2, plain.size());
-  }
-
-  /** Returns the number of cells that most of the later rows have. */
-  int usualSize() {
-    return tail().stream()
-        .map(Line::size)
-        .collect(groupingBy(identity(), counting()))
-        .entrySet()
-        .stream()
-        .max(Map.Entry.<Integer, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
-        .map(Map.Entry::getKey)
-        .orElse(0);
-  }
-
-  /**
-   * Adds the shares of rows that are split, of rows of the usual size, and of cells with values.
-   */
-  private double score() {
-    List<Line> plain = plain();
-    int usual = usualSize();
-    double split = plain.stream().filter(line -> line.size() > 1).count();
-    double even = usual > 1 ? plain.stream().filter(line -> line.size() == usual).count() : 0;
-    double values =
-        plain.stream().mapToDouble(l -> 1.0 * l.values().cardinality() / l.size()).sum();
-    return split == 0 ? 0 : (split + even + values) / plain.size();
-  }
-
-  /** Returns false where only the readings are split, as by their decimal commas. */
-  private boolean splitsHeader() {
-    return lines.stream().anyMatch(line -> line.size() > 1 && line.values().isEmpty())
-        || lines.get(0).size() > 1;
-  }
-
-  /** Spaces also part the words of one column, so they count only between several values. */
-  private boolean isAlignedTable() {
-    int usual = usualSize();
-    List<Line> tail = tail();
-    return usual > 1
-        && 2 * tail.stream().filter(line -> !line.values().isEmpty()).count() > tail.size()
-        && (!tail.stream().allMatch(line -> Looks.likeValue(String.join(" ", line.cells())))
-            || tail.stream().noneMatch(line -> Looks.likeTime(line.cell(0))));
-  }
-
-  private static Sample split(Head head, char delimiter) throws IOException {
-    return split(head, new Separator(delimiter, false));
-  }
-
-  private static Sample split(Head head, Separator separator) throws IOException {
+  static Sample of(Head head, Separator separator) throws IOException {
     List<Line> lines = new ArrayList<>();
     Row row = new Row(separator);
     Tape text = new Tape(head.lines(), true);
     Iterator<Row> parser = row.parse(text, 1);
-    for (int plain = 0, broken = 0; plain < ROWS && broken < MAX_BROKEN_ROWS; ) {
+    int rows = 0;
+    int cells = 0;
+    int broken = 0;
+    while (rows < (cells < MAX_CELLS ? MAX_ROWS : MIN_ROWS) && broken < MAX_BROKEN_ROWS) {
       try {
         if (!parser.hasNext()) {
           break;
         }
-        Line line = lineOf(parser.next());
+        Line line = Line.of(parser.next());
         lines.add(line);
-        plain += line.comment() ? 0 : 1;
+        rows += line.comment() ? 0 : 1;
+        cells += line.comment() ? 0 : line.size();
       } catch (CsvParseException e) {
         // Stray quotes, as in a title or with the wrong delimiter: the line counts as one cell.
         long number = row.line();
         text.toLine(number, false);
-        String whole = text.toLine(number + 1, true);
-        lines.add(
-            new Line(
-                number, number, List.of(whole), 1, new BitSet(), whole.startsWith("#"), false));
+        lines.add(Line.whole(number, text.toLine(number + 1, true)));
         text.restart();
         parser = row.parse(text, number + 1);
         broken++;
       }
     }
-    boolean padded = row.sawQuoteAfterBlank() && separator.delimiter() > ' ';
-    return padded && !separator.paddedQuotes()
-        ? split(head, new Separator(separator.delimiter(), true))
+    return row.sawQuoteAfterBlank() && !separator.isAligned() && !separator.paddedQuotes()
+        ? of(head, separator.withPaddedQuotes())
         : new Sample(separator, lines);
   }
 
-  private static Line lineOf(Row row) {
-    List<String> cells = row.cells().stream().limit(row.filledSize()).map(String::strip).toList();
-    BitSet values = new BitSet();
-    for (int i = 0; i < cells.size(); i++) {
-      values.set(i, Looks.likeValue(cells.get(i)));
-    }
-    return new Line(
-        row.line(),
-        row.lastLine(),
-        cells,
-        row.size(),
-        values,
-        row.startsWithHash(),
-        row.isQuoted(0));
+  /** Returns how many typed columns have a value in this row. */
+  long values(Line line) {
+    return typed.stream().filter(line.values()::get).count();
+  }
+
+  /** Returns how many typed columns have words in this row. */
+  long words(Line line) {
+    return typed.stream().filter(line::hasWords).count();
+  }
+
+  /** Returns whether a row has a label, such as a site's name, that the readings have too. */
+  boolean sharesLabel(Line line) {
+    return IntStream.range(0, usualSize)
+        .filter(i -> !typed.get(i) && line.hasWords(i))
+        .anyMatch(
+            i ->
+                tail.stream()
+                    .anyMatch(
+                        other ->
+                            other.number() > line.number()
+                                && values(other) > 0
+                                && other.cell(i).equals(line.cell(i))));
+  }
+
+  /** Returns whether a row is like the line of units that many loggers put below the names. */
+  boolean looksLikeUnits(Line line) {
+    List<String> said =
+        (typed.isEmpty() ? IntStream.range(0, line.cells().size()) : typed.stream())
+            .filter(line::hasWords)
+            .mapToObj(line::cell)
+            .toList();
+    // Among words alone, a letter such as A or m is more likely a label.
+    long units =
+        said.stream()
+            .filter(cell -> Looks.likeUnit(cell) && !(typed.isEmpty() && cell.matches("\\w+")))
+            .count();
+    // A count has the unit 1.
+    return line.values().stream().allMatch(i -> i > 0 && line.cell(i).equals("1"))
+        && units > line.values().cardinality() / 2
+        && 2 * units >= said.size();
+  }
+
+  /** Rows without a value are titles or footnotes, unless the table ends in more of them. */
+  private static List<Line> tailOf(List<Line> plain) {
+    List<Line> valued = plain.stream().filter(line -> !line.values().isEmpty()).toList();
+    List<Line> unlabelled =
+        valued.stream()
+            .filter(
+                line -> !Looks.likeSummaryLabel(line.cell(0)) && !line.cell(0).equals(Layout.TOA5))
+            .toList();
+    boolean byValues =
+        !valued.isEmpty()
+            && valued.size() >= plain.size() - 1 - plain.lastIndexOf(valued.get(valued.size() - 1));
+    List<Line> rows = !byValues ? plain : unlabelled.isEmpty() ? valued : unlabelled;
+    return rows.subList(rows.size() / 2, rows.size());
+  }
+
+  private static boolean holdsTimes(List<Line> rows, int column) {
+    return rows.stream()
+        .filter(line -> line.values().get(column))
+        .allMatch(line -> Looks.likeTime(line.cell(column)));
   }
 }

@@ -5,8 +5,19 @@ package dev.sluice.formats.input;
  *
  * @param delimiter a space stands for any run of them
  * @param paddedQuotes whether blanks may lie between a delimiter and a quote
+ * @param wideGaps whether it takes two spaces, so that a cell may hold single ones
  */
-record Separator(char delimiter, boolean paddedQuotes) {
+record Separator(char delimiter, boolean paddedQuotes, boolean wideGaps) {
+  static final Separator WIDE_GAPS = new Separator(' ', false, true);
+
+  static Separator at(char delimiter) {
+    return new Separator(delimiter, false, false);
+  }
+
+  Separator withPaddedQuotes() {
+    return new Separator(delimiter, true, wideGaps);
+  }
+
   boolean isAligned() {
     return delimiter == ' ';
   }
@@ -17,7 +28,7 @@ record Separator(char delimiter, boolean paddedQuotes) {
       case ';' -> "semicolons";
       case '\t' -> "tabs";
       case '|' -> "bars";
-      case ' ' -> "spaces";
+      case ' ' -> wideGaps ? "two or more spaces" : "spaces";
       default -> "'" + delimiter + "'";
     };
   }

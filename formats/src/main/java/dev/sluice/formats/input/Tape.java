@@ -47,7 +47,8 @@ final class Tape extends Reader {
   }
 
   /** Makes reading go on from the mark. */
-  void restart() {
+  void restart() throws IOException {
+    finishLineEnding();
     position = mark;
   }
 
@@ -74,9 +75,7 @@ final class Tape extends Reader {
 
   /** Returns whether the text ends at the mark, or goes on with {@code c} after a few blanks. */
   boolean endsOrStartsWith(char c, int mostBlanks) throws IOException {
-    if (afterReturn && (mark < end || fill()) && chars[mark] == '\n') {
-      step();
-    }
+    finishLineEnding();
     for (int ahead = 0; ahead <= mostBlanks; ahead++) {
       if (mark + ahead == end && !fill()) {
         return ahead == 0;
@@ -103,6 +102,13 @@ final class Tape extends Reader {
   /** Does nothing: a parser that is replaced must not end the text. */
   @Override
   public void close() {}
+
+  /** Moves the mark past the second half of a CR LF, which a parser would count as a line. */
+  private void finishLineEnding() throws IOException {
+    if (afterReturn && (mark < end || fill()) && chars[mark] == '\n') {
+      step();
+    }
+  }
 
   private char step() {
     char c = chars[mark++];

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
+import de.siegmar.fastcsv.writer.QuoteStrategy;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -22,7 +23,11 @@ final class CsvGrid implements Grid {
   private int headerWidth;
 
   CsvGrid(OutputStream out, Consumer<String> notices) {
-    this.csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(out, UTF_8);
+    this.csv =
+        CsvWriter.builder()
+            .quoteStrategy(new LoneEmptyCell())
+            .lineDelimiter(LineDelimiter.LF)
+            .build(out, UTF_8);
     this.notices = notices;
   }
 
@@ -61,6 +66,14 @@ final class CsvGrid implements Grid {
     csv.writeRecord(
         names.stream().map(name -> META_NAME.matcher(name).matches() ? name : text(name)).toList());
     headerWidth = names.size();
+  }
+
+  /** Quotes an empty cell if it is its row's only one: readers pass over an empty line. */
+  private final class LoneEmptyCell implements QuoteStrategy {
+    @Override
+    public boolean quoteEmpty(int line, int column) {
+      return headerWidth == 1;
+    }
   }
 
   private static String text(@Nullable Object value) {

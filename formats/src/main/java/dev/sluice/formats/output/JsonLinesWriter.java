@@ -8,6 +8,7 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
+import java.util.BitSet;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.exc.JacksonIOException;
 import tools.jackson.core.io.SerializedString;
@@ -21,6 +22,9 @@ final class JsonLinesWriter implements RowWriter {
   private final byte[] timeScratch = new byte[IsoTime.MAX_LENGTH];
   private Batch named = Batch.EMPTY;
   private SerializedString[] names = {};
+
+  // A SerializedString throws on half of a pair, which JSON allows.
+  private final BitSet hasSurrogates = new BitSet();
 
   JsonLinesWriter(OutputStream out) {
     json = JsonValues.generator(new BufferedOutputStream(out, BUFFER_BYTES));
@@ -39,7 +43,7 @@ final class JsonLinesWriter implements RowWriter {
       for (int i = 0; i < batch.width(); i++) {
         Column column = batch.column(i);
         if (column.kind(row) != Kind.ABSENT) {
-          json.writeName(names[i]);
+          writeName(i);
           writeCell(column, row);
         }
       }
@@ -55,6 +59,14 @@ final class JsonLinesWriter implements RowWriter {
       json.flush();
     } catch (JacksonIOException e) {
       throw e.getCause();
+    }
+  }
+
+  private void writeName(int column) {
+    if (hasSurrogates.get(column)) {
+      json.writeName(names[column].getValue());
+    } else {
+      json.writeName(names[column]);
     }
   }
 
@@ -76,6 +88,7 @@ final class JsonLinesWriter implements RowWriter {
     for (int i = 0; i < batch.width(); i++) {
       if (names[i] == null || !names[i].getValue().equals(batch.name(i))) {
         names[i] = new SerializedString(batch.name(i));
+        hasSurrogates.set(i, batch.name(i).chars().anyMatch(c -> Character.isSurrogate((char) c)));
       }
     }
     named = batch;

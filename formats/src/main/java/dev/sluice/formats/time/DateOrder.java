@@ -11,7 +11,7 @@ enum DateOrder {
   YEAR_FIRST(0, 1, 2);
 
   /** As in POSIX, two digits from this up are a year of the 1900s. */
-  private static final int PIVOT_YEAR = 69;
+  static final int PIVOT_YEAR = 69;
 
   private final int yearAt;
   private final int monthAt;

@@ -23,6 +23,14 @@ public final class TimeParser {
   private static final Pattern PACKED_DATE =
       Pattern.compile("(19|20)\\d\\d(0[1-9]|1[0-2])[0-3]\\d(\\d{4}|\\d{6})?");
 
+  private static final Pattern PACKED_HOUR =
+      Pattern.compile("(19|20)\\d\\d(0[1-9]|1[0-2])(0[1-9]|[12]\\d|3[01])([01]\\d|2[0-3])");
+
+  /**
+   * The start of 2000. A count that comes before it is more likely a year, or a logger's uptime.
+   */
+  private static final long LIKELY_FROM_NANOS = 946_684_800 * Nanos.SECOND;
+
   private final ZoneId zone;
   private final @Nullable NumericTime unit;
   private final @Nullable TimePattern pattern;
@@ -31,6 +39,7 @@ public final class TimeParser {
 
   // Once a number has been a count since the epoch, the later ones cannot be anything else.
   private boolean counting;
+  private @Nullable String oddCount;
 
   private TimeParser(ZoneId zone, @Nullable NumericTime unit, @Nullable TimePattern pattern) {
     this.zone = zone;
@@ -99,6 +108,11 @@ public final class TimeParser {
     return Optional.ofNullable(written.doubt());
   }
 
+  /** Returns, for the user, why the first number may be no count since the epoch, if it may. */
+  public Optional<String> oddCount() {
+    return Optional.ofNullable(oddCount);
+  }
+
   /** Returns how many times fell in an hour that the zone's clocks showed twice. */
   public long repeatedHourTimes() {
     return clock.repeatedHourTimes();
@@ -141,7 +155,18 @@ public final class TimeParser {
           "it could be a spreadsheet's days or seconds since 1970;"
               + " give --time-format spreadsheet or --time-format seconds");
     }
+    if (!counting && PACKED_HOUR.matcher(text).matches()) {
+      throw new DateTimeException(
+          "it could be a date and an hour, or seconds since 1970;"
+              + " give --time-format yyyyMMddHH or --time-format seconds");
+    }
+    long time = NumericTime.bySize(count.doubleValue()).toEpoch(count, clock);
+    if (!counting && time < LIKELY_FROM_NANOS) {
+      oddCount =
+          "the time '%s' is counted from 1970, which gives %s; --time-format overrides that"
+              .formatted(text, IsoTime.format(time));
+    }
     counting = true;
-    return NumericTime.bySize(count.doubleValue()).toEpoch(count, clock);
+    return time;
   }
 }

@@ -14,21 +14,35 @@ import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Reads times by a {@link DateTimeFormatter} pattern, strictly: February has no 30th, and a pattern
  * that reads only part of a date or a clock is an error, never midnight.
  */
 final class TimePattern {
+  private static final Pattern QUOTED_OR_YEAR = Pattern.compile("'[^']*'|y+|u+");
+  private static final Pattern YEAR_OR_MONTH = Pattern.compile("[yuM\\W]+");
+
   private final String pattern;
   private final DateTimeFormatter formatter;
 
   TimePattern(String pattern) {
     this.pattern = pattern;
+    DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder().parseCaseInsensitive();
+    int from = 0;
+    for (Matcher part = QUOTED_OR_YEAR.matcher(pattern); part.find(); ) {
+      // Java would put 98 in 2098.
+      if (part.group().equals("yy") || part.group().equals("uu")) {
+        builder.appendPattern(pattern.substring(from, part.start()));
+        builder.appendValueReduced(ChronoField.YEAR, 2, 2, 1900 + DateOrder.PIVOT_YEAR);
+        from = part.end();
+      }
+    }
     formatter =
-        new DateTimeFormatterBuilder()
-            .parseCaseInsensitive()
-            .appendPattern(pattern)
+        builder
+            .appendPattern(pattern.substring(from))
             .parseDefaulting(ChronoField.ERA, 1)
             .toFormatter(Locale.US)
             .withResolverStyle(ResolverStyle.STRICT);
@@ -52,6 +66,13 @@ final class TimePattern {
     }
     LocalDate date = fields.query(TemporalQueries.localDate());
     LocalTime time = fields.query(TemporalQueries.localTime());
+    if (date == null
+        && YEAR_OR_MONTH.matcher(pattern).matches()
+        && fields.isSupported(ChronoField.YEAR)) {
+      boolean monthly = fields.isSupported(ChronoField.MONTH_OF_YEAR);
+      int month = monthly ? fields.get(ChronoField.MONTH_OF_YEAR) : 1;
+      date = LocalDate.of(fields.get(ChronoField.YEAR), month, 1);
+    }
     if (date == null) {
       throw incomplete("date; the year is y, the month M and the day d");
     } else if (time == null

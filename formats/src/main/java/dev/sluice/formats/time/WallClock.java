@@ -1,11 +1,17 @@
 package dev.sluice.formats.time;
 
 import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
+import java.util.List;
+import java.util.Locale;
+import java.util.TimeZone;
+import java.util.stream.Stream;
 
 /**
  * Turns a series of times on one zone's clocks into times since the epoch.
@@ -15,6 +21,18 @@ import java.time.zone.ZoneRules;
  * pass once it has come more often than times in this series do, as in an hourly log.
  */
 final class WallClock {
+  /** Places whose abbreviations have no other usual meaning, as CST, IST and BST do. */
+  private static final List<String> WELL_KNOWN =
+      List.of(
+          "Europe/Paris",
+          "America/New_York",
+          "America/Los_Angeles",
+          "America/Denver",
+          "Europe/Athens",
+          "Asia/Tokyo",
+          "Australia/Sydney",
+          "Pacific/Auckland");
+
   private final ZoneId zone;
   private final ZoneRules rules;
   private final boolean fixed;
@@ -58,6 +76,26 @@ final class WallClock {
         choose(
             Nanos.atOffset(localNanos, change.getOffsetBefore().getTotalSeconds()),
             Nanos.atOffset(localNanos, change.getOffsetAfter().getTotalSeconds())));
+  }
+
+  /**
+   * Returns the offset that an abbreviation such as CEST stands for: in this zone if it is used
+   * here, and otherwise where only one meaning is usual.
+   */
+  int offsetSeconds(String abbreviation, long localNanos) {
+    Instant roughly = Instant.ofEpochSecond(localNanos / Nanos.SECOND);
+    for (ZoneId place :
+        Stream.concat(Stream.of(zone), WELL_KNOWN.stream().map(ZoneId::of)).toList()) {
+      TimeZone names = TimeZone.getTimeZone(place);
+      int standard = place.getRules().getStandardOffset(roughly).getTotalSeconds();
+      if (abbreviation.equals(names.getDisplayName(false, TimeZone.SHORT, Locale.US))) {
+        return standard;
+      } else if (abbreviation.equals(names.getDisplayName(true, TimeZone.SHORT, Locale.US))) {
+        return standard + (int) Duration.ofHours(1).toSeconds();
+      }
+    }
+    throw new DateTimeException(
+        abbreviation + " is no zone, or could be several; give the place that uses it with --zone");
   }
 
   /** Returns how many times fell in an hour that the clocks showed twice. */

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,33 +23,43 @@ final class WrittenTime {
   private static final String DATE =
       """
       (?: (?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*,?\\s+ )?
-      (?: (?<a>\\d{1,4}) (?<mark>[-/.\\s]) (?<b>\\d{1,2}) \\k<mark> (?<c>\\d{1,4}) (?!\\d)
+      (?: (?<a>\\d{1,4}) (?<mark>\\.\\s|[-/.\\s]|(?<=\\d{4}):) (?<b>\\d{1,2}) \\k<mark> (?<c>\\d{1,4}) (?!\\d)
         | (?<packed>(?:19|20)\\d{6})
-        | (?<before>\\d{1,4}) \\.?[-/\\s]? (?<inner>[A-Z]{3,9}) [-/.,\\s]* (?<after>\\d{1,4}) (?!\\d)
-        | (?<outer>[A-Z]{3,9}) [-/.\\s]+ (?<day>\\d{1,2}) [-/,\\s]+ (?<year>\\d{4}) )
+        | (?<before>\\d{1,4}) (?:\\.|ST|ND|RD|TH)?[-/\\s]? (?<inner>[A-Z]{3,9}) [-/.,\\s]* (?<after>\\d{1,4}) (?!\\d)
+        | (?<outer>[A-Z]{3,9}) [-/.\\s]+ (?<day>\\d{1,2}) (?:ST|ND|RD|TH)? [-/,\\s]+ (?<year>\\d{4}) )
       """;
   private static final String CLOCK =
       """
-      (?: (?<gap>[T_:]|,?\\s+|)
+      (?: (?<gap>[T_:]|\\sAT\\s|,?\\s+|)
         (?: (?<hour>\\d{1,2})
-            (?: (?<colon>[:.\\s]) (?<minute>\\d{1,2}) (?: \\k<colon> (?<second>\\d{1,2}) )? )?
+            (?: (?<colon>[-:.\\s]) (?<minute>\\d{1,2}) (?: \\k<colon> (?<second>\\d{1,2}) )? )?
           | (?<digits>\\d{4}|\\d{6}) )
         (?: (?<=\\d\\d[:.\\s]?\\d\\d) [.,] (?<fraction>\\d+) )?
-        (?: \\s* (?<half>[AP])\\.?M\\.? )?
-        (?: \\s* (?<utc>Z|UTC|GMT)? \\s* (?<offset>[-+]\\d{1,2}(?::?\\d\\d)?)? (?:\\[[^]]+])? ) )?
+        (?: \\s* (?<half>[AP])(?:\\.?M\\.?)? )?
+        (?: \\s* (?<utc>Z|UTC|GMT)? \\s* (?<offset>[-+]\\d{1,2}(?::?\\d\\d)?)? )
+        (?: \\s* (?<zone>[A-Z]{2,3}T|UTC) | \\[[^]]+] | (?<=\\d{4})\\s\\([^)]+\\) )? )?
       """;
   private static final Pattern LAYOUT = Pattern.compile(DATE + CLOCK, Pattern.COMMENTS);
+
+  /** As C's ctime and the date command print it, with the year last. */
+  private static final Pattern YEAR_LAST =
+      Pattern.compile("([A-Z]{3} [A-Z]{3} +\\d{1,2})( \\d\\d:\\d\\d:\\d\\d(?: \\S+)?)( \\d{4})");
+
+  private static final Pattern CLOCK_FIRST =
+      Pattern.compile("(\\d{1,2}:[\\d:.]+(?: ?[AP]M)?),? +(\\d{1,4}[-/.]\\w+[-/.]\\d{1,4})");
+  private static final Pattern MONTH_ALONE = Pattern.compile("\\d{4}([-/ ])\\d{1,2}");
   private static final String UNKNOWN = "its layout is not a known one; give it with --time-format";
 
   private final Matcher match = LAYOUT.matcher("");
   private final Set<DateOrder> orders = EnumSet.allOf(DateOrder.class);
   private @Nullable String doubt;
+  private String @Nullable [] last;
 
   /** Returns the time since the epoch. While there is {@link #doubt}, the date is a guess. */
   long read(String text, WallClock clock) {
     // Normalising turns the narrow space that newer systems put before AM into a plain one.
     String plain = Normalizer.normalize(text, Normalizer.Form.NFKC).toUpperCase(Locale.ROOT);
-    if (!match.reset(plain).matches()) {
+    if (!match.reset(plain).matches() && !match.reset(inUsualOrder(plain)).matches()) {
       throw new DateTimeException(UNKNOWN);
     }
     long nanoOfDay = nanoOfDay();
@@ -58,7 +69,24 @@ final class WrittenTime {
       String padded = offset.replaceFirst("^(.)(\\d:?\\d\\d)$", "$10$2");
       return Nanos.atOffset(local, ZoneOffset.of(padded).getTotalSeconds());
     }
-    return match.group("utc") != null ? local : clock.toEpoch(local);
+    String zone = match.group("zone");
+    if (match.group("utc") != null || "UTC".equals(zone)) {
+      return local;
+    }
+    return zone == null
+        ? clock.toEpoch(local)
+        : Nanos.atOffset(local, clock.offsetSeconds(zone, local));
+  }
+
+  /** Rewrites the rarer layouts as one that starts with a whole date. */
+  private static String inUsualOrder(String text) {
+    Matcher other = YEAR_LAST.matcher(text);
+    if (other.matches()) {
+      return other.replaceFirst("$1$3$2");
+    } else if (other.usePattern(CLOCK_FIRST).reset().matches()) {
+      return other.replaceFirst("$2 $1");
+    }
+    return other.usePattern(MONTH_ALONE).reset().matches() ? text + other.group(1) + 1 : text;
   }
 
   /** Returns why some date read so far could be another, or null if none could. */
@@ -86,6 +114,14 @@ final class WrittenTime {
   }
 
   private LocalDate inSomeOrder(String[] parts) {
+    // 13/01/26 and then 14/01/26 are a day apart, not a year.
+    if (last != null
+        && orders.contains(DateOrder.DAY_FIRST)
+        && Integer.parseInt(parts[0]) == Integer.parseInt(last[0]) + 1
+        && Arrays.equals(parts, 1, 3, last, 1, 3)) {
+      orders.remove(DateOrder.YEAR_FIRST);
+    }
+    last = parts;
     Set<DateOrder> fitting = EnumSet.noneOf(DateOrder.class);
     LocalDate chosen = null;
     boolean differ = false;
@@ -136,7 +172,7 @@ final class WrittenTime {
         + (match.group("second") == null ? "" : colon + "ss")
         + (fraction == null ? "" : "." + "S".repeat(fraction.length()))
         + (twelve ? " a" : "")
-        + (match.group("utc") == null && match.group("offset") == null ? "" : "[ ]z");
+        + (Stream.of("utc", "offset", "zone").allMatch(g -> match.group(g) == null) ? "" : "[ ]z");
   }
 
   private String month(String group) {
@@ -153,6 +189,8 @@ final class WrittenTime {
     String seconds = digits == null ? match.group("second") : digits.substring(4);
     String fraction = match.group("fraction");
     if (fraction != null && (seconds == null || seconds.isEmpty())) {
+      throw new DateTimeException(UNKNOWN);
+    } else if (match.group("offset") != null && digits == null && match.group("minute") == null) {
       throw new DateTimeException(UNKNOWN);
     } else if (".".equals(match.group("colon")) && seconds == null) {
       throw new DateTimeException("its clock could be decimal hours; give --time-format");

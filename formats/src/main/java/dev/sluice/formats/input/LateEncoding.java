@@ -1,0 +1,76 @@
+package dev.sluice.formats.input;
+
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.nio.charset.Charset;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads text that starts as plain ASCII, and so has not yet shown its encoding. It puts off asking
+ * {@link Encoding#of} until the first other byte, however late that comes.
+ */
+final class LateEncoding extends Reader {
+  private static final int SAMPLE_BYTES = 1 << 14;
+  private static final int MAX_CHARACTER_BYTES = 4;
+
+  private final InputStream in;
+  private final Consumer<Charset> chosen;
+  private final byte[] bytes = new byte[SAMPLE_BYTES];
+  private @Nullable Reader rest;
+
+  LateEncoding(InputStream in, Consumer<Charset> chosen) {
+    this.in = new BufferedInputStream(in, 2 * SAMPLE_BYTES);
+    this.chosen = chosen;
+  }
+
+  @Override
+  public int read(char[] into, int offset, int length) throws IOException {
+    if (rest != null) {
+      return rest.read(into, offset, length);
+    }
+    in.mark(SAMPLE_BYTES);
+    int count = in.read(bytes, 0, Math.min(length, SAMPLE_BYTES));
+    int seen = 0;
+    for (int i = 0; i < count; i++) {
+      into[offset + i] = (char) bytes[i];
+      seen |= bytes[i];
+    }
+    if (seen >= 0) {
+      return count;
+    }
+    in.reset();
+    int plain = 0;
+    while (bytes[plain] >= 0) {
+      plain++;
+    }
+    in.skipNBytes(plain);
+    Charset charset = Encoding.of(sample());
+    chosen.accept(charset);
+    rest = Encoding.reader(in, charset);
+    return plain > 0 ? plain : rest.read(into, offset, length);
+  }
+
+  @Override
+  public void close() throws IOException {
+    in.close();
+  }
+
+  /** Peeks at what is at hand, waiting only if that may end inside its first character. */
+  private byte[] sample() throws IOException {
+    in.mark(SAMPLE_BYTES);
+    int size = 0;
+    do {
+      int count = in.read(bytes, size, SAMPLE_BYTES - size);
+      if (count < 0) {
+        break;
+      }
+      size += count;
+    } while (size < MAX_CHARACTER_BYTES && bytes[size - 1] < 0);
+    in.reset();
+    return Arrays.copyOf(bytes, size);
+  }
+}
