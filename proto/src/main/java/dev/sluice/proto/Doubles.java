@@ -32,6 +32,14 @@ final class Doubles {
   private static final double BITS_PER_PLACE = Math.log(10) / Math.log(2);
   private static final int EXCEPTION_BITS = 56;
 
+  /**
+   * Adding this to a double below 2^51 rounds it, and leaves the integer in the low bits. That is
+   * several times quicker than the casts between double and long.
+   */
+  private static final double ROUNDER = 0x1.8p52;
+
+  private static final long ROUNDER_BITS = Double.doubleToRawLongBits(ROUNDER);
+
   private Doubles() {}
 
   static void write(Output out, long[] bits, int count) {
@@ -68,10 +76,16 @@ final class Doubles {
     in.require(form <= RAW, "an unknown form of doubles");
     long[] bits = Integers.read(in, count);
     if (form != RAW) {
-      long[] corrections = Integers.read(in, count);
       double power = POWERS[form];
       for (int i = 0; i < count; i++) {
-        bits[i] = quotientBits(bits[i], power) + corrections[i];
+        bits[i] = quotientBits(bits[i], power);
+      }
+      if (Integers.skipZeros(in, count)) {
+        return bits;
+      }
+      long[] corrections = Integers.read(in, count);
+      for (int i = 0; i < count; i++) {
+        bits[i] += corrections[i];
       }
     }
     for (int i = 0; i < count; i++) {
@@ -88,6 +102,9 @@ final class Doubles {
     }
     double power = POWERS[form];
     long[] digits = new long[count];
+    if (findExactDigits(bits, power, digits)) {
+      return tag.then(digitsPlan(digits, count, effort)).then(IntegerPlanner.zeros(count));
+    }
     long[] corrections = new long[count];
     long previous = 0;
     for (int i = 0; i < count; i++) {
@@ -101,6 +118,20 @@ final class Doubles {
     }
     return tag.then(digitsPlan(digits, count, effort))
         .then(IntegerPlanner.mostlyZero(corrections, count, effort));
+  }
+
+  /** Fills the digits, and returns whether they give every value back with no correction. */
+  private static boolean findExactDigits(long[] bits, double power, long[] digits) {
+    long faults = 0;
+    for (int i = 0; i < digits.length; i++) {
+      double shifted = Double.longBitsToDouble(bits[i]) * power + ROUNDER;
+      long whole = Double.doubleToRawLongBits(shifted) - ROUNDER_BITS;
+      digits[i] = whole;
+      faults |=
+          bitsPastRounder(whole)
+              | (bits[i] ^ Double.doubleToRawLongBits((shifted - ROUNDER) / power));
+    }
+    return faults == 0;
   }
 
   /** Leaves dictionaries to {@link #write}, where one serves the corrections too. */
@@ -148,6 +179,15 @@ final class Doubles {
   }
 
   private static long quotientBits(long digits, double power) {
-    return Double.doubleToRawLongBits((double) digits / power);
+    double whole =
+        bitsPastRounder(digits) == 0
+            ? Double.longBitsToDouble(ROUNDER_BITS + digits) - ROUNDER
+            : (double) digits;
+    return Double.doubleToRawLongBits(whole / power);
+  }
+
+  /** Returns 0 for just those integers that {@link #ROUNDER} can convert. */
+  private static long bitsPastRounder(long whole) {
+    return (whole + (1L << 51)) >>> 52;
   }
 }

@@ -87,6 +87,26 @@ final class Input {
     return (high | (peekBits(bitsAhead) & 0xFFFF_FFFFL)) & (-1L >>> (Long.SIZE - width));
   }
 
+  /** Reads values as their steps above a base, in {@code width} bits each, and the padding. */
+  void readPacked(long[] values, int count, long base, long step, int width) {
+    long bits = (long) count * width;
+    int i = 0;
+    if (width > 0 && width <= PEEKED_BITS) {
+      // Up to the array's last word, a value is one load.
+      long loadableBits = (long) (bytes.length - Long.BYTES - position) * Byte.SIZE;
+      int loadable = (int) Math.min(count, loadableBits / width);
+      long mask = (1L << width) - 1;
+      for (long bit = (long) position * Byte.SIZE; i < loadable; i++, bit += width) {
+        long word = (long) LONGS.get(bytes, (int) (bit >>> 3));
+        values[i] = base + step * ((word >>> (bit & 7)) & mask);
+      }
+    }
+    for (; i < count; i++) {
+      values[i] = base + step * peekBits((long) i * width, width);
+    }
+    takeBits(bits);
+  }
+
   /** Passes over bits and their padding. */
   void takeBits(long count) {
     take((count + 7) >>> 3);

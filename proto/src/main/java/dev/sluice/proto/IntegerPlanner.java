@@ -17,15 +17,19 @@ final class IntegerPlanner {
   /** Below this count, the headers of the cleverer forms cost more than they save. */
   private static final int MIN_SEARCHED = 8;
 
+  private static final int MIN_UNCOMPARED = 256;
   private static final int SAMPLES = 15;
 
   private IntegerPlanner() {}
 
   static Plan plan(long[] values, int count, Effort effort) {
     if (effort == Effort.FAST || count < MIN_SEARCHED) {
-      return count > 2 && looksSmooth(values, count)
-          ? deltas(values, count, Effort.FAST).or(bits(values, count, Effort.FAST))
-          : bits(values, count, Effort.FAST);
+      if (count <= 2 || !looksSmooth(values, count)) {
+        return bits(values, count, Effort.FAST);
+      }
+      Plan deltas = deltas(values, count, Effort.FAST);
+      // Deltas are at most a bit wider than the values, so only their header can lose much.
+      return count < MIN_UNCOMPARED ? deltas.or(bits(values, count, Effort.FAST)) : deltas;
     }
     Plan best = ordered(values, count);
     // Under two bits a value, indexes cannot be much shorter than the values.
@@ -38,6 +42,10 @@ final class IntegerPlanner {
         Plan.header(Integers.DICTIONARY, entries.length)
             .then(ordered(entries, entries.length))
             .then(ordered(distinct.indexes(), count)));
+  }
+
+  static Plan zeros(int count) {
+    return bits(new long[2], Math.min(count, 2), Effort.FAST);
   }
 
   /** Plans values most of which are likely to be zero. */

@@ -38,6 +38,15 @@ final class Integers {
     return read(in, count, 0);
   }
 
+  /** Passes over a sequence if it is the constant 0, and returns whether it was. */
+  static boolean skipZeros(Input in, int count) {
+    boolean zeros = count > 1 && in.remaining() >= 2 && in.peekBits(0, 2 * Byte.SIZE) == CONSTANT;
+    if (zeros) {
+      in.take(2);
+    }
+    return zeros;
+  }
+
   /** Reads a sequence whose values all lie from 0 up to, but not including, a bound. */
   static long[] readBelow(Input in, int count, int bound) {
     long[] values = read(in, count);
@@ -76,10 +85,7 @@ final class Integers {
     long step = tag == form ? 1 : in.readVarint();
     int width = in.readCount(Long.SIZE);
     if (form == PACKED) {
-      for (int i = 0; i < count; i++) {
-        values[i] = base + step * in.peekBits((long) i * width, width);
-      }
-      in.takeBits((long) count * width);
+      in.readPacked(values, count, base, step, width);
     } else {
       Rice.read(in, values, count, width);
       for (int i = 0; i < count; i++) {

@@ -59,8 +59,10 @@ final class Names {
         in.require(slot < slots.size(), "a name is used before it is sent");
         return slots.get(slot);
       }
-      String name = Texts.readOne(in);
-      in.require(slot <= slots.size() && name.length() <= MAX_KEPT_CHARS, "a name does not fit");
+      String sent = Texts.readOne(in);
+      in.require(slot <= slots.size() && sent.length() <= MAX_KEPT_CHARS, "a name does not fit");
+      // A program's literal then finds the field by identity.
+      String name = sent.intern();
       if (slot == slots.size()) {
         slots.add(name);
       } else {

@@ -15,10 +15,12 @@ final class ArrayReading extends Reading {
   private static final int MAX_SCANNED_CELLS = 64;
 
   private final @Nullable Object[] cells;
+  private final long fieldBytes;
   private final @Nullable Instant time;
 
-  private ArrayReading(@Nullable Object[] cells, @Nullable Instant time) {
+  private ArrayReading(@Nullable Object[] cells, long fieldBytes, @Nullable Instant time) {
     this.cells = cells;
+    this.fieldBytes = fieldBytes;
     this.time = time;
   }
 
@@ -30,6 +32,7 @@ final class ArrayReading extends Reading {
     @Nullable Object[] cells = new Object[namesAndValues.length];
     Set<String> seen = cells.length > MAX_SCANNED_CELLS ? new HashSet<>() : null;
     long hashBits = 0;
+    long fieldBytes = 0;
     for (int i = 0; i < cells.length; i += 2) {
       if (!(namesAndValues[i] instanceof String name)) {
         throw new IllegalArgumentException("a name must be text, not " + namesAndValues[i]);
@@ -45,8 +48,12 @@ final class ArrayReading extends Reading {
       } catch (IllegalArgumentException e) {
         throw new IllegalArgumentException("'" + name + "': " + e.getMessage(), e);
       }
+      Object value = cells[i + 1];
+      boolean word =
+          value instanceof Number || value instanceof Boolean || value instanceof Instant;
+      fieldBytes += Batch.fieldWeight(name, word ? null : value);
     }
-    return new ArrayReading(cells, null);
+    return new ArrayReading(cells, fieldBytes, null);
   }
 
   private static int indexOf(@Nullable Object[] cells, String name) {
@@ -60,7 +67,7 @@ final class ArrayReading extends Reading {
 
   @Override
   public Reading at(Instant time) {
-    return new ArrayReading(cells, (Instant) Values.of(time));
+    return new ArrayReading(cells, fieldBytes, (Instant) Values.of(time));
   }
 
   @Override
@@ -81,14 +88,7 @@ final class ArrayReading extends Reading {
 
   @Override
   public long weight() {
-    long bytes = Batch.COLUMN_OVERHEAD_BYTES + (time == null ? 0 : Column.CELL_BYTES);
-    for (int i = 0; i < cells.length; i += 2) {
-      Object value = cells[i + 1];
-      boolean word =
-          value instanceof Number || value instanceof Boolean || value instanceof Instant;
-      bytes += Batch.fieldWeight(name(i), word ? null : value);
-    }
-    return bytes;
+    return Batch.COLUMN_OVERHEAD_BYTES + fieldBytes + (time == null ? 0 : Column.CELL_BYTES);
   }
 
   @Override

@@ -132,7 +132,17 @@ public final class Batch {
   }
 
   /** Returns the index of the field spelled exactly so, or -1. */
+  @SuppressWarnings({"ReferenceEquality", "StringEquality"}) // Only a short cut.
   public int indexOf(String name) {
+    for (int i = 0; i < Math.min(names.length, MAX_SCANNED_NAMES); i++) {
+      if (names[i] == name) {
+        return i;
+      }
+    }
+    return indexOfEqual(name);
+  }
+
+  private int indexOfEqual(String name) {
     if (names.length <= MAX_SCANNED_NAMES) {
       int hash = name.hashCode();
       for (int i = 0; i < names.length; i++) {

@@ -8,6 +8,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A view of one row of a batch. Numbers are read with no boxing. */
 final class BatchReading extends Reading {
+  private static final byte INTEGER = Kind.INTEGER.code();
+  private static final byte DOUBLE = Kind.DOUBLE.code();
+  private static final byte TEXT = Kind.TEXT.code();
+
   private final Batch batch;
   private final int row;
 
@@ -44,9 +48,9 @@ final class BatchReading extends Reading {
   @Override
   public double getDouble(String field) {
     Column column = batch.column(field);
-    if (column != null && column.kind(row) == Kind.DOUBLE) {
+    if (column != null && column.kinds()[row] == DOUBLE) {
       return Double.longBitsToDouble(column.words()[row]);
-    } else if (column != null && column.kind(row) == Kind.INTEGER) {
+    } else if (column != null && column.kinds()[row] == INTEGER) {
       return (double) column.words()[row];
     }
     return super.getDouble(field);
@@ -55,10 +59,19 @@ final class BatchReading extends Reading {
   @Override
   public long getLong(String field) {
     Column column = batch.column(field);
-    if (column != null && column.kind(row) == Kind.INTEGER) {
+    if (column != null && column.kinds()[row] == INTEGER) {
       return column.words()[row];
     }
     return super.getLong(field);
+  }
+
+  @Override
+  public String getString(String field) {
+    Column column = batch.column(field);
+    if (column != null && column.kinds()[row] == TEXT) {
+      return (String) column.objects()[(int) column.words()[row]];
+    }
+    return super.getString(field);
   }
 
   @Override
