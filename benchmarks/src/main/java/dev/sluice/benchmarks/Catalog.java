@@ -6,7 +6,10 @@ import dev.sluice.benchmarks.match.MatchBenchmark;
 import dev.sluice.benchmarks.poster.CoverBenchmark;
 import dev.sluice.benchmarks.poster.PosterBenchmark;
 import dev.sluice.benchmarks.system.FanoutBenchmark;
+import dev.sluice.benchmarks.system.FootprintBenchmark;
+import dev.sluice.benchmarks.system.LatencyBenchmark;
 import dev.sluice.benchmarks.system.LinkBenchmark;
+import dev.sluice.benchmarks.system.ReplayBenchmark;
 import dev.sluice.benchmarks.system.SharingBenchmark;
 import dev.sluice.benchmarks.system.StreamBenchmark;
 import dev.sluice.benchmarks.system.SubscribeBenchmark;
@@ -32,8 +35,11 @@ final class Catalog {
     all.add(new SharingBenchmark());
     all.add(new StreamBenchmark());
     all.add(new FanoutBenchmark());
+    all.add(new LatencyBenchmark());
     all.add(new LinkBenchmark());
     all.add(new SubscribeBenchmark());
+    all.add(new ReplayBenchmark());
+    all.add(new FootprintBenchmark());
 
     return all;
   }

@@ -8,6 +8,7 @@ import dev.sluice.benchmarks.rig.Rig;
 import dev.sluice.benchmarks.rig.Sample;
 import java.io.File;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.QueueConfiguration;
 import org.apache.activemq.artemis.api.core.RoutingType;
@@ -23,32 +24,49 @@ import org.apache.activemq.artemis.core.server.ActiveMQServers;
 import org.apache.activemq.artemis.core.server.JournalType;
 
 /**
- * Two Apache Artemis brokers, and a core bridge that carries only what a filter wants from one to
- * the other. Messages are durable and the bridge detects duplicates, to promise what Sluice does. A
- * selector cannot see into a body, so the temperature is also a property.
+ * Apache Artemis: one broker, or two and a core bridge that carries only what a filter wants.
+ * Messages are durable and the bridge detects duplicates, to promise what Sluice does. A selector
+ * cannot see into a body, so the temperature is also a property.
  */
 public final class Artemis implements Contender {
   // One letter, since it crosses the link in every message.
   private static final String QUEUE = "r";
 
-  private final Rig rig;
-  private final Filter bridged;
-  private final int sitePort = Rig.freePort();
-  private final int officePort = Rig.freePort();
+  // About one fsync of an SSD, which is how Artemis's installer tunes it. The default is 3.3 ms.
+  private static final int JOURNAL_WAIT_NANOS = 200_000;
 
-  /** Starts both brokers, with the bridge running through the meter. */
-  public Artemis(Rig rig, Meter meter, Filter bridged) throws Exception {
+  private final Rig rig;
+  private final Filter carried;
+  private final int sitePort;
+  private final int officePort;
+
+  private Artemis(Rig rig, Filter carried, int sitePort, int officePort) {
     this.rig = rig;
-    this.bridged = bridged;
-    String main = Artemis.class.getName();
-    List<String> flags = List.of("-Xmx1g");
-    rig.serve(
-        "office", officePort, Jvm.running(main, flags, "" + rig.file("office"), url(officePort)));
-    String bridge = url(meter.relayTo(officePort));
-    rig.serve(
-        "site",
-        sitePort,
-        Jvm.running(main, flags, "" + rig.file("site"), url(sitePort), bridge, bridged.where()));
+    this.carried = carried;
+    this.sitePort = sitePort;
+    this.officePort = officePort;
+  }
+
+  /** Starts one broker. */
+  public static Artemis alone(Rig rig) throws Exception {
+    int port = serve(rig, "site");
+    return new Artemis(rig, Filter.ALL, port, port);
+  }
+
+  /** Starts two brokers, with the bridge running through the meter. */
+  public static Artemis bridged(Rig rig, Meter meter, Filter carried) throws Exception {
+    int officePort = serve(rig, "office");
+    int sitePort = serve(rig, "site", url(meter.relayTo(officePort)), carried.where());
+    return new Artemis(rig, carried, sitePort, officePort);
+  }
+
+  private static int serve(Rig rig, String name, String... bridge) throws Exception {
+    int port = Rig.freePort();
+    String[] arguments =
+        Stream.concat(Stream.of(rig.file(name).toString(), url(port)), Stream.of(bridge))
+            .toArray(String[]::new);
+    rig.serve(name, port, Jvm.running(Artemis.class.getName(), List.of("-Xmx1g"), arguments));
+    return port;
   }
 
   /** Runs a broker: its folder, its URL and, for a bridge, the far URL and the filter. */
@@ -58,6 +76,7 @@ public final class Artemis implements Contender {
         new ConfigurationImpl()
             .setSecurityEnabled(false)
             .setJournalType(JournalType.NIO)
+            .setJournalBufferTimeout_NIO(JOURNAL_WAIT_NANOS)
             .addAcceptorConfiguration("clients", args[1])
             .addQueueConfiguration(queue);
     config.setBrokerInstance(new File(args[0]));
@@ -79,8 +98,8 @@ public final class Artemis implements Contender {
 
   @Override
   public void subscribe(List<Filter> filters, Ledger ledger) throws Exception {
-    if (!filters.equals(List.of(bridged))) {
-      throw new IllegalArgumentException("the bridge carries only " + bridged.where());
+    if (!filters.equals(List.of(carried))) {
+      throw new IllegalArgumentException("the queue holds only " + carried.where());
     }
     ClientSession session = connect(officePort);
     session
@@ -89,7 +108,7 @@ public final class Artemis implements Contender {
             message -> {
               byte[] body = new byte[message.getBodySize()];
               message.getBodyBuffer().readBytes(body);
-              ledger.enter(bridged.id(), Payload.JSON.decode(body));
+              ledger.enter(carried.id(), Payload.JSON.decode(body));
             });
     session.start();
   }

@@ -31,8 +31,8 @@ public interface Contender {
   }
 
   /** Starts a system's servers. */
-  interface Starter {
+  interface Starter<C extends Contender> {
     /** Returns once they take clients. */
-    Contender start(Rig rig) throws Exception;
+    C start(Rig rig) throws Exception;
   }
 }

@@ -23,8 +23,9 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** One Apache Kafka broker with one partition, tuned for throughput. Its clients filter. */
-public final class Kafka implements Contender {
+public final class Kafka implements Archive {
   private static final String TOPIC = "readings";
+  private static final TopicPartition PARTITION = new TopicPartition(TOPIC, 0);
   private static final int SOCKET_BYTES = 1 << 20;
 
   // The heap and collector of Kafka's own start script.
@@ -81,8 +82,7 @@ public final class Kafka implements Contender {
     }
   }
 
-  @Override
-  public void subscribe(List<Filter> filters, Ledger ledger) {
+  private KafkaConsumer<byte[], byte[]> connect() {
     KafkaConsumer<byte[], byte[]> consumer =
         new KafkaConsumer<>(
             Map.of(
@@ -90,15 +90,36 @@ public final class Kafka implements Contender {
                 address,
                 "max.poll.records",
                 10_000,
+                // Closing waits for the last fetch, which by default idles for 500 ms.
+                "fetch.max.wait.ms",
+                20,
                 "max.partition.fetch.bytes",
                 4 << 20,
                 "receive.buffer.bytes",
                 SOCKET_BYTES),
             new ByteArrayDeserializer(),
             new ByteArrayDeserializer());
-    TopicPartition partition = new TopicPartition(TOPIC, 0);
-    consumer.assign(List.of(partition));
-    consumer.position(partition);
+    consumer.assign(List.of(PARTITION));
+    return consumer;
+  }
+
+  @Override
+  public void replay(Filter filter, Ledger ledger) {
+    ClientFilters index = new ClientFilters(List.of(filter));
+    try (KafkaConsumer<byte[], byte[]> consumer = connect()) {
+      consumer.seekToEnd(List.of(PARTITION));
+      long end = consumer.position(PARTITION);
+      consumer.seek(PARTITION, 0);
+      while (consumer.position(PARTITION) < end) {
+        poll(consumer, index, ledger);
+      }
+    }
+  }
+
+  @Override
+  public void subscribe(List<Filter> filters, Ledger ledger) {
+    KafkaConsumer<byte[], byte[]> consumer = connect();
+    consumer.position(PARTITION);
     ClientFilters index = new ClientFilters(filters);
     Thread thread = new Thread(() -> consume(consumer, index, ledger), "kafka-consumer");
     thread.start();
@@ -112,12 +133,16 @@ public final class Kafka implements Contender {
   private void consume(KafkaConsumer<byte[], byte[]> consumer, ClientFilters index, Ledger ledger) {
     try (consumer) {
       while (true) {
-        for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofSeconds(1))) {
-          index.deliver(payload.decode(record.value()), ledger);
-        }
+        poll(consumer, index, ledger);
       }
     } catch (WakeupException closed) {
       // The rig is closing.
+    }
+  }
+
+  private void poll(KafkaConsumer<byte[], byte[]> consumer, ClientFilters index, Ledger ledger) {
+    for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofSeconds(1))) {
+      index.deliver(payload.decode(record.value()), ledger);
     }
   }
 

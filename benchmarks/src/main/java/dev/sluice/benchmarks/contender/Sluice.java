@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.function.Function;
 
 /** Sluice through its SDK: published at one broker, and subscribed to there or at another. */
-public final class Sluice implements Contender {
+public final class Sluice implements Archive {
   private static final String STREAM = "readings";
 
   private final Rig rig;
@@ -65,6 +65,17 @@ public final class Sluice implements Contender {
       peer.subscribe(only.sql(STREAM), reading -> ledger.enter(only.id(), Sample.of(reading)));
     } else {
       subscribeAll(peer, filters, filter -> STREAM, ledger);
+    }
+  }
+
+  @Override
+  public void replay(Filter filter, Ledger ledger) {
+    try (ThinPeer peer = office.connect()) {
+      peer.subscribe(
+              filter.sql(STREAM),
+              SubscribeOptions.defaults().fromStart().toNow(),
+              reading -> ledger.enter(filter.id(), Sample.of(reading)))
+          .await();
     }
   }
 

@@ -20,6 +20,14 @@ public final class Ledger {
 
   private long owedRows;
   private long owedSum;
+  private long[] arrivalNanos = {};
+
+  /** Returns a ledger that also notes when each row came, going round and round an array. */
+  public static Ledger timed(long[] arrivalNanos) {
+    Ledger ledger = new Ledger();
+    ledger.arrivalNanos = arrivalNanos;
+    return ledger;
+  }
 
   /** Returns the oracle's ledger: the rows that these filters select from these readings. */
   public static Ledger answer(List<Filter> filters, List<Sample> samples) {
@@ -31,6 +39,9 @@ public final class Ledger {
 
   /** Enters a delivered row. */
   public void enter(int filter, Sample sample) {
+    if (arrivalNanos.length > 0) {
+      arrivalNanos[(int) (rows.getPlain() % arrivalNanos.length)] = System.nanoTime();
+    }
     long hash = mix(filter, sample.device().hashCode());
     hash = mix(hash, sample.timestamp());
     hash = mix(hash, Double.doubleToRawLongBits(sample.temperature()));

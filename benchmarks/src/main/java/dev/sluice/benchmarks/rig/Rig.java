@@ -27,11 +27,13 @@ public final class Rig implements AutoCloseable {
   public static final String HOST = InetAddress.getLoopbackAddress().getHostAddress();
 
   private static final Duration PATIENCE = Duration.ofSeconds(90);
+  private static final long POLL_MILLIS = 10;
   private static final Set<Integer> PORTS_GIVEN = ConcurrentHashMap.newKeySet();
 
   private final Deque<AutoCloseable> owned = new ConcurrentLinkedDeque<>();
   private final Thread onExit = new Thread(this::endAll);
   private final Path folder;
+  private final Deque<Server> servers = new ConcurrentLinkedDeque<>();
 
   /** Makes an empty rig. */
   public Rig() throws IOException {
@@ -58,7 +60,7 @@ public final class Rig implements AutoCloseable {
       if (System.nanoTime() - start > PATIENCE.toNanos()) {
         throw new IllegalStateException("gave up waiting for " + what);
       }
-      Thread.sleep(20);
+      Thread.sleep(POLL_MILLIS);
     }
   }
 
@@ -82,17 +84,24 @@ public final class Rig implements AutoCloseable {
 
   /** Starts a server, and returns once it listens on its port. */
   public void serve(String name, int port, ProcessBuilder command) throws Exception {
+    long startNanos = System.nanoTime();
     Process server = start(name, command);
     await(name + " to listen", () -> !server.isAlive() || isListening(port));
     if (!server.isAlive()) {
       throw failure(name);
     }
+    servers.add(new Server(server.pid(), (System.nanoTime() - startNanos) / 1e9));
     own(
         () -> {
           if (!server.isAlive()) {
             System.err.println(failure(name).getMessage());
           }
         });
+  }
+
+  /** Returns the server that was started last. */
+  public Server lastServer() {
+    return servers.getLast();
   }
 
   @Override

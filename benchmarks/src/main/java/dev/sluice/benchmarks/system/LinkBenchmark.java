@@ -37,7 +37,7 @@ public final class LinkBenchmark implements Benchmark {
     Bytes peer;
     try (Rig rig = new Rig()) {
       Meter meter = new Meter(rig);
-      peer = new Link(new Artemis(rig, meter, WANTED), meter).measure(quick);
+      peer = new Link(Artemis.bridged(rig, meter, WANTED), meter).measure(quick);
     }
     String bridge = "Artemis's bridge";
     report.compare("full rate", ours.fullRate(), bridge, peer.fullRate(), Target.atMost(0.1));

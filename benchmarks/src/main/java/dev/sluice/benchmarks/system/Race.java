@@ -16,7 +16,7 @@ import java.util.List;
  */
 final class Race {
   /** The JVM of every system's clients. */
-  static final List<String> CLIENT_FLAGS = List.of("-Xms2g", "-Xmx2g", "-XX:+UseParallelGC");
+  static final List<String> CLIENT_FLAGS = List.of("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch", "-XX:+UseParallelGC");
 
   private static final int LAP = 1 << 16;
 
@@ -32,7 +32,7 @@ final class Race {
     this.connections = connections;
     answers = connections.stream().map(filters -> Ledger.answer(filters, samples)).toList();
     warmUpSeconds = quick ? 0.5 : 8;
-    trialSeconds = quick ? 0.3 : 1.5;
+    trialSeconds = quick ? 0.3 : 1;
     repeats = quick ? 1 : 5;
   }
 
@@ -40,28 +40,31 @@ final class Race {
     return answers.stream().mapToDouble(Ledger::rows).sum() / LAP;
   }
 
-  Figure run(Contender.Starter starter) throws Exception {
+  Figure run(Contender.Starter<?> starter) throws Exception {
     try (Rig rig = new Rig()) {
-      Contender contender = starter.start(rig);
-      List<Ledger> ledgers = new ArrayList<>();
-      for (List<Filter> filters : connections) {
-        Ledger ledger = new Ledger();
-        contender.subscribe(filters, ledger);
-        ledgers.add(ledger);
-      }
-      Contender.Feed feed = contender.prepare(samples);
-
-      // Warming up also finds how many laps fill a trial.
-      long laps = 1;
-      for (double spent = 0; spent < warmUpSeconds; ) {
-        double seconds = secondsFor(laps, feed, ledgers);
-        spent += seconds;
-        laps = (long) Math.ceil(laps * trialSeconds / seconds);
-      }
-      long trialLaps = laps;
-      return Figure.measure(
-          "/s", 0, repeats, () -> trialLaps * LAP / secondsFor(trialLaps, feed, ledgers));
+      return run(starter.start(rig));
     }
+  }
+
+  Figure run(Contender contender) throws Exception {
+    List<Ledger> ledgers = new ArrayList<>();
+    for (List<Filter> filters : connections) {
+      Ledger ledger = new Ledger();
+      contender.subscribe(filters, ledger);
+      ledgers.add(ledger);
+    }
+    Contender.Feed feed = contender.prepare(samples);
+
+    // Warming up also finds how many laps fill a trial.
+    long laps = 1;
+    for (double spent = 0; spent < warmUpSeconds; ) {
+      double seconds = secondsFor(laps, feed, ledgers);
+      spent += seconds;
+      laps = (long) Math.ceil(laps * trialSeconds / seconds);
+    }
+    long trialLaps = laps;
+    return Figure.measure(
+        "/s", 0, repeats, () -> trialLaps * LAP / secondsFor(trialLaps, feed, ledgers));
   }
 
   private double secondsFor(long laps, Contender.Feed feed, List<Ledger> ledgers) throws Exception {

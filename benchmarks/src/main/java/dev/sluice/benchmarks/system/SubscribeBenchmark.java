@@ -36,7 +36,7 @@ public final class SubscribeBenchmark implements Benchmark {
   }
 
   /** Many of these cover one another. */
-  private static Filter alert(int id, SplittableRandom random) {
+  static Filter alert(int id, SplittableRandom random) {
     double hot = Filter.hundredths(random.nextDouble(90, 100));
     double dry = Filter.hundredths(random.nextDouble(10));
     String device = Sample.DEVICES.get(random.nextInt(Sample.DEVICES.size()));
