@@ -16,7 +16,8 @@ import java.util.List;
  */
 final class Race {
   /** The JVM of every system's clients. */
-  static final List<String> CLIENT_FLAGS = List.of("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch", "-XX:+UseParallelGC");
+  static final List<String> CLIENT_FLAGS =
+      List.of("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch", "-XX:+UseParallelGC");
 
   private static final int LAP = 1 << 16;
 

@@ -95,11 +95,16 @@ final class Matcher {
     forget(passes.remove(slice));
     passes.put(slice, pass);
     keptBytes += pass.bytes;
-    Iterator<Pass> oldest = passes.values().iterator();
-    while (passes.size() > MAX_KEPT_PASSES
-        || (passes.size() > 1 && keptBytes > context.limits().cacheBytes() / 2)) {
-      forget(oldest.next());
-      oldest.remove();
+    Iterator<Map.Entry<Slice, Pass>> oldestFirst = passes.entrySet().iterator();
+    while (passes.size() > 1) {
+      Map.Entry<Slice, Pass> oldest = oldestFirst.next();
+      if (!oldest.getKey().isForgotten()
+          && passes.size() <= MAX_KEPT_PASSES
+          && keptBytes <= context.limits().cacheBytes() / 2) {
+        return;
+      }
+      forget(oldest.getValue());
+      oldestFirst.remove();
     }
   }
 

@@ -63,6 +63,11 @@ abstract class Feed {
     return true;
   }
 
+  /** Returns whether live slices that every reader has passed are worth their memory. */
+  boolean cachesForNewcomers() {
+    return true;
+  }
+
   /** Returns where the next slice will start. */
   final long position() {
     return position;
@@ -164,7 +169,7 @@ abstract class Feed {
       heldBytes -= slice.weight();
       relay.shelf().onReleased(this, slice.weight());
       slice.passed();
-      if (needing > 0 || live) {
+      if (needing > 0 || (live && cachesForNewcomers())) {
         relay.shelf().cache(this, slice);
       } else {
         forget(slice);
@@ -174,6 +179,7 @@ abstract class Feed {
 
   final void forget(Slice slice) {
     slices.remove(slice.from());
+    slice.forget();
   }
 
   /** Ends the feed, which has no seats left. */

@@ -46,6 +46,12 @@ final class HeadFeed extends Feed {
         || relay.context().since(lastSeatedNanos).compareTo(Shelf.LIFETIME) < 0;
   }
 
+  // The log has them close by, and the collector would pause to copy them.
+  @Override
+  boolean cachesForNewcomers() {
+    return false;
+  }
+
   @Override
   boolean waitsForReaders() {
     return false;

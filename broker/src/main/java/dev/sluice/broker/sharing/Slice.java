@@ -25,6 +25,7 @@ public final class Slice {
   private @Nullable Runnable onPassed;
   private boolean @Nullable [] taken;
   private int takenCount;
+  private boolean forgotten;
 
   Slice(long from, long to, int version, Batch batch, @Nullable String lost) {
     this.from = from;
@@ -85,6 +86,15 @@ public final class Slice {
       takenCount += marks[rows[i]] ? 0 : 1;
       marks[rows[i]] = true;
     }
+  }
+
+  /** Returns whether its feed has let it go, so that no reader will be handed it again. */
+  public boolean isForgotten() {
+    return forgotten;
+  }
+
+  void forget() {
+    forgotten = true;
   }
 
   int untakenCount() {
