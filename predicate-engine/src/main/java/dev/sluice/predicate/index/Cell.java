@@ -3,185 +3,239 @@ package dev.sluice.predicate.index;
 import java.util.Arrays;
 
 /**
- * The layout of a leaf: one {@code long[]}, so that reading it is one run of cache lines.
+ * The layout of a leaf: one {@code long[]}, of which a reading touches only a few cache lines.
  *
  * <pre>
- * size and credit | origin and scale, for each dimension | packed bounds ... | tiles ...
+ * header | origin and scale, for each dimension | sieve | room | ... (bounds, tile) (bounds, tile)
  * </pre>
  *
- * <p>A tile's bounds are rounded to steps of the cell's own frame and packed in one word, two lanes
- * to a dimension: the low bound, and the high one counted from the top. A reading is packed alike,
- * with a guard bit above each lane. Subtracting the bounds then leaves every guard set only if the
- * reading may be inside; if one more can be taken from each lane, it surely is. Rounding keeps
- * order, so a poor frame costs only ties. A lane has 7 bits in four dimensions, and more in fewer.
+ * <p>A tile's bounds are rounded to steps of the cell's own frame and packed in one word, as {@link
+ * Lanes} describes. Rounding keeps order, so a poor frame costs only ties.
+ *
+ * <p>The sieve spares a reading most of those words. It divides each dimension into buckets, and
+ * gives each bucket a bit for every entry that reaches into it; with no dimensions there is one.
+ * The AND of a reading's buckets leaves its candidates. A cell can thus be large, which makes trees
+ * shallow and copies few.
  *
  * <p>Each addition spends one credit. When none is left the cell is built anew, with a frame and a
  * size that fit its tiles of the day.
  */
 final class Cell {
-  /** The most dimensions that a word has lanes for. */
-  static final int MAX_DIMENSIONS = 4;
-
   /** No cell holds more tiles than this. */
-  static final int MAX_SIZE = capacityFor(Splitter.LARGE_CELL);
+  static final int MAX_SIZE = 256;
 
-  private static final int[] LANE_BITS = {1, 20, 16, 10, 8};
-  private static final long[] LANE_ONES = new long[MAX_DIMENSIONS + 1];
-  private static final long ONE_CREDIT = 1L << Integer.SIZE;
+  // Where each part of the header starts, above the size.
+  private static final int CREDIT = 12;
+  private static final int CAPACITY = 24;
+  private static final int BUCKET_WORDS = 36;
+  private static final int BUCKET_BITS = 48;
+  private static final int PART = (1 << 12) - 1;
 
   // Step 0 and the top step mean "unbounded"; the steps next to them, "outside the frame".
   private static final int MARGIN_STEPS = 2;
 
-  static {
-    for (int dimensions = 0; dimensions <= MAX_DIMENSIONS; dimensions++) {
-      for (int lane = 0; lane < 2 * dimensions; lane++) {
-        LANE_ONES[dimensions] |= 1L << (lane * LANE_BITS[dimensions]);
-      }
-    }
-  }
+  /** By the number of dimensions. With more, tiles fill more of each and fine buckets tell less. */
+  private static final int[] MAX_BUCKET_BITS = {0, 5, 6, 5, 4};
 
   private Cell() {}
 
-  /** Returns a cell of these tiles, whose bounds in each dimension are given. */
-  static long[] of(long[] tiles, Extents[] extents) {
+  /** Returns a cell of one or more tiles, whose bounds in each dimension are given. */
+  static long[] of(Lanes lanes, long[] tiles, Extents[] extents) {
     int dimensions = extents.length;
-    int capacity = capacityFor(tiles.length);
-    long[] cell = new long[boundsAt(dimensions) + 2 * capacity];
-    cell[0] = (capacity - tiles.length) * ONE_CREDIT + tiles.length;
-    for (int d = 0; d < dimensions; d++) {
-      Extents along = extents[d];
-      double scale = (topStep(dimensions) - 2 * MARGIN_STEPS) / along.spread();
-      cell[1 + 2 * d] = Double.doubleToRawLongBits(along.from());
+    int capacity = Math.min(MAX_SIZE, tiles.length + tiles.length / 4 + 1);
+    int words = (capacity + Long.SIZE - 1) / Long.SIZE;
+    int bucketBits = bucketBits(dimensions, capacity);
+    int sieve = Math.max(1, dimensions) * words << bucketBits;
+    long[] cell = new long[sieveAt(dimensions) + sieve + 2 * capacity];
+    cell[0] =
+        (long) capacity << CREDIT
+            | (long) capacity << CAPACITY
+            | (long) words << BUCKET_WORDS
+            | (long) bucketBits << BUCKET_BITS;
+    for (int d = 0; d < lanes.dimensions(); d++) {
+      double scale = (lanes.topStep() - 2 * MARGIN_STEPS) / extents[d].spread();
+      cell[1 + 2 * d] = Double.doubleToRawLongBits(extents[d].from());
       cell[2 + 2 * d] = Double.doubleToRawLongBits(Math.min(scale, Double.MAX_VALUE));
-      for (int i = 0; i < tiles.length; i++) {
-        cell[boundsAt(dimensions) + i] |=
-            pack(cell, dimensions, d, along.lows()[i], along.highs()[i]);
-      }
     }
-    System.arraycopy(tiles, 0, cell, tilesAt(cell, dimensions), tiles.length);
+    for (int i = 0; i < tiles.length; i++) {
+      long bounds = 0;
+      for (int d = 0; d < lanes.dimensions(); d++) {
+        bounds |= pack(cell, lanes, d, extents[d].lows()[i], extents[d].highs()[i]);
+      }
+      append(cell, lanes, bounds, tiles[i]);
+    }
     return cell;
   }
 
-  static int size(long[] cell) {
-    return (int) cell[0];
+  /** Gives a cell at most one bucket in a dimension for every two entries. */
+  private static int bucketBits(int dimensions, int capacity) {
+    int fitting = Integer.numberOfTrailingZeros(Integer.highestOneBit(capacity / 2));
+    return Math.min(fitting, MAX_BUCKET_BITS[dimensions]);
   }
 
-  static long[] tiles(long[] cell, int dimensions) {
-    int at = tilesAt(cell, dimensions);
-    return Arrays.copyOfRange(cell, at, at + size(cell));
+  static int size(long[] cell) {
+    return part(cell, 0);
+  }
+
+  static long[] tiles(long[] cell) {
+    long[] tiles = new long[size(cell)];
+    Arrays.setAll(tiles, entry -> tile(cell, entry));
+    return tiles;
+  }
+
+  static long tile(long[] cell, int entry) {
+    return cell[entryAt(cell, entry) + 1];
+  }
+
+  /** Returns an entry's bounds, in {@link Lanes}. */
+  static long bounds(long[] cell, int entry) {
+    return cell[entryAt(cell, entry)];
   }
 
   /** Adds a tile, unless the cell is out of credit; returns whether it did. */
-  static boolean offer(long[] cell, int dimensions, TileStore store, long tile) {
-    if (cell[0] < ONE_CREDIT) {
+  static boolean offer(long[] cell, Lanes lanes, TileStore store, long tile) {
+    if (part(cell, CREDIT) == 0) {
       return false;
     }
     long bounds = 0;
-    for (int d = 0; d < dimensions; d++) {
-      bounds |= pack(cell, dimensions, d, store.low(tile, d), store.high(tile, d));
+    for (int d = 0; d < lanes.dimensions(); d++) {
+      bounds |= pack(cell, lanes, d, store.low(tile, d), store.high(tile, d));
     }
-    cell[boundsAt(dimensions) + size(cell)] = bounds;
-    cell[tilesAt(cell, dimensions) + size(cell)] = tile;
-    cell[0] += 1 - ONE_CREDIT;
+    append(cell, lanes, bounds, tile);
     return true;
   }
 
+  private static void append(long[] cell, Lanes lanes, long bounds, long tile) {
+    put(cell, lanes, size(cell), bounds, tile);
+    cell[0] += 1 - (1L << CREDIT);
+  }
+
   /** Removes a tile that the cell holds. */
-  static void remove(long[] cell, int dimensions, long tile) {
-    int tiles = tilesAt(cell, dimensions);
+  static void remove(long[] cell, Lanes lanes, long tile) {
     int last = size(cell) - 1;
-    int i = last;
-    while (cell[tiles + i] != tile) {
-      if (--i < 0) {
+    int entry = last;
+    while (tile(cell, entry) != tile) {
+      if (--entry < 0) {
         throw new IllegalStateException("a tile is missing from its cell");
       }
     }
-    cell[tiles + i] = cell[tiles + last];
-    cell[boundsAt(dimensions) + i] = cell[boundsAt(dimensions) + last];
+    flip(cell, lanes, entry);
+    if (entry != last) {
+      flip(cell, lanes, last);
+      put(cell, lanes, entry, bounds(cell, last), tile(cell, last));
+    }
     cell[0]--;
   }
 
-  /** Returns whether the cell uses so little of its room that it should be built anew. */
-  static boolean isSparse(long[] cell, int dimensions) {
-    return 3 * size(cell) < capacity(cell, dimensions);
+  private static void put(long[] cell, Lanes lanes, int entry, long bounds, long tile) {
+    cell[entryAt(cell, entry)] = bounds;
+    cell[entryAt(cell, entry) + 1] = tile;
+    flip(cell, lanes, entry);
   }
 
-  /** Packs a reading, whose coordinate in dimension d is {@code point[base + axes[d]]}. */
-  static long packPoint(long[] cell, int[] axes, double[] point, int base) {
-    int dimensions = axes.length;
-    long packed = guards(dimensions);
-    for (int d = 0; d < dimensions; d++) {
-      int step = step(cell, dimensions, d, point[base + axes[d]]);
-      packed |= lanes(dimensions, d, step, step);
+  /** Sets or clears an entry's bit in every bucket that it reaches. */
+  private static void flip(long[] cell, Lanes lanes, int entry) {
+    long header = cell[0];
+    long bounds = bounds(cell, entry);
+    int words = words(cell);
+    if (lanes.dimensions() == 0) {
+      cell[sieveAt(0) + entry / Long.SIZE] ^= 1L << entry;
+    }
+    for (int d = 0; d < lanes.dimensions(); d++) {
+      int first = bucketAt(header, lanes, d, lanes.lowStep(bounds, d));
+      int last = bucketAt(header, lanes, d, lanes.highStep(bounds, d));
+      for (int bucket = first; bucket <= last; bucket += words) {
+        cell[bucket + entry / Long.SIZE] ^= 1L << entry;
+      }
+    }
+  }
+
+  /** Returns whether the cell uses so little of its room that it should be built anew. */
+  static boolean isSparse(long[] cell) {
+    return 3 * size(cell) < part(cell, CAPACITY);
+  }
+
+  /** Reads the header and the frame, so that they are in cache for {@link #aim}. */
+  static long fetchFrame(long[] cell) {
+    return cell[0] + cell[Math.min(cell.length - 1, 2 * Lanes.MAX_DIMENSIONS)];
+  }
+
+  /**
+   * Places a reading, whose coordinate in dimension d is {@code point[base + axes[d]]}.
+   *
+   * @param buckets takes where its bucket in each dimension starts, from {@code at}
+   * @return the reading, in lanes
+   */
+  static long aim(
+      long[] cell, Lanes lanes, int[] axes, double[] point, int base, int[] buckets, int at) {
+    long header = cell[0];
+    long packed = lanes.guards();
+    // The constant bound has the compiler unroll the loop whole.
+    for (int d = 0; d < Lanes.MAX_DIMENSIONS; d++) {
+      if (d < axes.length) {
+        int step = step(cell, lanes, d, point[base + axes[d]]);
+        packed |= lanes.of(d, step, step);
+        buckets[at + d] = bucketAt(header, lanes, d, step);
+      } else {
+        buckets[at + d] = d == 0 ? sieveAt(0) : buckets[at];
+      }
     }
     return packed;
   }
 
-  /** Returns a bit for each of up to 64 entries, set if it may hold a packed reading. */
-  static long candidates(long[] cell, int dimensions, int firstEntry, long point) {
-    long guards = guards(dimensions);
-    int from = boundsAt(dimensions) + firstEntry;
-    long found = 0;
-    for (int at = from + Math.min(size(cell) - firstEntry, Long.SIZE) - 1; at >= from; at--) {
-      // No branch: which entries pass is as hard to predict as anything can be.
-      found = 2 * found + (Long.numberOfTrailingZeros(~(point - cell[at]) & guards) >>> 6);
+  /** Reads the buckets that {@link #aim} found, so that they are in cache for {@link #sift}. */
+  static long fetchBuckets(long[] cell, int[] buckets, int at) {
+    int last = words(cell) - 1;
+    long sum = 0;
+    for (int d = 0; d < Lanes.MAX_DIMENSIONS; d++) {
+      sum += cell[buckets[at + d]] + cell[buckets[at + d] + last];
     }
-    return found;
+    return sum;
   }
 
-  /** Returns whether a candidate holds the reading whatever the rounding hid. */
-  static boolean surelyHolds(long[] cell, int dimensions, int entry, long point) {
-    return (~(point - cell[boundsAt(dimensions) + entry] - LANE_ONES[dimensions])
-            & guards(dimensions))
-        == 0;
+  /** Returns how many words have a bit for each entry. */
+  static int words(long[] cell) {
+    return part(cell, BUCKET_WORDS);
   }
 
-  /** Returns the tile of a candidate. */
-  static long tile(long[] cell, int dimensions, int entry) {
-    return cell[tilesAt(cell, dimensions) + entry];
+  /** Returns a bit for each of a word's 64 entries, set if it is in all of a reading's buckets. */
+  static long sift(long[] cell, int[] buckets, int at, int word) {
+    return cell[buckets[at] + word]
+        & cell[buckets[at + 1] + word]
+        & cell[buckets[at + 2] + word]
+        & cell[buckets[at + 3] + word];
   }
 
-  private static long pack(long[] cell, int dimensions, int d, double low, double high) {
-    return lanes(
-        dimensions,
+  private static long pack(long[] cell, Lanes lanes, int d, double low, double high) {
+    int top = lanes.topStep();
+    return lanes.of(
         d,
-        low == Double.NEGATIVE_INFINITY ? 0 : step(cell, dimensions, d, low),
-        high == Double.POSITIVE_INFINITY ? topStep(dimensions) : step(cell, dimensions, d, high));
+        low == Double.NEGATIVE_INFINITY ? 0 : step(cell, lanes, d, low),
+        high == Double.POSITIVE_INFINITY ? top : step(cell, lanes, d, high));
   }
 
-  private static long lanes(int dimensions, int d, long lowStep, long highStep) {
-    int bits = LANE_BITS[dimensions];
-    return (lowStep | (topStep(dimensions) - highStep) << bits) << (2 * d * bits);
-  }
-
-  private static int step(long[] cell, int dimensions, int d, double coordinate) {
+  private static int step(long[] cell, Lanes lanes, int d, double coordinate) {
     double origin = Double.longBitsToDouble(cell[1 + 2 * d]);
     double scale = Double.longBitsToDouble(cell[2 + 2 * d]);
     int step = (int) ((coordinate - origin) * scale + MARGIN_STEPS);
-    return Math.max(1, Math.min(step, topStep(dimensions) - 1));
+    return Math.max(1, Math.min(step, lanes.topStep() - 1));
   }
 
-  private static int topStep(int dimensions) {
-    return (1 << (LANE_BITS[dimensions] - 1)) - 1;
+  private static int bucketAt(long header, Lanes lanes, int d, int step) {
+    int bucketBits = (int) (header >>> BUCKET_BITS);
+    int bucket = d << bucketBits | step >>> (lanes.stepBits() - bucketBits);
+    return sieveAt(lanes.dimensions()) + bucket * ((int) (header >>> BUCKET_WORDS) & PART);
   }
 
-  private static long guards(int dimensions) {
-    return LANE_ONES[dimensions] << (LANE_BITS[dimensions] - 1);
+  private static int part(long[] cell, int from) {
+    return (int) (cell[0] >>> from) & PART;
   }
 
-  private static int capacityFor(int size) {
-    return size + size / 4 + 1;
-  }
-
-  private static int capacity(long[] cell, int dimensions) {
-    return (cell.length - boundsAt(dimensions)) >> 1;
-  }
-
-  private static int boundsAt(int dimensions) {
+  private static int sieveAt(int dimensions) {
     return 1 + 2 * dimensions;
   }
 
-  private static int tilesAt(long[] cell, int dimensions) {
-    return boundsAt(dimensions) + capacity(cell, dimensions);
+  private static int entryAt(long[] cell, int entry) {
+    return cell.length - 2 - 2 * entry;
   }
 }

@@ -9,6 +9,7 @@ final class Group {
   private final Shape shape;
   private final int keyAxis;
   private final int[] axes;
+  private final Lanes lanes;
 
   // The least and the greatest coordinate in each dimension of any tile that the group has held.
   private final double[] envelope;
@@ -25,6 +26,7 @@ final class Group {
     treeByKey =
         key == null ? null : new Long2IntOpenHashMap(1, Long2IntOpenHashMap.FAST_LOAD_FACTOR);
     axes = shape.dimensions().stream().mapToInt(coordinates::acquire).toArray();
+    lanes = new Lanes(axes.length);
     envelope = new double[2 * axes.length];
     Arrays.setAll(envelope, i -> i % 2 == 0 ? Double.POSITIVE_INFINITY : Double.NEGATIVE_INFINITY);
   }
@@ -43,6 +45,10 @@ final class Group {
   /** Returns the place among the {@link Coordinates} of each dimension. Do not write to it. */
   int[] axes() {
     return axes;
+  }
+
+  Lanes lanes() {
+    return lanes;
   }
 
   int dimensions() {

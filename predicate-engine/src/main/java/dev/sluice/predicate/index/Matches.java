@@ -79,10 +79,16 @@ public final class Matches {
 
   /** Adds an id to the open row. */
   void add(int id) {
+    add(id, 1);
+  }
+
+  /** Adds an id to the open row 0 times or 1, with no branch on which. */
+  void add(int id, int times) {
     if (size == ids.length) {
       ids = IntArrays.grow(ids, size + 1);
     }
-    ids[size++] = id;
+    ids[size] = id;
+    size += times;
   }
 
   /** Leaves each id of the open row once. All of them are below {@code idLimit}. */

@@ -99,7 +99,7 @@ final class Probes {
 
   /** Returns 1 for a node and else 0, with no branch to wait for a miss. */
   private static long isNode(int tree) {
-    return -tree >>> 31;
+    return -(long) tree >>> 63;
   }
 
   private void set(int probe, int tree, int group, int base, int next) {

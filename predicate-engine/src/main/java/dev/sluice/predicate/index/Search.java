@@ -4,7 +4,7 @@ import dev.sluice.predicate.eval.Evaluator;
 
 /**
  * Matches a block of rows in stages: reads their points, finds every group's cells for all of them,
- * fetches those cells, and only then scans any. Each stage's cache misses thus overlap.
+ * sifts those cells, and only then checks any candidate. Each stage's cache misses thus overlap.
  */
 final class Search {
   /** A block has about this many pairs of a row and a group, whose cells then stay in cache. */
@@ -12,10 +12,7 @@ final class Search {
 
   private final Points points = new Points();
   private final Probes probes = new Probes();
-
-  // Takes what is read only to fetch it, so that the compiler keeps the reads.
-  @SuppressWarnings("UnusedVariable")
-  private long fetched;
+  private final Candidates candidates = new Candidates();
 
   /** Matches at least one of these rows, from the first on; returns the row after the last. */
   int matchBlock(SubscriptionIndex index, Evaluator batch, int fromRow, int toRow, Matches out) {
@@ -36,20 +33,18 @@ final class Search {
         }
       }
     }
+    int words = 0;
     if (probes.count() > 0) {
       probes.descend(index.forest().nodes(), point);
-      fetch(index.forest());
+      candidates.find(probes, index.forest(), groups, point);
+      words = candidates.count();
     }
 
-    int probe = probes.first();
+    int word = 0;
     int row = fromRow;
     for (int base = 0; base < rows * width && !out.isFull(); base += width, row++) {
-      for (; probe != Probes.END && probes.base(probe) == base; probe = probes.next(probe)) {
-        if (probes.tree(probe) != Forest.EMPTY) {
-          long[] cell = index.forest().cell(probes.tree(probe));
-          int[] axes = groups.get(probes.group(probe)).axes();
-          scan(cell, axes, point, base, index.store(), batch, row, out);
-        }
+      for (; word < words && probes.base(candidates.probe(word)) == base; word++) {
+        check(index, word, point, batch, row, out);
       }
       if (index.mayRepeat()) {
         out.dropRepeats(index.store().idLimit());
@@ -59,38 +54,25 @@ final class Search {
     return row;
   }
 
-  private void fetch(Forest forest) {
-    long sum = 0;
-    for (int probe = 0; probe < probes.count(); probe++) {
-      if (probes.tree(probe) != Forest.EMPTY) {
-        long[] cell = forest.cell(probes.tree(probe));
-        sum += cell[0] + cell[cell.length >> 2] + cell[cell.length >> 1];
-      }
-    }
-    fetched = sum;
-  }
-
-  private void scan(
-      long[] cell,
-      int[] axes,
-      double[] point,
-      int base,
-      TileStore store,
-      Evaluator batch,
-      int row,
-      Matches out) {
-    int dimensions = axes.length;
-    long packed = Cell.packPoint(cell, axes, point, base);
-    for (int first = 0; first < Cell.size(cell); first += Long.SIZE) {
-      long left = Cell.candidates(cell, dimensions, first, packed);
-      for (; left != 0; left &= left - 1) {
-        int entry = first + Long.numberOfTrailingZeros(left);
-        long tile = Cell.tile(cell, dimensions, entry);
-        if ((Cell.surelyHolds(cell, dimensions, entry, packed)
-                || store.holds(tile, axes, point, base))
-            && (!TileStore.hasRest(tile) || SequentialScan.holds(store.rest(tile), batch, row))) {
-          out.add(TileStore.id(tile));
-        }
+  /** Adds those of a word of candidates that hold their reading. */
+  private void check(
+      SubscriptionIndex index, int word, double[] point, Evaluator batch, int row, Matches out) {
+    int probe = candidates.probe(word);
+    long[] cell = index.forest().cell(probes.tree(probe));
+    Group group = index.groups().get(probes.group(probe));
+    long reading = candidates.reading(probe);
+    for (long left = candidates.bits(word); left != 0; left &= left - 1) {
+      int entry = candidates.firstEntry(word) + Long.numberOfTrailingZeros(left);
+      long bounds = Cell.bounds(cell, entry);
+      long tile = Cell.tile(cell, entry);
+      int maybe = group.lanes().mayHold(bounds, reading);
+      int surely = group.lanes().surelyHolds(bounds, reading);
+      if (maybe == (surely & ~TileStore.restBit(tile))) {
+        out.add(TileStore.id(tile), maybe);
+      } else if ((surely == 1 || index.store().holds(tile, group.axes(), point, probes.base(probe)))
+          && (TileStore.restBit(tile) == 0
+              || SequentialScan.holds(index.store().rest(tile), batch, row))) {
+        out.add(TileStore.id(tile));
       }
     }
   }

@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class Splitter {
   /** A cell of this many tiles is never cut. */
-  static final int SMALL_CELL = 32;
+  static final int SMALL_CELL = 112;
 
-  /** A cell of more than this many tiles is always cut. */
-  static final int LARGE_CELL = 128;
+  /** A cell of more than this many tiles is always cut, and so has room to grow. */
+  static final int LARGE_CELL = 224;
 
   /** The greatest share of a cell's tiles that a cut may copy. */
-  private static final double MAX_COPIED = 0.35;
+  private static final double MAX_COPIED = 0.25;
 
   /** The least share of its tiles that the cut of a cell that can wait must spare. */
   private static final double MIN_SPARED = 0.25;

@@ -37,8 +37,9 @@ final class TileStore {
     return (int) (tile >>> Integer.SIZE);
   }
 
-  static boolean hasRest(long tile) {
-    return (tile & 1) != 0;
+  /** Returns 1 if a tile has a rest, and else 0. */
+  static int restBit(long tile) {
+    return (int) tile & 1;
   }
 
   private static int offset(long tile) {

@@ -52,7 +52,7 @@ final class Tiler {
     bounds.sort(Comparator.comparing(Bound::form));
     boolean keyed = !bounds.isEmpty() && bounds.get(0).form == Form.POINTS;
     int first = keyed ? 1 : 0;
-    bounds = bounds.subList(0, Math.min(bounds.size(), first + Cell.MAX_DIMENSIONS));
+    bounds = bounds.subList(0, Math.min(bounds.size(), first + Lanes.MAX_DIMENSIONS));
     bounds.subList(first, bounds.size()).sort(Comparator.comparing(Bound::path));
 
     Term rest = rest(term, bounds);

@@ -17,10 +17,11 @@
  *       wider than its neighbours or too many straddle; then it goes to a third child, which every
  *       reading visits. That bounds the copies. For thresholds such as {@code temp > 90} it makes
  *       the tree a sorted list in chunks, of which a reading visits only the prefix that matches.
- *   <li><b>Cells.</b> A leaf is one array, in which one subtraction tests all of a tile's rounded
- *       bounds. Only a tie needs the exact ones, in the {@code TileStore}.
+ *   <li><b>Cells.</b> A leaf is one array of up to 256 tiles. A bitmap for each stretch of each
+ *       dimension sieves them, and one subtraction tests all the rounded bounds of one that passes.
+ *       Only a tie needs the exact ones, in the {@code TileStore}.
  *   <li><b>Search.</b> All groups' trees are descended side by side, for several readings if there
- *       are several, so that the misses overlap.
+ *       are several, and their cells sifted side by side, so that the misses overlap.
  * </ol>
  *
  * <p>A reading costs a look at each group, a descent in those that might hold it, and its matches.

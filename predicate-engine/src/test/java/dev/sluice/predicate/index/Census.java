@@ -69,7 +69,7 @@ final class Census {
         walk(group, index.forest().nodes().child(tree, turn), region.child(split, turn), sent);
       }
     } else if (tree < 0) {
-      long[] found = Cell.tiles(index.forest().cell(tree), group.dimensions());
+      long[] found = Cell.tiles(index.forest().cell(tree));
       Set<Long> distinct = new HashSet<>();
       for (long tile : found) {
         distinct.add(tile);
