@@ -14,6 +14,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.sluice</groupId>
+      <artifactId>formats</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.sluice</groupId>
       <artifactId>predicate-engine</artifactId>
     </dependency>
     <dependency>

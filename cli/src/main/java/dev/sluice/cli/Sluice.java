@@ -2,6 +2,9 @@ package dev.sluice.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.cli.admin.CancelCommand;
+import dev.sluice.cli.admin.ForgetCommand;
+import dev.sluice.cli.admin.SqlCommand;
 import dev.sluice.cli.broker.BrokerCommand;
 import dev.sluice.cli.demo.DemoCommand;
 import dev.sluice.cli.match.MatchCommand;
@@ -41,7 +44,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
     })
 public final class Sluice {
   private static final List<String> COMMANDS =
-      List.of("demo", "broker", "pub", "sub", "status", "explain", "match");
+      List.of(
+          "demo", "broker", "pub", "sub", "sql", "status", "forget", "cancel", "explain", "match");
 
   @Option(
       names = {"-h", "--help"},
@@ -95,6 +99,9 @@ public final class Sluice {
       case "broker" -> new BrokerCommand(console);
       case "demo" -> new DemoCommand(console);
       case "sub" -> new SubCommand(console);
+      case "sql" -> new SqlCommand(console);
+      case "forget" -> new ForgetCommand(console);
+      case "cancel" -> new CancelCommand(console);
       case "status" -> new StatusCommand(console);
       case "match" -> new MatchCommand(console);
       case "explain" -> new ExplainCommand(console);

@@ -63,6 +63,8 @@ class ExamplesIT extends SharedBroker {
 
     if (example.startsWith("tail -f")) {
       run.until(() -> stored() > storedBefore).kill();
+    } else if (example.matches("sluice (forget|cancel) .*")) {
+      assertThat(run.exits(2).err()).containsPattern("no (broker named|subscription)");
     } else if (example.matches("sluice (broker|demo --keep|sub (?!.*--(to|help))).*")) {
       run.until(() -> SETTLED.matcher(run.out() + run.err()).find()).terminate().exits(0);
     } else {

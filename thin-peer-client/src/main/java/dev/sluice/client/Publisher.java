@@ -5,6 +5,7 @@ import dev.sluice.readings.Batch;
 import dev.sluice.readings.Reading;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
@@ -144,7 +145,10 @@ public final class Publisher implements AutoCloseable {
   private void check(Optional<String> failure) {
     if (failure.isPresent()) {
       shared.run(outbox::failureReported);
-      throw new SluiceException(failure.get());
+      OptionalLong bad = shared.get(outbox::badReading);
+      throw bad.isPresent()
+          ? new ReadingException(failure.get(), bad.getAsLong())
+          : new SluiceException(failure.get());
     }
   }
 }

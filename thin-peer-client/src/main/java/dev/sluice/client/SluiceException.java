@@ -4,7 +4,8 @@ import dev.sluice.proto.wire.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** Something could not be done. The message names the cause, and is fit to show to a user. */
-public sealed class SluiceException extends RuntimeException permits QueryException {
+public sealed class SluiceException extends RuntimeException
+    permits QueryException, ReadingException {
   static final String INTERRUPTED = "interrupted while waiting";
 
   SluiceException(String message) {

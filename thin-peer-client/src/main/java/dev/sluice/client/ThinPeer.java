@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.proto.Address;
 import dev.sluice.proto.Protocol;
+import dev.sluice.proto.wire.Execute;
 import dev.sluice.proto.wire.Plan;
 import dev.sluice.proto.wire.Reply;
 import dev.sluice.proto.wire.Request;
 import dev.sluice.proto.wire.Status;
 import dev.sluice.readings.Reading;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -180,6 +182,40 @@ public final class ThinPeer implements AutoCloseable {
    */
   public Plan explain(String sql) {
     return ask(Request.newBuilder().setExplain(sql).build()).getPlan();
+  }
+
+  /**
+   * Runs CREATE STREAM, DROP STREAM, SHOW or DESCRIBE. A change is on the disk of every broker in
+   * reach when this returns, and a notice names the others.
+   *
+   * @throws QueryException if the broker refuses the statement
+   * @throws SluiceException if no answer comes within 30 seconds
+   */
+  public Result execute(String statement) {
+    Execute.Builder execute =
+        Execute.newBuilder().setSql(statement).setId(new SecureRandom().nextLong());
+    return Result.of(ask(Request.newBuilder().setExecute(execute).build()).getExecuted());
+  }
+
+  /**
+   * Has every broker stop waiting for one that is gone for good. If it does return, it is taken
+   * back.
+   *
+   * @throws QueryException if no broker has that name, or it is in reach
+   */
+  public Result forget(String broker) {
+    return Result.of(ask(Request.newBuilder().setForget(broker).build()).getExecuted());
+  }
+
+  /**
+   * Ends anyone's subscription, at any broker, by the id that {@link #status} or SHOW SUBSCRIPTIONS
+   * gives. It fails at its subscriber, who does not subscribe again.
+   *
+   * @throws QueryException if there is no such subscription
+   * @throws SluiceException if it may be at a broker that is out of reach
+   */
+  public Result cancel(long subscription) {
+    return Result.of(ask(Request.newBuilder().setCancel(subscription).build()).getExecuted());
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.sluice.broker.client;
 
+import dev.sluice.broker.catalog.Catalog;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.link.Connection;
 import dev.sluice.broker.log.Log;
@@ -8,6 +9,7 @@ import dev.sluice.broker.routing.Absences;
 import dev.sluice.broker.routing.Origin;
 import dev.sluice.broker.routing.Questions;
 import dev.sluice.broker.routing.Topology;
+import dev.sluice.broker.routing.UnmetPeers;
 import dev.sluice.broker.sharing.Sharing;
 import dev.sluice.predicate.query.Query;
 import dev.sluice.proto.wire.Status;
@@ -16,15 +18,21 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** What all of a broker's client connections share. */
 public final class Clients {
+  /** Ids count on from a random twelve digits, so that they tell brokers and restarts apart. */
+  private static final long LOWEST_ID = 100_000_000_000L;
+
   final Context context;
   final Topology topology;
   final Questions questions;
   final Absences absences;
   final Sharing sharing;
+  final Catalog catalog;
+  final UnmetPeers unmetPeers;
   final Intake intake;
   final Matcher matcher;
 
@@ -42,6 +50,8 @@ public final class Clients {
       Questions questions,
       Sharing sharing,
       Log log,
+      Catalog catalog,
+      UnmetPeers unmetPeers,
       List<Operators> operators) {
     this.operators = operators;
     this.context = context;
@@ -49,10 +59,14 @@ public final class Clients {
     this.questions = questions;
     this.absences = new Absences(context, topology);
     this.sharing = sharing;
-    this.intake = new Intake(context, log);
+    this.intake = new Intake(context, log, catalog);
+    this.catalog = catalog;
+    this.unmetPeers = unmetPeers;
+    this.lastSubscriptionId = context.random().nextLong(LOWEST_ID, 9 * LOWEST_ID);
     this.matcher = new Matcher(context);
     topology.onOrigin(this::onOrigin);
     absences.onChange(() -> subscriptions.forEach(Subscription::review));
+    unmetPeers.onChange(() -> subscriptions.forEach(Subscription::review));
   }
 
   /** Starts to serve a client that has said Hello. */
@@ -64,6 +78,14 @@ public final class Clients {
   public void report(Status.Builder status, int limit) {
     subscriptions.stream().limit(limit).forEach(each -> status.addSubscribers(each.report()));
     status.putCounters("subscriptions", subscriptions.size()).putCounters("queries", queryCount);
+  }
+
+  /** Ends a subscription for a reason, and returns what it was, if this broker has it. */
+  public Optional<Status.Subscriber> cancel(long id, String reason) {
+    Optional<Subscription> found = subscriptions.stream().filter(each -> each.id == id).findAny();
+    Optional<Status.Subscriber> report = found.map(each -> each.report().build());
+    found.ifPresent(each -> each.fail(reason));
+    return report;
   }
 
   /** Takes a share of the ceiling on queries, unless that would pass it. */

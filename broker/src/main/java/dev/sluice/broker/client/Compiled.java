@@ -41,6 +41,7 @@ final class Compiled {
   final List<Operated> operated = new ArrayList<>();
   final Map<Shape, Integer> shapes = new LinkedHashMap<>();
   final List<Integer> shapeOfQuery = new ArrayList<>();
+  final FieldCheck fields = new FieldCheck();
   final Set<String> notices = new LinkedHashSet<>();
 
   /** Why a query is bad, if one is. Nothing else is then complete. */
@@ -58,6 +59,7 @@ final class Compiled {
     for (int i = 0; i < texts.size(); i++) {
       try {
         Query parsed = Query.parse(texts.get(i));
+        fields.add(i, parsed);
         if (parsed.operation().isPresent()) {
           operated.add(new Operated(i, parsed, Hashing.xxh3_64().hashCharsToLong(parsed.sql())));
           addShape(Outlet.shapeOf(parsed));

@@ -12,7 +12,8 @@ public final class Failures {
     return badRequest(fault.reason()).setLine(fault.line()).setColumn(fault.column());
   }
 
-  static Failure.Builder badRequest(String reason) {
+  /** Blames what was asked. */
+  public static Failure.Builder badRequest(String reason) {
     return Failure.newBuilder().setBadRequest(true).setReason(reason);
   }
 }

@@ -1,5 +1,7 @@
 package dev.sluice.broker.client;
 
+import dev.sluice.broker.catalog.BadReading;
+import dev.sluice.broker.catalog.Catalog;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Counter;
 import dev.sluice.broker.link.Connection;
@@ -24,11 +26,13 @@ final class Intake {
 
   private final Context context;
   private final Log log;
+  private final Catalog catalog;
   private final Set<String> streams = new HashSet<>();
   private final Set<Connection> paused = new LinkedHashSet<>();
   private long unstoredBytes;
 
-  Intake(Context context, Log log) {
+  Intake(Context context, Log log, Catalog catalog) {
+    this.catalog = catalog;
     this.context = context;
     this.log = log;
     log.origins().forEach(origin -> streams.add(origin.stream()));
@@ -53,15 +57,49 @@ final class Intake {
       context.count(Counter.PUBLISHER_PAUSES);
       connection.setPaused(Connection.Pause.DISK, true);
     }
+    Batch admitted;
+    try {
+      admitted = catalog.admit(publish.getStream(), batch);
+    } catch (BadReading bad) {
+      refuse(connection, publish, bad, weight);
+      return;
+    }
     log.append(
         publish.getStream(),
         publish.getPublisher(),
         publish.getSequence(),
-        batch.withPositions(null),
+        admitted.withPositions(null),
         outcome -> {
           answer(connection, publish, outcome);
           release(weight);
         });
+  }
+
+  // Only the log knows whether the batch was stored before the definition came.
+  private void refuse(Connection connection, Publish publish, BadReading bad, long weight) {
+    log.refuse(
+        publish.getStream(),
+        publish.getPublisher(),
+        publish.getSequence(),
+        bad.getMessage(),
+        outcome -> {
+          if (bad.getMessage().equals(outcome.refusal())) {
+            context.count(Counter.REFUSED_BATCHES);
+            connection.send(
+                Frame.newBuilder()
+                    .setNotStored(notStored(publish, bad.getMessage()).setBadRow(bad.row())));
+          } else {
+            answer(connection, publish, outcome);
+          }
+          release(weight);
+        });
+  }
+
+  private static NotStored.Builder notStored(Publish publish, String reason) {
+    return NotStored.newBuilder()
+        .setPublisher(publish.getPublisher())
+        .setSequence(publish.getSequence())
+        .setReason(reason);
   }
 
   private Optional<String> admit(String stream) {
@@ -94,10 +132,6 @@ final class Intake {
     connection.send(
         refusal == null
             ? frame.setStored(Stored.newBuilder().setPublisher(publisher).setSequence(sequence))
-            : frame.setNotStored(
-                NotStored.newBuilder()
-                    .setPublisher(publisher)
-                    .setSequence(sequence)
-                    .setReason(refusal)));
+            : frame.setNotStored(notStored(publish, refusal)));
   }
 }

@@ -6,6 +6,7 @@ import dev.sluice.broker.edge.Chore;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Counter;
 import dev.sluice.broker.link.Window;
+import dev.sluice.broker.routing.UnmetPeers;
 import dev.sluice.broker.sharing.Descriptions;
 import dev.sluice.proto.Protocol;
 import dev.sluice.proto.wire.Accepted;
@@ -60,7 +61,7 @@ final class Subscription {
   final int number;
 
   private final Context context;
-  private final long id;
+  final long id;
   private final Chore review;
   private final List<Member> members = new ArrayList<>();
   private State state = State.GATHERING;
@@ -136,8 +137,16 @@ final class Subscription {
             fail("the broker could not compile the query: " + fault);
           } else if (compiled.failure != null) {
             reject(compiled.failure);
-          } else if (state != State.CLOSED) {
-            accept(request, compiled, resumed);
+          } else {
+            compiled.fields.findError(
+                clients.catalog,
+                resumed.keySet(),
+                error -> {
+                  error.ifPresent(this::reject);
+                  if (state != State.CLOSED) {
+                    accept(request, compiled, resumed);
+                  }
+                });
           }
         });
   }
@@ -247,11 +256,25 @@ final class Subscription {
       session.connection.send(
           Frame.newBuilder().setInForce(InForce.newBuilder().setSubscription(number)));
     }
-    if (state == State.IN_FORCE && !failing && members.stream().allMatch(Member::isFinished)) {
+    if (state == State.IN_FORCE
+        && !failing
+        && !session.clients.unmetPeers.isWaiting()
+        && members.stream().allMatch(Member::isFinished)) {
       members.forEach(Member::reportUnanswered);
+      reportUnmetPeers();
       close();
       session.connection.send(
           Frame.newBuilder().setFinished(Finished.newBuilder().setSubscription(number)));
+    }
+  }
+
+  private void reportUnmetPeers() {
+    UnmetPeers unmet = session.clients.unmetPeers;
+    for (String address : unmet.addresses()) {
+      notice(
+          "the peer at %s has never been reached, so the answer may lack its readings"
+              .formatted(address),
+          unmet.areStrangers());
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.sluice.broker.core;
 
+import dev.sluice.broker.admin.Admin;
+import dev.sluice.broker.catalog.Catalog;
 import dev.sluice.broker.client.Clients;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Counter;
@@ -15,6 +17,7 @@ import dev.sluice.broker.operator.Services;
 import dev.sluice.broker.routing.Gossip;
 import dev.sluice.broker.routing.Questions;
 import dev.sluice.broker.routing.Topology;
+import dev.sluice.broker.routing.UnmetPeers;
 import dev.sluice.broker.sharing.Sharing;
 import dev.sluice.proto.Protocol;
 import dev.sluice.proto.wire.Hello;
@@ -32,7 +35,10 @@ public final class Core {
   final Questions questions;
   final Sharing sharing;
   final List<Operators> operators;
+  final Catalog catalog;
+  final UnmetPeers unmetPeers;
   final Clients clients;
+  final Admin admin;
   final Explainer explainer;
   final Set<Connection> connections = new LinkedHashSet<>();
 
@@ -47,11 +53,15 @@ public final class Core {
     this.topology = new Topology(log.brokerId());
     this.gossip = new Gossip(context, topology, log, name);
     this.questions = new Questions(context, topology);
+    this.locator = new Locator(log, questions);
+    this.catalog = new Catalog(context, topology, questions, log, locator::origin);
+    this.unmetPeers = new UnmetPeers(context, topology, log);
     this.sharing = new Sharing(context, topology, log);
     this.operators = operators(new Services(context, topology, questions, sharing, log, scratch));
-    this.clients = new Clients(context, topology, questions, sharing, log, operators);
+    this.clients =
+        new Clients(context, topology, questions, sharing, log, catalog, unmetPeers, operators);
+    this.admin = new Admin(context, topology, questions, catalog, clients, unmetPeers);
     this.explainer = new Explainer(topology, questions, sharing, operators);
-    this.locator = new Locator(log, questions);
     log.onCommit(this::onCommit);
   }
 
@@ -63,6 +73,7 @@ public final class Core {
 
   /** Keeps a link to a peer from now on. */
   public void dial(Peer peer, Dialler dialler) {
+    unmetPeers.expect(peer);
     new Redial(this, peer, dialler).dial();
   }
 
@@ -101,6 +112,7 @@ public final class Core {
     if (locator.update(commit.origin())) {
       gossip.onOriginMade(commit.origin());
     }
+    catalog.onCommit(commit);
     sharing.onCommit(commit);
   }
 }

@@ -78,6 +78,12 @@ final class Door implements Transport.Listener {
       } else if (dialled == null) {
         LOGGER.warn("Refused {}: {}", connection.transport().address(), fault.get());
       }
+      if (dialled == null && hello.getInstance() == core.gossip.instance()) {
+        // Lets the dialling end see whom it has reached.
+        connection.send(Frame.newBuilder().setHello(core.hello()));
+      } else if (dialled != null && hello.getInstance() == core.gossip.instance()) {
+        core.unmetPeers.onGreeted(dialled.peer(), hello.getBroker());
+      }
       connection.refuse(fault.get());
       return;
     }
@@ -92,6 +98,9 @@ final class Door implements Transport.Listener {
       core.context.report(
           new Event(Event.Kind.LINK_UP, link.name(), message).with("address", address));
       core.gossip.onLinkUp(link);
+      if (dialled != null) {
+        core.unmetPeers.onGreeted(dialled.peer(), link.broker());
+      }
     } else {
       session = core.clients.open(connection);
     }
@@ -111,10 +120,12 @@ final class Door implements Transport.Listener {
     switch (frame.getBodyCase()) {
       case DIGEST -> {
         core.gossip.onDigest(from, frame.getDigest());
+        core.catalog.onLinkUp(from);
         if (dialled != null) {
           dialled.onLinked();
         }
       }
+      case CATALOG_DIGEST, CATALOG_NEWS -> core.catalog.onMessage(from, frame);
       case ADVERT -> core.gossip.onAdvert(from, frame.getAdvert());
       case ROUTED ->
           core.questions.onPacket(new Packet(frame.getRouted(), message.batches(), wireBytes));
@@ -141,6 +152,7 @@ final class Door implements Transport.Listener {
       case STATUS -> reply.accept(Reply.newBuilder().setStatus(core.status()));
       case EXPLAIN -> core.explainer.explain(request.getExplain(), reply);
       case LEVEL -> reply.accept(Reply.newBuilder().setLevel(from.isLevel()));
+      case EXECUTE, FORGET, CANCEL -> core.admin.onRequest(request, reply);
       case KIND_NOT_SET -> {
         Reply.Builder unknown = Reply.newBuilder();
         unknown.getFailureBuilder().setReason("this broker is too old for that request");
@@ -166,6 +178,7 @@ final class Door implements Transport.Listener {
       core.context.report(
           new Event(Event.Kind.LINK_DOWN, link.name(), message).with("reason", reason));
       core.gossip.onLinkDown(link);
+      core.catalog.onLinkDown(link);
       core.sharing.onLinkDown(link);
     }
     if (dialled != null) {

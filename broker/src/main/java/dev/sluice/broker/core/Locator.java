@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Answers questions about positions in this broker's own origins. */
 final class Locator {
@@ -25,6 +26,10 @@ final class Locator {
   /** Takes an origin's latest state, and returns whether the origin is new. */
   boolean update(Log.OriginState origin) {
     return byStream.put(origin.stream(), origin) == null;
+  }
+
+  Log.@Nullable OriginState origin(String stream) {
+    return byStream.get(stream);
   }
 
   Collection<Log.OriginState> origins() {

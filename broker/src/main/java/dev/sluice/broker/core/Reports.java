@@ -37,6 +37,7 @@ final class Reports {
         .limit(MAX_LISTED)
         .forEach(
             each -> status.addOriginsBuilder().setStream(each.stream()).setReadings(each.head()));
+    status.addAllMissing(core.unmetPeers.addresses());
     core.sharing.report(status, MAX_LISTED);
     core.clients.report(status, MAX_LISTED);
     core.operators.forEach(kind -> kind.report(status, MAX_LISTED));

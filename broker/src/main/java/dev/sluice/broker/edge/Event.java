@@ -32,6 +32,7 @@ public record Event(Kind kind, String subject, String message, Map<String, Objec
     CERTIFICATE_WARNING("certificate", true),
     STREAM_CREATED("stream", false),
     STREAM_DROPPED("stream", false),
+    DEFINITION_IGNORED("stream", true),
     BROKER_FORGOTTEN("broker", false),
     BROKER_RETURNED("broker", false),
     SUBSCRIPTION_CANCELLED("subscription", false);

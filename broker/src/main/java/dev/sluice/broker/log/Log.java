@@ -27,6 +27,9 @@ public interface Log {
   /** Stores a small value for the next start, or with null removes it. */
   void remember(String key, byte @Nullable [] value);
 
+  /** Tells whether all that has been remembered so far is on disk, once that has been tried. */
+  void whenRemembered(Consumer<Boolean> done);
+
   /** Names who hears of commits. A commit comes before the outcomes of the appends in it. */
   void onCommit(Consumer<Commit> listener);
 
@@ -36,6 +39,12 @@ public interface Log {
    * refused, so are the publisher's later ones, until that batch is stored.
    */
   void append(String stream, long publisher, long sequence, Batch batch, Consumer<Outcome> done);
+
+  /**
+   * Takes a batch's turn, and refuses it for a reason. If it is the retry of one that was stored
+   * before that reason held, its outcome says that it is stored.
+   */
+  void refuse(String stream, long publisher, long sequence, String reason, Consumer<Outcome> done);
 
   /**
    * Reads a range that starts at {@code from} and ends after it, at {@code to} or sooner, so that

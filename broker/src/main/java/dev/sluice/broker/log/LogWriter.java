@@ -78,6 +78,10 @@ final class LogWriter {
     }
   }
 
+  boolean hasSavedMemos() {
+    return unsavedMemos.isEmpty();
+  }
+
   /** Keeps a batch that cannot be encoded from taking the rest of its round with it. */
   private Result writeOneByOne(List<Append> appends) {
     Result all = new Result(new ArrayList<>(), new ArrayList<>());
@@ -95,7 +99,10 @@ final class LogWriter {
     List<Outcome> outcomes = new ArrayList<>(appends.size());
     for (Append append : appends) {
       long last = reached.getOrDefault(append.publisher(), 0L);
-      if (append.sequence() == last + 1) {
+      if (append.sequence() == last + 1 && append.refusal() != null) {
+        outcomes.add(new Outcome(append.refusal()));
+        continue;
+      } else if (append.sequence() == last + 1) {
         reached.put(append.publisher(), ++last);
         if (append.batch().size() > 0) {
           byStream.computeIfAbsent(append.stream(), stream -> new ArrayList<>()).add(append);

@@ -47,7 +47,8 @@ public final class StoredLog implements Log {
   private final Object lock = new Object();
   private @Nullable Round waiting;
 
-  private record Round(List<Append> appends, Map<String, Change> memos) {}
+  private record Round(
+      List<Append> appends, Map<String, Change> memos, List<Consumer<Boolean>> waiters) {}
 
   private StoredLog(
       Store store, Loop loop, Executor writerThread, Executor readerThreads, RandomGenerator random)
@@ -119,8 +120,20 @@ public final class StoredLog implements Log {
   @Override
   public void append(
       String stream, long publisher, long sequence, Batch batch, Consumer<Outcome> done) {
-    Append append = new Append(stream, publisher, sequence, batch, clock.nowNanos(), done);
+    Append append = new Append(stream, publisher, sequence, batch, clock.nowNanos(), null, done);
     enqueue(round -> round.appends().add(append));
+  }
+
+  @Override
+  public void refuse(
+      String stream, long publisher, long sequence, String reason, Consumer<Outcome> done) {
+    Append append = new Append(stream, publisher, sequence, Batch.EMPTY, 0, reason, done);
+    enqueue(round -> round.appends().add(append));
+  }
+
+  @Override
+  public void whenRemembered(Consumer<Boolean> done) {
+    enqueue(round -> round.waiters().add(done));
   }
 
   @Override
@@ -167,7 +180,7 @@ public final class StoredLog implements Log {
         return;
       }
     }
-    Round round = new Round(new ArrayList<>(), new LinkedHashMap<>());
+    Round round = new Round(new ArrayList<>(), new LinkedHashMap<>(), new ArrayList<>());
     addition.accept(round);
     synchronized (lock) {
       waiting = round;
@@ -181,6 +194,8 @@ public final class StoredLog implements Log {
     }
     LogWriter.Result result = writer.write(round.appends(), round.memos());
     loop.execute(() -> announce(round.appends(), result));
+    boolean saved = writer.hasSavedMemos();
+    round.waiters().forEach(waiter -> loop.execute(() -> waiter.accept(saved)));
   }
 
   private void announce(List<Append> appends, LogWriter.Result result) {

@@ -66,7 +66,7 @@ public final class Gossip {
   /** Opens a link. It carries no route until the neighbour's digest has come. */
   public void onLinkUp(Link link) {
     Digest.Builder digest = Digest.newBuilder();
-    topology.sites().forEach(site -> digest.addStamps(site.stamp()));
+    topology.allSites().forEach(site -> digest.addStamps(site.stamp()));
     link.send(Frame.newBuilder().setDigest(digest));
   }
 
@@ -86,7 +86,7 @@ public final class Gossip {
       throw new IllegalArgumentException("a second digest");
     }
     topology.addLink(link);
-    for (Site site : topology.sites()) {
+    for (Site site : topology.allSites()) {
       if (site != topology.self()) {
         tell(link, known, site);
       }

@@ -45,6 +45,11 @@ public final class Site {
     return originsByRevision.values();
   }
 
+  /** Returns the streams of which it has an origin. */
+  public List<String> streams() {
+    return origins().stream().map(Advert.Origin::getStream).toList();
+  }
+
   /** Takes an advert that is newer than all before it. */
   void apply(Advert advert) {
     if (advert.getStamp().getRun() != stamp().getRun()) {

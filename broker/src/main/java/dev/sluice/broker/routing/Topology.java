@@ -8,10 +8,12 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -26,6 +28,7 @@ public final class Topology {
   private final Map<Long, List<Link>> linksByNeighbour = new TreeMap<>();
   private final List<Consumer<Origin>> originListeners = new ArrayList<>();
   private final List<Runnable> routeListeners = new ArrayList<>();
+  private final Set<Long> forgotten = new HashSet<>();
   private @Nullable Routes routes;
 
   /** Makes the picture of a broker that knows only its own id. */
@@ -48,12 +51,28 @@ public final class Topology {
     return self;
   }
 
-  /** Returns every broker ever met, in reach or not, this one included. */
+  /** Returns every broker met and not forgotten, in reach or not, this one included. */
   public Collection<Site> sites() {
+    return forgotten.isEmpty() ? allSites() : allSites().stream().filter(this::counts).toList();
+  }
+
+  /** Returns the forgotten brokers too. */
+  public Collection<Site> allSites() {
     return Collections.unmodifiableCollection(sites.values());
   }
 
-  @Nullable Site site(long id) {
+  /** Leaves a broker and its origins out of the picture while it is out of reach, or ends that. */
+  public void setForgotten(long broker, boolean isForgotten) {
+    if (isForgotten ? forgotten.add(broker) : forgotten.remove(broker)) {
+      routeListeners.forEach(Runnable::run);
+    }
+  }
+
+  private boolean counts(Site site) {
+    return !forgotten.contains(site.id()) || isReachable(site);
+  }
+
+  public @Nullable Site site(long id) {
     return sites.get(id);
   }
 
@@ -63,8 +82,10 @@ public final class Topology {
 
   /** Returns a stream's known origins, in reach or not. */
   public Collection<Origin> origins(String stream) {
-    return Collections.unmodifiableCollection(
-        originsByStream.getOrDefault(stream, Map.of()).values());
+    Collection<Origin> all = originsByStream.getOrDefault(stream, Map.of()).values();
+    return forgotten.isEmpty()
+        ? Collections.unmodifiableCollection(all)
+        : all.stream().filter(origin -> counts(origin.site())).toList();
   }
 
   /** Returns this broker's links. */

@@ -1,6 +1,7 @@
 package dev.sluice.cli.shell;
 
 import dev.sluice.client.QueryException;
+import dev.sluice.client.ReadingException;
 import dev.sluice.client.SluiceException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -40,8 +41,8 @@ public final class CommandFailure extends RuntimeException {
       return failure;
     } else if (thrown instanceof UncheckedIOException e && e.getCause() != null) {
       return of(e.getCause());
-    } else if (thrown instanceof QueryException e) {
-      return badInput(String.valueOf(e.getMessage()));
+    } else if (thrown instanceof QueryException || thrown instanceof ReadingException) {
+      return badInput(String.valueOf(thrown.getMessage()));
     } else if (thrown instanceof SluiceException e) {
       return failed(String.valueOf(e.getMessage()));
     } else if (thrown instanceof StandardOutput.ClosedPipe) {

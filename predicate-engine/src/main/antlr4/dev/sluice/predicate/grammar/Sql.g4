@@ -4,6 +4,9 @@ grammar Sql;
 
 options { caseInsensitive = true; }
 
+// These are ordinary words in a query. StatementReader gives them their types in a statement.
+tokens { CREATE, REPLACE, DROP, DESCRIBE, SHOW, STREAM, STREAMS, SUBSCRIPTIONS, IF, EXISTS, WITH }
+
 query     : SELECT item (COMMA item)* FROM source clause* SEMICOLON? EOF ;
 condition : expression EOF ;
 
@@ -58,6 +61,20 @@ choice : CASE subject=expression? branch+ (ELSE otherwise=expression)? END ;
 branch : WHEN expression THEN expression ;
 
 name : WORD | QUOTED | ESCAPE ;
+
+statement : ( create
+            | DROP STREAM (IF EXISTS)? target
+            | DESCRIBE STREAM? target
+            | SHOW (STREAMS | SUBSCRIPTIONS)
+            ) SEMICOLON? EOF ;
+create    : CREATE (OR REPLACE)? STREAM (IF NOT EXISTS)? target
+            (OPEN checked (COMMA checked)* CLOSE)?
+            (WITH OPEN setting (COMMA setting)* CLOSE)? ;
+checked   : anyName type (NOT NULL)? ;
+setting   : anyName EQ TEXT ;
+target    : anyName | TEXT ;
+anyName   : name | CREATE | REPLACE | DROP | DESCRIBE | SHOW | STREAM | STREAMS | SUBSCRIPTIONS | IF
+          | EXISTS | WITH ;
 
 // The reserved words. SyntaxErrors relies on their lying between SELECT and DEDUP.
 SELECT  : 'select' ;

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,7 @@ public final class Query {
   private final @Nullable Operation operation;
   private final List<String> notices;
   private final FieldSet fields;
+  private final List<String> names;
 
   /**
    * One item of the SELECT list.
@@ -63,7 +65,9 @@ public final class Query {
     if (operation != null) {
       read.addAll(operation.reads());
     }
-    fields = FieldSet.of(outputs.contains(Output.ALL), read);
+    FieldSet named = FieldSet.of(false, read);
+    names = named.names();
+    fields = outputs.contains(Output.ALL) ? FieldSet.of(true, names, named.time()) : named;
   }
 
   /**
@@ -103,6 +107,19 @@ public final class Query {
   /** Returns all that the query selects or tests. */
   public FieldSet fields() {
     return fields;
+  }
+
+  /**
+   * Returns the top-level fields of one of its streams that it names, with or without {@code *}.
+   */
+  public List<String> namesIn(String stream) {
+    if (!(operation instanceof Join join)) {
+      return names;
+    }
+    return join.sides().stream()
+        .filter(side -> side.stream().equals(stream))
+        .flatMap(side -> Stream.concat(side.keys().names.stream(), side.fields().names().stream()))
+        .toList();
   }
 
   /** Returns what its author should know about how the query was read. */

@@ -59,12 +59,16 @@ final class SyntaxErrors extends DefaultErrorStrategy {
       String cure = cure(before, found, expected);
       reason =
           "expected "
-              + describe(expected)
+              + (isType(fault) ? "a type, such as TEXT or NUMBER" : describe(expected))
               + ", but found "
               + describe(found)
               + (cure == null ? "" : "; " + cure);
     }
     throw new QueryException(found, reason);
+  }
+
+  private static boolean isType(RecognitionException fault) {
+    return fault.getCtx() instanceof SqlParser.TypeContext type && type.getChildCount() == 0;
   }
 
   /** Mends the parser's own list, which omits what is optional and offers what is refused later. */
@@ -75,7 +79,9 @@ final class SyntaxErrors extends DefaultErrorStrategy {
       return new IntervalSet(SqlParser.STAR, SqlParser.NUMBER);
     }
     IntervalSet expected = new IntervalSet(fault.getExpectedTokens());
-    if (expected.contains(Token.EOF) && before.getType() != SqlParser.SEMICOLON) {
+    if (expected.contains(Token.EOF) && fault.getCtx() instanceof SqlParser.StatementContext) {
+      return expected;
+    } else if (expected.contains(Token.EOF) && before.getType() != SqlParser.SEMICOLON) {
       boolean afterSource =
           fault.getCtx() instanceof QueryContext query && query.clause().isEmpty();
       expected.addAll(

@@ -1,11 +1,13 @@
 package dev.sluice.client.session;
 
 import dev.sluice.proto.wire.Frame;
+import dev.sluice.proto.wire.NotStored;
 import dev.sluice.proto.wire.Publish;
 import dev.sluice.readings.Batch;
 import dev.sluice.readings.Reading;
 import java.util.ArrayDeque;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +46,7 @@ public final class Outbox {
   private long added;
   private long acknowledged;
   private @Nullable String failure;
+  private OptionalLong badReading = OptionalLong.empty();
   private boolean failureReported;
 
   Outbox(String stream, Line line, Outboxes outboxes) {
@@ -108,6 +111,11 @@ public final class Outbox {
     return Optional.ofNullable(failure);
   }
 
+  /** Returns the index of the reading that broke its stream's definition, if one did. */
+  public OptionalLong badReading() {
+    return badReading;
+  }
+
   /** Fails the publisher, if it has unacknowledged readings, and waits for no more answers. */
   public void abandon(String reason) {
     if (failure == null ? acknowledged < added : !inFlight.isEmpty()) {
@@ -149,10 +157,23 @@ public final class Outbox {
     settle();
   }
 
-  void onNotStored(long sequence, String reason) {
+  void onNotStored(NotStored refusal) {
+    long sequence = refusal.getSequence();
     // Each batch behind a refused one is refused too, for a reason that says less.
     if (inFlight.getLast().sequence() >= sequence) {
-      fail(sequence, "the broker did not store readings for '" + stream + "': " + reason);
+      String place = "";
+      if (refusal.hasBadRow()) {
+        long before =
+            inFlight.stream()
+                .filter(sent -> sent.sequence() < sequence)
+                .mapToLong(sent -> sent.batch().size())
+                .sum();
+        badReading = OptionalLong.of(acknowledged + before + refusal.getBadRow());
+        place = "reading " + (badReading.getAsLong() + 1) + ": ";
+      }
+      fail(
+          sequence,
+          "the broker did not store readings for '" + stream + "': " + place + refusal.getReason());
     }
   }
 

@@ -64,7 +64,7 @@ final class Outboxes {
   void onNotStored(NotStored refusal) {
     Outbox outbox = inFlight.get(refusal.getPublisher());
     if (outbox != null) {
-      outbox.onNotStored(refusal.getSequence(), refusal.getReason());
+      outbox.onNotStored(refusal);
     }
   }
 

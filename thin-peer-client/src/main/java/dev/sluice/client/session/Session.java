@@ -141,6 +141,7 @@ public final class Session {
   /** Asks the broker, again after each reconnect. To stop asking, cancel the future. */
   public CompletableFuture<Reply> ask(Request request) {
     requireShort(request.getExplain());
+    requireShort(request.getExecute().getSql());
     questions.values().removeIf(question -> question.reply().isDone());
     Question question =
         new Question(request.toBuilder().setId(++lastQuestion).build(), new CompletableFuture<>());

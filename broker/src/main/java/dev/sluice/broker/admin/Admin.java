@@ -1,0 +1,176 @@
+package dev.sluice.broker.admin;
+
+import dev.sluice.broker.catalog.Catalog;
+import dev.sluice.broker.catalog.Checks;
+import dev.sluice.broker.client.Clients;
+import dev.sluice.broker.client.Failures;
+import dev.sluice.broker.edge.Context;
+import dev.sluice.broker.routing.Questions;
+import dev.sluice.broker.routing.Site;
+import dev.sluice.broker.routing.Topology;
+import dev.sluice.broker.routing.UnmetPeers;
+import dev.sluice.predicate.query.Definition;
+import dev.sluice.predicate.query.QueryException;
+import dev.sluice.predicate.query.Statement;
+import dev.sluice.proto.Protocol;
+import dev.sluice.proto.wire.Execute;
+import dev.sluice.proto.wire.Reply;
+import dev.sluice.proto.wire.Request;
+import dev.sluice.proto.wire.Routed;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Serves an operator's requests. A client asks again if it reconnects before the reply, so asking
+ * twice does no more than asking once.
+ */
+public final class Admin {
+  /** The requests that may wait for other brokers at one time. Past it, a request fails. */
+  private static final int MAX_OPEN_REQUESTS = 64;
+
+  private final Topology topology;
+  private final Catalog catalog;
+  private final UnmetPeers unmetPeers;
+  private final Listings listings;
+  private final Cancellations cancellations;
+  private int openRequests;
+
+  /** Starts to answer other brokers' part in such requests too. */
+  public Admin(
+      Context context,
+      Topology topology,
+      Questions questions,
+      Catalog catalog,
+      Clients clients,
+      UnmetPeers unmetPeers) {
+    this.topology = topology;
+    this.catalog = catalog;
+    this.unmetPeers = unmetPeers;
+    this.listings = new Listings(context, topology, questions, catalog, clients);
+    this.cancellations = new Cancellations(context, topology, questions, clients);
+  }
+
+  /** Takes an execute, a forget or a cancel, and replies once, now or later. */
+  public void onRequest(Request request, Consumer<Reply.Builder> reply) {
+    openRequests++;
+    Consumer<Reply.Builder> once = reply.andThen(sent -> openRequests--);
+    Answer answer = new Answer(once);
+    if (openRequests > MAX_OPEN_REQUESTS) {
+      answer.fail("this broker is busy with " + MAX_OPEN_REQUESTS + " statements; try again");
+    } else if (request.hasForget()) {
+      forget(request.getForget(), answer);
+    } else if (request.hasCancel()) {
+      cancellations.cancel(request.getCancel(), answer);
+    } else {
+      try {
+        execute(request.getExecute(), answer);
+      } catch (QueryException e) {
+        once.accept(Reply.newBuilder().setFailure(Failures.of(e)));
+      }
+    }
+  }
+
+  private void execute(Execute request, Answer answer) {
+    Statement statement = Statement.parse(request.getSql());
+    if (statement instanceof Statement.Create create) {
+      create(create, answer);
+    } else if (statement instanceof Statement.Drop drop) {
+      drop(drop, request.getId(), answer);
+    } else if (statement instanceof Statement.Describe describe) {
+      listings.describe(describe.stream(), answer);
+    } else if (statement instanceof Statement.ShowStreams) {
+      listings.showStreams(answer);
+    } else {
+      listings.showSubscriptions(answer);
+    }
+  }
+
+  private void create(Statement.Create create, Answer answer) {
+    Definition wanted = create.definition();
+    String stream = wanted.stream();
+    Optional<String> fault = faultOf(wanted);
+    Definition existing = catalog.definition(stream).orElse(wanted);
+    if (fault.isPresent()) {
+      answer.refuse(fault.get());
+    } else if (create.ifDefined() == Statement.IfDefined.KEEP
+        && catalog.definition(stream).isPresent()) {
+      answer.send("'" + stream + "' is defined already");
+    } else if (create.ifDefined() == Statement.IfDefined.FAIL && !existing.equals(wanted)) {
+      answer.refuse(
+          "'%s' is defined already, by %s; CREATE OR REPLACE STREAM changes that and keeps its readings"
+              .formatted(stream, existing.sql()));
+    } else {
+      answer.send("defined '" + stream + "'", catalog.define(wanted), topology.self());
+    }
+  }
+
+  private static Optional<String> faultOf(Definition definition) {
+    if (definition.stream().equals(Protocol.EVENTS_STREAM)) {
+      return definition.fields().isEmpty()
+              && definition.time() == null
+              && !definition.refusesWhenFull()
+          ? Optional.empty()
+          : Optional.of("'" + Protocol.EVENTS_STREAM + "' takes only a retention");
+    }
+    try {
+      var unused = new Checks(definition);
+    } catch (IllegalArgumentException e) {
+      return Optional.of(
+          "time_format: " + e.getMessage() + "; it takes Java's patterns, as 'd/M/yyyy H:mm'");
+    }
+    return Protocol.streamNameFault(definition.stream());
+  }
+
+  private void drop(Statement.Drop drop, long request, Answer answer) {
+    String stream = drop.stream();
+    Runnable decide =
+        () ->
+            answer.send("dropped '" + stream + "'", catalog.drop(stream, request), topology.self());
+    if (catalog.definition(stream).isPresent()
+        || catalog.wasDroppedBy(stream, request)
+        || (!catalog.wasDropped(stream) && !topology.origins(stream).isEmpty())) {
+      decide.run();
+      return;
+    }
+    // Origins outlive a DROP, so only they can tell whether the stream has had readings since.
+    catalog
+        .fields()
+        .survey(
+            stream,
+            result -> {
+              if (!result.silent().isEmpty()
+                  || result.answers().values().stream().anyMatch(Admin::hasFields)) {
+                decide.run();
+              } else if (drop.ifExists()) {
+                answer.send("there is no stream '" + stream + "'");
+              } else {
+                answer.refuse(Listings.noSuchStream(stream));
+              }
+            });
+  }
+
+  private static boolean hasFields(Routed answer) {
+    return answer.getFieldsSeen().getFieldsCount() > 0 || answer.getFieldsSeen().getCutShort();
+  }
+
+  /** A wiped disk makes a new broker of the same name, so a name may stand for several. */
+  private void forget(String name, Answer answer) {
+    List<Site> named = topology.allSites().stream().filter(s -> s.name().equals(name)).toList();
+    List<Site> gone = named.stream().filter(site -> !topology.isReachable(site)).toList();
+    if (!gone.isEmpty()) {
+      Optional<Catalog.Decision> last = Optional.empty();
+      for (Site site : gone) {
+        last = catalog.forget(site);
+      }
+      String which = gone.size() < named.size() ? "the earlier broker named '" : "'";
+      answer.send("forgot " + which + name + "'", last, topology.self());
+    } else if (!named.isEmpty()) {
+      answer.refuse("'" + name + "' is in reach; only a broker that is gone can be forgotten");
+    } else if (unmetPeers.addresses().contains(name)) {
+      unmetPeers.forget(name, stored -> answer.send("no longer waiting for " + name, stored));
+    } else {
+      answer.refuse("no broker named '" + name + "' has been met; sluice status lists them");
+    }
+  }
+}

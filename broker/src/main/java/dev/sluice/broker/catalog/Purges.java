@@ -1,0 +1,68 @@
+package dev.sluice.broker.catalog;
+
+import dev.sluice.broker.edge.Loop;
+import dev.sluice.broker.log.Log;
+import dev.sluice.proto.wire.Purge;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Removes a dropped stream's readings: those that arrived before the DROP was given. So a site that
+ * hears of it late, or joins the network later, keeps what it has taken since.
+ */
+final class Purges {
+  private final Log log;
+  private final Memos<Purge> unfinished;
+  private final Function<String, Log.@Nullable OriginState> origins;
+  private final SeenFields seen;
+  private final List<Runnable> waiting = new ArrayList<>();
+  private int running;
+
+  Purges(Loop loop, Log log, Function<String, Log.@Nullable OriginState> origins, SeenFields seen) {
+    this.log = log;
+    this.unfinished = new Memos<>(log, "purge/", Purge.parser());
+    this.origins = origins;
+    this.seen = seen;
+    unfinished
+        .recall()
+        .forEach(
+            (stream, purge) ->
+                purge(stream, Moment.at(loop, purge.getDroppedNanos()), purge.getReason()));
+  }
+
+  void purge(String stream, Moment dropped, String reason) {
+    Log.OriginState origin = origins.apply(stream);
+    if (origin == null) {
+      seen.clear(stream);
+      return;
+    }
+    unfinished.put(
+        stream, Purge.newBuilder().setDroppedNanos(dropped.wallNanos()).setReason(reason).build());
+    running++;
+    log.seekAge(origin.id(), dropped.ageNanos(), position -> finish(origin, position));
+  }
+
+  private void finish(Log.OriginState origin, long position) {
+    Log.OriginState now = origins.apply(origin.stream());
+    if (now != null && now.head() == position) {
+      seen.clear(origin.stream());
+    }
+    unfinished.remove(origin.stream());
+    if (--running == 0) {
+      List<Runnable> due = List.copyOf(waiting);
+      waiting.clear();
+      due.forEach(Runnable::run);
+    }
+  }
+
+  /** Runs a task once no purge is under way. */
+  void whenIdle(Runnable task) {
+    if (running == 0) {
+      task.run();
+    } else {
+      waiting.add(task);
+    }
+  }
+}
