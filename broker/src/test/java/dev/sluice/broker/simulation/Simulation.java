@@ -1,5 +1,6 @@
 package dev.sluice.broker.simulation;
 
+import com.google.protobuf.TextFormat;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.broker.edge.Limits;
@@ -119,7 +120,10 @@ final class Simulation {
     while (lack.get().isPresent() && timeline.nanos() - start < SETTLING_LIMIT.toNanos()) {
       timeline.runFor(Duration.ofNanos(Math.max(10_000_000, (timeline.nanos() - start) / 8)));
     }
-    assertThat(lack.get()).as("WHOLE_ANSWER").isEmpty();
+    if (lack.get().isPresent()) {
+machines.stream().filter(Machine::isUp).forEach(machine -> System.out.println(TextFormat.printer().emittingSingleLine(true).printToString(machine.status().toBuilder().clearCounters())));
+throw new AssertionError("WHOLE_ANSWER: " + lack.get().get());
+}
   }
 
   /** Returns the bytes that cross the links while an action runs, and for a second after. */

@@ -4,21 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 
-/** Runs {@code -Dseeds=N} storms, from {@code -Dseed=FIRST} on. One seed replays one failure. */
+/** The five promises, under every fault at once. {@link Seeds} says how to run more, or replay. */
 class StormTest {
-  private static final long FIRST_SEED = Long.getLong("seed", 0);
-  private static final long SEEDS =
-      Long.getLong("seeds", System.getProperty("seed") == null ? 300 : 1);
-
   @Test
   void eachSubscriberGetsItsWholeAnswerOnceAndInOrder() {
-    for (long seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
-      try {
-        new Storm(seed).run();
-      } catch (AssertionError | RuntimeException e) {
-        throw new AssertionError("replay with -Dtest=StormTest -Dseed=" + seed + ": " + e, e);
-      }
-    }
+    Seeds.forEach(300, seed -> new Storm(seed).run());
   }
 
   @Test
