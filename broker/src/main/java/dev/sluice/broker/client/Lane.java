@@ -44,6 +44,9 @@ final class Lane extends Reader {
   private int queryCount;
   private boolean served;
 
+  /** It has been divided, and merges with no other until it has reached the head. */
+  private boolean apart;
+
   private Lane(Relay relay, Part part, long from, long end) {
     super(relay, from, end);
     this.session = part.subscription().session;
@@ -199,11 +202,31 @@ final class Lane extends Reader {
       served = true;
       parts.forEach(part -> part.subscription().review());
     }
-    Lane other = mayMerge ? session.swapLatest(this) : null;
+    apart &= position() < relay().head();
+    Lane other = mayMerge && !apart ? session.swapLatest(this) : null;
     if (other != null && other != this) {
       boolean larger = parts.size() > other.parts.size();
       (larger ? this : other).tryToAbsorb(larger ? other : this);
     }
+  }
+
+  @Override
+  protected void divide() {
+    sendProgress();
+    for (Part part : parts.stream().skip(1).toList()) {
+      Lane own = open(relay(), part, position(), end());
+      own.served = served;
+      own.apart = true;
+      apart = true;
+      session.forget(this);
+      leave(part);
+      part.follow(own);
+    }
+  }
+
+  @Override
+  protected void onNote(String text) {
+    parts.forEach(part -> part.subscription().notice(text, false));
   }
 
   private void tryToAbsorb(Lane other) {

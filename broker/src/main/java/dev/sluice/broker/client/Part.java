@@ -161,7 +161,7 @@ final class Part implements Member, Extent.Reading {
     return recentLane;
   }
 
-  /** Follows another lane at the same origin, into which its own has merged. */
+  /** Follows another lane at the same origin, since its own has merged or divided. */
   void follow(Lane lane) {
     lanes.put(lane.relay(), lane);
     recentLane = null;

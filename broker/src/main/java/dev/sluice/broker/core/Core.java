@@ -42,6 +42,7 @@ public final class Core {
   final Explainer explainer;
   final Set<Connection> connections = new LinkedHashSet<>();
 
+  private final Log log;
   private final Locator locator;
   private final Events events;
   private boolean stopped;
@@ -49,6 +50,7 @@ public final class Core {
   /** Makes a broker over an open log. */
   public Core(String name, Context context, Log log, Scratch scratch) {
     this.context = context;
+    this.log = log;
     this.events = new Events(context, log);
     this.topology = new Topology(log.brokerId());
     this.gossip = new Gossip(context, topology, log, name);
@@ -74,7 +76,8 @@ public final class Core {
   /** Keeps a link to a peer from now on. */
   public void dial(Peer peer, Dialler dialler) {
     unmetPeers.expect(peer);
-    new Redial(this, peer, dialler).dial();
+    Quota quota = peer.allowance() == null ? null : new Quota(context, log, peer, peer.allowance());
+    new Redial(this, peer, dialler, quota).dial();
   }
 
   /** Takes a connection that a client or another broker has opened. */

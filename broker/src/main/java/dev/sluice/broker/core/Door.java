@@ -49,6 +49,9 @@ final class Door implements Transport.Listener {
   @Override
   public void onMessage(Message message, int wireBytes) {
     Frame frame = message.frame();
+    if (dialled != null) {
+      dialled.charge(connection, link);
+    }
     if (!connection.isOpen() || frame.hasPing()) {
       return;
     } else if (frame.hasRefused()) {
@@ -97,6 +100,9 @@ final class Door implements Transport.Listener {
       String message = "Linked to '%s' at %s".formatted(link.name(), address);
       core.context.report(
           new Event(Event.Kind.LINK_UP, link.name(), message).with("address", address));
+      if (dialled != null) {
+        dialled.cap(link);
+      }
       core.gossip.onLinkUp(link);
       if (dialled != null) {
         core.unmetPeers.onGreeted(dialled.peer(), link.broker());
@@ -126,6 +132,8 @@ final class Door implements Transport.Listener {
         }
       }
       case CATALOG_DIGEST, CATALOG_NEWS -> core.catalog.onMessage(from, frame);
+      case MARK -> connection.onMark(frame.getMark());
+      case CAPS -> from.setCaps(frame.getCaps());
       case ADVERT -> core.gossip.onAdvert(from, frame.getAdvert());
       case ROUTED ->
           core.questions.onPacket(new Packet(frame.getRouted(), message.batches(), wireBytes));
@@ -182,6 +190,7 @@ final class Door implements Transport.Listener {
       core.sharing.onLinkDown(link);
     }
     if (dialled != null) {
+      dialled.charge(connection, null);
       dialled.onFailed(reason);
     }
   }

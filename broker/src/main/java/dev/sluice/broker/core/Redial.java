@@ -2,7 +2,12 @@ package dev.sluice.broker.core;
 
 import dev.sluice.broker.edge.Dialler;
 import dev.sluice.broker.edge.Peer;
+import dev.sluice.broker.link.Connection;
+import dev.sluice.broker.link.Link;
+import dev.sluice.proto.wire.Caps;
+import dev.sluice.proto.wire.Frame;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,12 +27,15 @@ final class Redial {
   private final Core core;
   private final Peer peer;
   private final Dialler dialler;
+  private final @Nullable Quota quota;
+  private long countedBytes;
   private long downSinceNanos;
   private long linkedNanos;
   private boolean linked;
   private String lastReason = "";
 
-  Redial(Core core, Peer peer, Dialler dialler) {
+  Redial(Core core, Peer peer, Dialler dialler, @Nullable Quota quota) {
+    this.quota = quota;
     this.core = core;
     this.peer = peer;
     this.dialler = dialler;
@@ -39,9 +47,43 @@ final class Redial {
   }
 
   void dial() {
-    if (!core.isStopped()) {
+    countedBytes = 0;
+    if (core.isStopped()) {
+      return;
+    } else if (quota != null && !quota.spend(0) && quota.isSpent()) {
+      onFailed(quota.whySpent());
+    } else {
       dialler.dial(
           peer.host(), peer.port(), transport -> new Door(core, transport, this), this::onFailed);
+    }
+  }
+
+  /** Tells both ends of a link its caps, if it has any. */
+  void cap(Link link) {
+    Caps.Builder caps = Caps.newBuilder().setBytesPerSecond(peer.bytesPerSecond());
+    if (quota != null) {
+      quota.describe(caps);
+    }
+    if (quota != null || peer.bytesPerSecond() > 0) {
+      link.send(Frame.newBuilder().setCaps(caps));
+      link.setCaps(caps.build());
+    }
+  }
+
+  /** Charges the budget with what has crossed since the last call, and closes a link past it. */
+  void charge(Connection connection, @Nullable Link link) {
+    if (quota == null) {
+      return;
+    }
+    long total = connection.transport().bytesSent() + connection.transport().bytesReceived();
+    boolean renewed = quota.spend(total - countedBytes);
+    countedBytes = total;
+    if (!connection.isOpen()) {
+      quota.save();
+    } else if (quota.isSpent()) {
+      connection.refuse(quota.whySpent());
+    } else if (renewed && link != null) {
+      cap(link);
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.sluice.broker.core;
 
-import dev.sluice.broker.edge.Transport;
 import dev.sluice.broker.log.Log;
 import dev.sluice.broker.routing.Site;
 import dev.sluice.proto.wire.Status;
@@ -20,19 +19,7 @@ final class Reports {
     core.topology.sites().stream()
         .sorted(Comparator.comparing(Site::name))
         .forEach(site -> addSite(core, site, status));
-    core.topology
-        .links()
-        .forEach(
-            link -> {
-              Transport transport = link.connection().transport();
-              status
-                  .addLinksBuilder()
-                  .setPeer(link.name())
-                  .setAddress(transport.address())
-                  .setCost(link.cost())
-                  .setBytesSent(transport.bytesSent())
-                  .setBytesReceived(transport.bytesReceived());
-            });
+    core.topology.links().forEach(link -> status.addLinks(link.report()));
     origins.stream()
         .limit(MAX_LISTED)
         .forEach(

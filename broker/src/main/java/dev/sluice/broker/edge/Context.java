@@ -47,6 +47,11 @@ public final class Context {
     return limits;
   }
 
+  /** Returns whether the wall clock is past the date of this build, as any right one is. */
+  public boolean isClockTrusted() {
+    return loop.wallNanos() >= Build.TIME_NANOS;
+  }
+
   /** Returns the time since a reading of {@link Loop#nanos}. */
   public Duration since(long nanos) {
     return Duration.ofNanos(loop.nanos() - nanos);

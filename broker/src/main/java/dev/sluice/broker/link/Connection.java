@@ -5,6 +5,7 @@ import dev.sluice.broker.edge.Transport;
 import dev.sluice.proto.Message;
 import dev.sluice.proto.Protocol;
 import dev.sluice.proto.wire.Frame;
+import dev.sluice.proto.wire.Mark;
 import dev.sluice.proto.wire.Ping;
 import dev.sluice.proto.wire.Refused;
 import dev.sluice.readings.Batch;
@@ -38,6 +39,8 @@ public final class Connection {
   private final Set<Runnable> waitingLive = new LinkedHashSet<>();
   private final Set<Runnable> waitingReplay = new LinkedHashSet<>();
   private final Set<Pause> pauses = EnumSet.noneOf(Pause.class);
+  private @Nullable Pacer pacer;
+  private @Nullable Shaper shaper;
   private @Nullable String closedBecause;
   private int turn;
   private long bytesSentAtCheck;
@@ -63,29 +66,105 @@ public final class Connection {
 
   /** Sends a message, and tells the meter, on any thread, what it took on the wire. */
   public void send(Message message, IntConsumer meter) {
-    if (isOpen()) {
-      checksSinceSending = 0;
-      transport.send(message, meter);
+    if (!isOpen()) {
+      return;
+    } else if (shaper != null) {
+      shaper.offer(message, meter);
+    } else {
+      transmit(message, meter);
     }
+    if (pacer != null && !message.batches().isEmpty() && pacer.spend(weightOf(message))) {
+      mark(pacer);
+    }
+  }
+
+  private void transmit(Message message, IntConsumer meter) {
+    checksSinceSending = 0;
+    transport.send(message, meter);
+  }
+
+  static long weightOf(Message message) {
+    long weight = 0;
+    for (Batch batch : message.batches()) {
+      weight += batch.weight();
+    }
+    return weight;
+  }
+
+  /** Keeps the queue short from now on, as on a link, with at most so many bytes on their way. */
+  void pace(long largestWindowBytes) {
+    if (pacer == null) {
+      pacer = new Pacer(context);
+      mark(pacer);
+    }
+    pacer.limitTo(largestWindowBytes);
+  }
+
+  /** Holds it to a rate from now on. */
+  void shape(long bytesPerSecond) {
+    if (shaper == null) {
+      shaper = new Shaper(context, bytesPerSecond, this::transmit, this::wakeWaiting);
+    }
+  }
+
+  private void mark(Pacer marking) {
+    marking.onMarkSent();
+    send(Frame.newBuilder().setMark(Mark.getDefaultInstance()));
+  }
+
+  /** Echoes the other end's mark, or takes the echo of one of this end's. */
+  public void onMark(Mark mark) {
+    if (!mark.getEcho()) {
+      // It times the other direction, so it does not wait for this one's rate.
+      transmit(
+          Message.of(Frame.newBuilder().setMark(Mark.newBuilder().setEcho(true))), bytes -> {});
+    } else if (pacer != null) {
+      pacer.onEcho();
+      if (pacer.needsMark()) {
+        mark(pacer);
+      }
+      wakeWaiting();
+    }
+  }
+
+  /** Returns the most that readings should weigh in one message, lest others wait behind them. */
+  public long messageBytes() {
+    return pacer == null ? Long.MAX_VALUE : pacer.messageBytes();
+  }
+
+  private boolean hasRoom() {
+    return transport.isWritable()
+        && (pacer == null || pacer.isOpen())
+        && (shaper == null || shaper.isIdle());
   }
 
   /** Returns whether there is room for readings. If not, {@code wake} runs when there is. */
   public boolean hasRoom(Runnable wake, boolean live) {
-    if (transport.isWritable()) {
+    if (hasRoom()) {
       return true;
+    } else if (pacer != null) {
+      pacer.onHeldBack();
     }
     (live ? waitingLive : waitingReplay).add(wake);
     return false;
   }
 
-  /** Wakes those who wait, in turn. Replay yields to live traffic, but goes first now and then. */
+  /** The transport has become writable again. */
   public void onWritable() {
+    setPaused(Pause.UNREAD, false);
+    wakeWaiting();
+  }
+
+  // Replay yields to live traffic, but goes first now and then.
+  private void wakeWaiting() {
+    if (!hasRoom()) {
+      return;
+    }
     boolean replayFirst = ++turn % TURNS_PER_REPLAY_TURN == 0;
     (replayFirst ? waitingReplay : waitingLive).forEach(Runnable::run);
     (replayFirst ? waitingLive : waitingReplay).forEach(Runnable::run);
     waitingLive.clear();
     waitingReplay.clear();
-    setPaused(Pause.UNREAD, false);
   }
 
   /** Sets or clears one reason not to read. */
@@ -106,7 +185,11 @@ public final class Connection {
 
   /** Tells the other end why it will not be served, and closes. */
   public void refuse(String reason) {
-    send(Frame.newBuilder().setRefused(Refused.newBuilder().setReason(reason)));
+    if (isOpen()) {
+      transmit(
+          Message.of(Frame.newBuilder().setRefused(Refused.newBuilder().setReason(reason))),
+          bytes -> {});
+    }
     close(reason);
   }
 
@@ -115,6 +198,9 @@ public final class Connection {
     if (isOpen()) {
       closedBecause = reason;
       transport.close();
+      if (shaper != null) {
+        shaper.close();
+      }
     }
   }
 
@@ -136,7 +222,7 @@ public final class Connection {
       return;
     }
     if (++checksSinceSending > CHECKS_TO_PING && transport.isWritable()) {
-      send(Frame.newBuilder().setPing(Ping.getDefaultInstance()));
+      transmit(Message.of(Frame.newBuilder().setPing(Ping.getDefaultInstance())), bytes -> {});
     }
     context.loop().schedule(CHECK_INTERVAL, this::check);
   }

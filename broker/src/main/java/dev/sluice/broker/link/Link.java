@@ -1,19 +1,35 @@
 package dev.sluice.broker.link;
 
+import dev.sluice.broker.edge.Peer;
+import dev.sluice.broker.edge.Transport;
+import dev.sluice.proto.wire.Caps;
 import dev.sluice.proto.wire.Frame;
 import dev.sluice.proto.wire.Hello;
+import dev.sluice.proto.wire.Status;
+import java.util.LinkedHashSet;
+import java.util.Set;
 
 /** A connection to a neighbouring broker. Two links are never equal. */
 public final class Link {
+  /** At most this part of a budget is on its way at once, which bounds how far it is overrun. */
+  private static final int WINDOWS_PER_BUDGET = 32;
+
+  /** A replay this much smaller than the budget never pauses: it is an alarm's, or a short gap. */
+  private static final int SMALL_REPLAYS_PER_BUDGET = 200;
+
   private final Connection connection;
   private final Hello neighbour;
   private final int cost;
+  private final Set<Runnable> paused = new LinkedHashSet<>();
+  private Caps caps = Caps.getDefaultInstance();
+  private long bytesAtCaps;
 
   /** Makes a link to the broker that sent this Hello. */
   public Link(Connection connection, Hello neighbour, int cost) {
     this.connection = connection;
     this.neighbour = neighbour;
     this.cost = cost;
+    connection.pace(Long.MAX_VALUE);
   }
 
   public Connection connection() {
@@ -37,6 +53,52 @@ public final class Link {
 
   public int cost() {
     return cost;
+  }
+
+  /** Takes the dialler's caps. */
+  public void setCaps(Caps next) {
+    caps = next;
+    bytesAtCaps = bytes();
+    if (next.getBytesPerSecond() > 0) {
+      connection.shape(Math.max(next.getBytesPerSecond(), Peer.MIN_BYTES_PER_SECOND));
+    }
+    if (next.getBudgetBytes() > 0) {
+      connection.pace(next.getBudgetBytes() / WINDOWS_PER_BUDGET);
+    }
+    paused.forEach(Runnable::run);
+    paused.clear();
+  }
+
+  /** Returns the bytes that have crossed, both ways together. */
+  public long bytes() {
+    return connection.transport().bytesSent() + connection.transport().bytesReceived();
+  }
+
+  /** Returns whether a replay that has sent so much may go on. If not, it is woken when it may. */
+  public boolean mayReplay(long replayedBytes, Runnable wake) {
+    boolean may =
+        caps.getBudgetBytes() == 0
+            || bytes() - bytesAtCaps < caps.getReplayBytesLeft()
+            || replayedBytes < caps.getBudgetBytes() / SMALL_REPLAYS_PER_BUDGET;
+    if (!may) {
+      paused.add(wake);
+    }
+    return may;
+  }
+
+  /** Returns what {@code status} shows of it. */
+  public Status.Link.Builder report() {
+    Transport transport = connection.transport();
+    return Status.Link.newBuilder()
+        .setPeer(name())
+        .setAddress(transport.address())
+        .setCost(cost)
+        .setBytesSent(transport.bytesSent())
+        .setBytesReceived(transport.bytesReceived())
+        .setBytesPerSecond(caps.getBytesPerSecond())
+        .setBudgetBytes(caps.getBudgetBytes())
+        .setSpentBytes(
+            caps.getBudgetBytes() == 0 ? 0 : caps.getSpentBytes() + bytes() - bytesAtCaps);
   }
 
   /** Sends a frame that has no batch. */

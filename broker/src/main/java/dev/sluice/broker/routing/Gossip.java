@@ -74,7 +74,7 @@ public final class Gossip {
   public void onLinkDown(Link link) {
     if (knownTo.remove(link) != null) {
       topology.removeLink(link);
-      announce(nextRevision());
+      announceLinks();
     }
   }
 
@@ -91,7 +91,7 @@ public final class Gossip {
         tell(link, known, site);
       }
     }
-    announce(nextRevision());
+    announceLinks();
   }
 
   /** Takes an advert, and passes it on if it is news. */
@@ -153,7 +153,7 @@ public final class Gossip {
       advert.addOrigins(origin.toBuilder().setRevision(advert.getOriginsCount() + 1L));
     }
     advert.getStampBuilder().setRun(run).setRevision(origins.size() + 1L);
-    announce(advert);
+    announce(advert.setLinksRevision(0));
   }
 
   private Advert.Builder nextRevision() {
@@ -162,7 +162,13 @@ public final class Gossip {
         .setStamp(stamp.toBuilder().setRevision(stamp.getRevision() + 1))
         .setName(name)
         .setInstance(instance)
+        .setLinksRevision(topology.self().linksRevision())
         .addAllNeighbours(topology.neighbours());
+  }
+
+  private void announceLinks() {
+    Advert.Builder advert = nextRevision();
+    announce(advert.setLinksRevision(advert.getStamp().getRevision()));
   }
 
   private void announce(Advert.Builder advert) {

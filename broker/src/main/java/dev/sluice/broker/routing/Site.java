@@ -33,6 +33,10 @@ public final class Site {
     return latest.getInstance();
   }
 
+  long linksRevision() {
+    return latest.getLinksRevision();
+  }
+
   Stamp stamp() {
     return latest.getStamp();
   }

@@ -170,12 +170,9 @@ public final class Topology {
    */
   void apply(Advert advert, Consumer<Site> flood) {
     Site site = sites.computeIfAbsent(advert.getStamp().getBroker(), Site::new);
-    // One with no origins says that a link changed, even if a parallel one leaves the list as it
-    // was.
     boolean linksChanged =
-        advert.getOriginsCount() == 0
-            || advert.getStamp().getRun() != site.stamp().getRun()
-            || advert.getStamp().getRevision() != site.stamp().getRevision() + 1;
+        advert.getStamp().getRun() != site.stamp().getRun()
+            || advert.getLinksRevision() != site.linksRevision();
     site.apply(advert);
     if (linksChanged) {
       routes = null;

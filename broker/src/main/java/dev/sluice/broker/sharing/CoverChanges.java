@@ -3,8 +3,12 @@ package dev.sluice.broker.sharing;
 import dev.sluice.predicate.box.Term;
 import dev.sluice.predicate.cover.Change;
 import dev.sluice.predicate.query.FieldSet;
+import dev.sluice.predicate.query.QueryException;
 import dev.sluice.proto.wire.CoverChange;
 import dev.sluice.proto.wire.FieldList;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** A cover's changes as they cross a link. Terms travel as SQL. */
 final class CoverChanges {
@@ -24,10 +28,20 @@ final class CoverChanges {
     return wire.build();
   }
 
-  static Change fromWire(CoverChange wire) {
+  /** Reads a change. A term of a later version's language is reported, and taken to hold always. */
+  static Change fromWire(CoverChange wire, Consumer<String> onUnreadable) {
+    List<Term> added = new ArrayList<>();
+    for (String sql : wire.getAddedList()) {
+      try {
+        added.add(Term.parse(sql));
+      } catch (QueryException e) {
+        added.add(Term.ALL);
+        onUnreadable.accept(sql);
+      }
+    }
     FieldList fields = wire.getFields();
     return new Change(
-        wire.getAddedList().stream().map(Term::parse).toList(),
+        added,
         wire.getRemovedList(),
         wire.hasFields()
             ? FieldSet.of(fields.getAll(), fields.getNamesList(), fields.getTime())

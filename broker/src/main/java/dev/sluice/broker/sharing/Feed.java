@@ -68,6 +68,16 @@ abstract class Feed {
     return true;
   }
 
+  /** Returns how far the supplier is known to be from the head. */
+  long backlog() {
+    return 0;
+  }
+
+  /** Returns what a reader that joins should know of the way from the origin. */
+  Collection<String> notes() {
+    return List.of();
+  }
+
   /** Returns where the next slice will start. */
   final long position() {
     return position;
@@ -105,6 +115,7 @@ abstract class Feed {
     Seat seat = new Seat(reader, this);
     seats.add(seat);
     serve(seat, null);
+    notes().forEach(reader::onNote);
     return seat;
   }
 

@@ -1,6 +1,7 @@
 package dev.sluice.broker.sharing;
 
 import dev.sluice.broker.edge.Chore;
+import dev.sluice.broker.edge.Counter;
 import dev.sluice.broker.link.Connection;
 import dev.sluice.broker.link.Window;
 import dev.sluice.broker.log.Joiner;
@@ -16,8 +17,10 @@ import dev.sluice.proto.wire.OpenFlow;
 import dev.sluice.proto.wire.Status;
 import dev.sluice.readings.Batch;
 import java.time.Duration;
-import java.util.Arrays;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,18 +36,27 @@ final class Flow extends Reader {
   private static final Duration LONGEST_SILENCE = Duration.ofMinutes(10);
   private static final long FULL_SLICE_BYTES = 128 << 10;
   private static final long MAX_SILENT_READINGS = 1 << 18;
+  private static final int MAX_UNSENT_NOTES = 8;
 
   private final Neighbour neighbour;
   private final Connection connection;
   private final int number;
-  private final boolean alone;
+
   private final Cover cover = new Cover();
   private final Window window;
   private final Meter meter = new Meter();
   private final Chore flush;
   private final Chore breakSilence;
+  private final Chore tell;
+  private final Deque<String> notes = new ArrayDeque<>(0);
   private int version;
   private boolean closed;
+
+  /** Until it first reaches the head, it is a replay, which a budget may pause. */
+  private boolean replaying = true;
+
+  private boolean paused;
+  private long turnBytesLeft;
 
   // Taken and not yet sent: the range from sentPosition on, which serves takenVersion.
   private Joiner parts = new Joiner();
@@ -69,13 +81,14 @@ final class Flow extends Reader {
     this.window = new Window(relay.context());
     this.flush = new Chore(relay.context().loop(), this::sendRows);
     this.breakSilence = new Chore(relay.context().loop(), this::breakSilence);
+    this.tell = new Chore(relay.context().loop(), this::tell);
     this.sentPosition = open.getFrom();
     this.sentEpoch = open.getEpoch();
-    cover.apply(CoverChanges.fromWire(open.getCover()));
+    cover.apply(CoverChanges.fromWire(open.getCover(), this::onUnreadable));
   }
 
   void onChange(ChangeFlow wire) {
-    Change change = CoverChanges.fromWire(wire.getCover());
+    Change change = CoverChanges.fromWire(wire.getCover(), this::onUnreadable);
     cover.apply(change);
     version++;
     relay().widen(this, List.of(new Demand(change.added(), cover.fields())));
@@ -110,22 +123,78 @@ final class Flow extends Reader {
   }
 
   @Override
-  protected boolean wantsToBeAlone() {
-    return alone;
+  protected void onNote(String text) {
+    if (notes.size() < MAX_UNSENT_NOTES) {
+      notes.add(text);
+    }
+    if (sentVersion >= 0) {
+      tell.soon();
+    }
+  }
+
+  private void onUnreadable(String term) {
+    onNote(
+        "'%s' runs a version of Sluice that cannot test %s, so it sends every reading; upgrade it"
+            .formatted(neighbour.selfName(), Descriptions.shorten(term)));
+  }
+
+  private void tell() {
+    while (!notes.isEmpty() && !closed) {
+      send(null);
+    }
   }
 
   @Override
   protected boolean isReady() {
-    return window.isOpen(wake()) && connection.hasRoom(wake(), relay().isNearHead(position()));
+    return window.isOpen(wake()) && hasTurn() && isWithinBudget();
+  }
+
+  // Turns are measured in bytes, so a flow that wants little passes over much of the log in one.
+  private boolean hasTurn() {
+    if (turnBytesLeft > 0 && connection.transport().isWritable()) {
+      return true;
+    }
+    boolean given =
+        connection.hasRoom(wake(), alone || (!replaying && relay().isNearHead(position())));
+    turnBytesLeft = given ? connection.messageBytes() / 2 : 0;
+    return given;
+  }
+
+  private boolean isWithinBudget() {
+    boolean wasPaused = paused;
+    paused = replaying && !neighbour.link().mayReplay(meter.bytes(), wake());
+    if (paused && !wasPaused) {
+      relay().context().count(Counter.REPLAYS_PAUSED);
+      onNote(
+          "the link from '%s' to '%s' is near its budget, so the backlog of '%s' at '%s' waits until that is renewed"
+              .formatted(
+                  neighbour.selfName(),
+                  neighbour.link().name(),
+                  relay().origin().stream(),
+                  relay().origin().site().name()));
+    }
+    return !paused;
   }
 
   @Override
-  protected void take(Slice slice, long upTo, int revision) {
+  protected void take(Slice slice, long offered, int revision) {
     if (revision != takenVersion || slice.lost() != null) {
       sendTaken();
       takenVersion = revision;
     }
-    Batch wanted = select(slice, slice.rowAt(position()), slice.rowAt(upTo));
+    long fullBytes = Math.min(FULL_SLICE_BYTES, connection.messageBytes());
+    int[] rows = IntStream.range(slice.rowAt(position()), slice.rowAt(offered)).toArray();
+    int count =
+        rows.length == 0 ? 0 : cover.select(new Evaluator(slice.batch()), rows, rows.length);
+    Batch wanted =
+        count == 0 ? Batch.EMPTY : cover.fields().project(slice.batch()).gather(rows, count);
+    long upTo = offered;
+    if (count > 1 && wanted.weight() > connection.messageBytes()) {
+      count = (int) Math.max(1, connection.messageBytes() * count / wanted.weight());
+      wanted = wanted.slice(0, count);
+      upTo = slice.positionOf(rows[count]);
+    }
+    slice.markTaken(rows, count);
     if (wanted.size() > 0) {
       while (!parts.offer(wanted)) {
         send(null);
@@ -134,10 +203,12 @@ final class Flow extends Reader {
     }
     advanceTo(upTo);
     boolean atHead = upTo >= relay().head();
+    replaying &= !atHead;
+    turnBytesLeft = atHead ? 0 : turnBytesLeft - wanted.weight();
     if (slice.lost() != null) {
       send(slice.lost());
     } else if (hasNews()
-        || partBytes >= FULL_SLICE_BYTES
+        || partBytes >= fullBytes
         || (atHead && parts.rows() > 0)
         || upTo - sentPosition >= MAX_SILENT_READINGS) {
       send(null);
@@ -149,17 +220,9 @@ final class Flow extends Reader {
     }
   }
 
-  private Batch select(Slice slice, int fromRow, int toRow) {
-    int[] rows = new int[toRow - fromRow];
-    Arrays.setAll(rows, i -> fromRow + i);
-    int count =
-        rows.length == 0 ? 0 : cover.select(new Evaluator(slice.batch()), rows, rows.length);
-    slice.markTaken(rows, count);
-    return count == 0 ? Batch.EMPTY : cover.fields().project(slice.batch()).gather(rows, count);
-  }
-
   @Override
   protected void onWaiting(int revision) {
+    replaying &= position() < relay().head();
     if (revision != takenVersion) {
       sendTaken();
       takenVersion = revision;
@@ -220,10 +283,15 @@ final class Flow extends Reader {
             .setFlow(number)
             .setLength(position() - sentPosition)
             .setVersion(takenVersion)
-            .setBacklog(sentLive ? 0 : relay().head() - position())
+            .setBacklog(Math.max(0, relay().head() - position()))
+            .setBehind(!sentLive)
             .setCredit(window.spend(batch.weight()));
     if (lost != null) {
       slice.setLost(lost);
+    }
+    if (!notes.isEmpty()) {
+      slice.setNote(notes.remove());
+      tell.soon();
     }
     long epoch = relay().origin().lineage().latest();
     if (epoch != sentEpoch) {

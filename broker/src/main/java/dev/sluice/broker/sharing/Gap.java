@@ -58,6 +58,11 @@ final class Gap extends Reader {
   }
 
   @Override
+  protected void onNote(String text) {
+    owner.onNote(text);
+  }
+
+  @Override
   protected void onEnded() {
     seat.gap = null;
   }

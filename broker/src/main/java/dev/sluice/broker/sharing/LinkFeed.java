@@ -13,8 +13,11 @@ import dev.sluice.proto.wire.OpenFlow;
 import dev.sluice.proto.wire.Status;
 import dev.sluice.readings.Batch;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,12 +26,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class LinkFeed extends Feed {
   private static final Duration REOPEN_DELAY = Duration.ofMillis(250);
+  private static final int MAX_NOTES = 8;
 
   /** The flow that supplies the feed. Its cover's version 0 is the feed's {@code firstVersion}. */
   private record Opened(Neighbour neighbour, int number, int firstVersion) {}
 
   private final Sharing sharing;
   private final Narrowing narrowing;
+  private final Overtaking overtaking;
+  private final Set<String> notes = new LinkedHashSet<>();
   private final Meter meter = new Meter();
   private final Chore reopen;
   private Cover cover;
@@ -36,12 +42,14 @@ final class LinkFeed extends Feed {
   private boolean resting;
   private long upstreamEpoch;
   private long surplus;
+  private long backlog;
 
   LinkFeed(Relay relay, Sharing sharing, long from, long end, boolean alone) {
     super(relay, from, end, alone);
     this.sharing = sharing;
     this.cover = sharing.newCover();
     this.narrowing = new Narrowing(this);
+    this.overtaking = new Overtaking(this);
     this.reopen =
         new Chore(
             relay.context().loop(),
@@ -49,6 +57,16 @@ final class LinkFeed extends Feed {
               resting = false;
               relay.wake();
             });
+  }
+
+  @Override
+  long backlog() {
+    return backlog;
+  }
+
+  @Override
+  Collection<String> notes() {
+    return notes;
   }
 
   Cover cover() {
@@ -120,6 +138,7 @@ final class LinkFeed extends Feed {
     Cover renumbered = cover.fresh();
     Change whole = renumbered.widen(List.of(cover.demand()));
     cover = renumbered;
+    notes.clear();
     upstreamEpoch = relay.origin().lineage().latest();
     opened = new Opened(neighbour, neighbour.register(this), version());
     OpenFlow.Builder open =
@@ -169,7 +188,12 @@ final class LinkFeed extends Feed {
             wire.hasLost() ? wire.getLost() : null);
     boolean wantsCredit = wire.getCredit();
     slice.track(() -> onPassed(slice, flow, wantsCredit));
-    receive(slice, wire.getBacklog() == 0);
+    backlog = wire.getBacklog();
+    receive(slice, !wire.getBehind());
+    overtaking.watch();
+    if (wire.hasNote() && notes.size() < MAX_NOTES && notes.add(wire.getNote())) {
+      seats.forEach(seat -> seat.reader.onNote(wire.getNote()));
+    }
     if (to == end) {
       forgetFlow();
     }

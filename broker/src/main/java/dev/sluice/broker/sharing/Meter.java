@@ -15,6 +15,10 @@ final class Meter {
     sent += crossed;
   }
 
+  long bytes() {
+    return bytes.get();
+  }
+
   /** May be called on any thread. */
   void addBytes(int wireBytes) {
     bytes.addAndGet(wireBytes);

@@ -34,6 +34,10 @@ final class Neighbour {
     return link;
   }
 
+  String selfName() {
+    return sharing.topology().self().name();
+  }
+
   /** Gives a number to a flow that this broker opens. */
   int register(LinkFeed feed) {
     incoming.put(++lastNumber, feed);
@@ -124,7 +128,7 @@ final class Neighbour {
   }
 
   void report(Status.Builder status, int limit) {
-    String self = sharing.topology().self().name();
+    String self = selfName();
     incoming.values().stream()
         .limit(Math.max(0, limit - status.getFlowsCount()))
         .forEach(feed -> status.addFlows(feed.report().setFrom(link.name()).setTo(self)));

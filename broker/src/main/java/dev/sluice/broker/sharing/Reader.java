@@ -22,6 +22,9 @@ public abstract class Reader {
   private long end;
   private @Nullable Seat seat;
 
+  /** It shares no feed that has a backlog, since it wants far less than those who caused one. */
+  boolean alone;
+
   /** Makes a reader of the positions from {@code from} up to {@code end}. */
   protected Reader(Relay relay, long from, long end) {
     this.relay = relay;
@@ -69,10 +72,11 @@ public abstract class Reader {
     return 0;
   }
 
-  /** Returns whether it would rather not share a feed that is behind. */
-  protected boolean wantsToBeAlone() {
-    return false;
-  }
+  /** Its feed is slow. If it stands for several subscriptions, it may become a reader for each. */
+  protected void divide() {}
+
+  /** Takes something that its subscribers should know of the way from the origin. */
+  protected void onNote(String text) {}
 
   /** Returns how many queries it serves at this broker. */
   protected int queryCount() {

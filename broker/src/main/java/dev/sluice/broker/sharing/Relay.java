@@ -189,7 +189,10 @@ public final class Relay {
     Reader reader = seat.reader;
     seat.started = true;
     seat.forgetBefore(slice.version());
+    int firstRow = slice.rowAt(reader.position());
+    long takings = slice.takings();
     reader.take(slice, Math.min(slice.to(), reader.end()), seat.revisionServedBy(slice.version()));
+    seat.count(slice.rowAt(reader.position()) - firstRow, slice.takings() - takings);
     endIfDone(reader);
     wake();
   }
@@ -260,9 +263,10 @@ public final class Relay {
     long near = context.limits().nearReadings();
     Feed live = liveFeed();
     if (live != null && canJoin(live, reader)) {
+      reader.alone = false;
       return live;
     }
-    boolean alone = reader.wantsToBeAlone();
+    boolean alone = reader.alone;
     for (Feed feed : feeds) {
       boolean fits =
           endless
@@ -282,7 +286,21 @@ public final class Relay {
 
   private boolean canJoin(Feed live, Reader reader) {
     boolean near = live.position() - reader.position() <= context.limits().nearReadings();
-    return (near && reader.end() == Reader.ENDLESS) || live.hasCached(reader);
+    return (!reader.alone || live.backlog() == 0)
+        && ((near && reader.end() == Reader.ENDLESS) || live.hasCached(reader));
+  }
+
+  /** Moves endless readers of a link's feed to a new one, which they share with nobody else. */
+  void seatApart(List<Reader> light) {
+    long from = light.stream().mapToLong(Reader::position).min().orElseThrow();
+    Feed feed = new LinkFeed(this, sharing, from, Reader.ENDLESS, true);
+    feeds.add(feed);
+    for (Reader reader : light) {
+      unseat(reader, false);
+      standing.remove(reader);
+      reader.alone = true;
+      reader.setSeat(feed.seat(reader));
+    }
   }
 
   /** Returns the oldest live feed, into which the others merge. */

@@ -11,6 +11,8 @@ final class Seat {
 
   private static final int MAX_MARKS = 64;
 
+  private static final long ROWS_REMEMBERED = 1 << 14;
+
   private record Mark(int revision, int version) {}
 
   final Reader reader;
@@ -21,6 +23,10 @@ final class Seat {
 
   /** The reader has taken a slice here, or been level with the feed. */
   boolean started;
+
+  // Of late: the rows that the feed has brought it, and those that it wanted.
+  long offeredRows;
+  private long takenRows;
 
   private final Deque<Mark> marks = new ArrayDeque<>(1);
 
@@ -65,6 +71,17 @@ final class Seat {
     Mark mine = marks.getLast();
     marks.clear();
     marks.add(new Mark(mine.revision, Math.max(mine.version, other.marks.getLast().version)));
+  }
+
+  void count(int offered, long taken) {
+    int halvings = offeredRows > ROWS_REMEMBERED ? 1 : 0;
+    offeredRows = (offeredRows >> halvings) + offered;
+    takenRows = (takenRows >> halvings) + taken;
+  }
+
+  /** Returns the part of its feed that the reader has wanted of late. */
+  double share() {
+    return (double) takenRows / offeredRows;
   }
 
   boolean isServedBy(Slice slice) {

@@ -26,6 +26,7 @@ public final class Slice {
   private boolean @Nullable [] taken;
   private int takenCount;
   private boolean forgotten;
+  private long takings;
 
   Slice(long from, long to, int version, Batch batch, @Nullable String lost) {
     this.from = from;
@@ -81,6 +82,7 @@ public final class Slice {
 
   /** Notes that a reader wanted these rows, so that they do not count as surplus. */
   public void markTaken(int[] rows, int count) {
+    takings += count;
     boolean[] marks = taken;
     for (int i = 0; marks != null && i < count; i++) {
       takenCount += marks[rows[i]] ? 0 : 1;
@@ -95,6 +97,11 @@ public final class Slice {
 
   void forget() {
     forgotten = true;
+  }
+
+  /** Returns the rows that readers have taken, each counted once for every reader. */
+  long takings() {
+    return takings;
   }
 
   int untakenCount() {

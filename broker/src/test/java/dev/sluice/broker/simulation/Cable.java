@@ -1,8 +1,10 @@
 package dev.sluice.broker.simulation;
 
+import dev.sluice.proto.Message;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** The path between two machines: its delay, its rate, its faults, and the bytes that crossed. */
 final class Cable {
@@ -19,6 +21,9 @@ final class Cable {
 
   /** Nothing arrives before this time, and nothing is lost. */
   long stalledUntilNanos;
+
+  /** Changes what is sent, as another version of Sluice would. */
+  UnaryOperator<Message> rewrite = UnaryOperator.identity();
 
   Cable(Duration latency, long nanosPerByte) {
     this.latencyNanos = latency.toNanos();

@@ -25,7 +25,7 @@ final class Machine {
   private static final Duration LONGEST_DISK_WAIT = Duration.ofMillis(30);
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
 
-  private record Uplink(Machine to, Cable cable, int cost) {}
+  private record Uplink(Machine to, Cable cable, Peer peer) {}
 
   final String name;
 
@@ -50,8 +50,8 @@ final class Machine {
   }
 
   /** Has this broker dial another, now and after each start. */
-  void dial(Machine to, Cable cable, int cost) {
-    uplinks.add(new Uplink(to, cable, cost));
+  void dial(Machine to, Cable cable, Peer peer) {
+    uplinks.add(new Uplink(to, cable, peer));
     if (isUp()) {
       dial(uplinks.get(uplinks.size() - 1));
     }
@@ -60,7 +60,7 @@ final class Machine {
   private void dial(Uplink uplink) {
     Life from = life;
     core.dial(
-        new Peer(uplink.to.name, 7400, uplink.cost),
+        uplink.peer,
         (host, port, accept, onFailed) ->
             uplink.to.connect(from, uplink.cable, Effort.SMALL, accept, onFailed));
   }

@@ -1,9 +1,10 @@
 package dev.sluice.broker.simulation;
 
-import com.google.protobuf.TextFormat;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.TextFormat;
 import dev.sluice.broker.edge.Limits;
+import dev.sluice.broker.edge.Peer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,9 +55,13 @@ final class Simulation {
   }
 
   Cable link(Machine from, Machine to, int cost) {
+    return link(from, to, new Peer(to.name, 7400, cost));
+  }
+
+  Cable link(Machine from, Machine to, Peer peer) {
     Cable cable = new Cable(Duration.ofMillis(5), 100);
     cables.add(cable);
-    from.dial(to, cable, cost);
+    from.dial(to, cable, peer);
     return cable;
   }
 
@@ -121,9 +126,16 @@ final class Simulation {
       timeline.runFor(Duration.ofNanos(Math.max(10_000_000, (timeline.nanos() - start) / 8)));
     }
     if (lack.get().isPresent()) {
-machines.stream().filter(Machine::isUp).forEach(machine -> System.out.println(TextFormat.printer().emittingSingleLine(true).printToString(machine.status().toBuilder().clearCounters())));
-throw new AssertionError("WHOLE_ANSWER: " + lack.get().get());
-}
+      machines.stream()
+          .filter(Machine::isUp)
+          .forEach(
+              machine ->
+                  System.out.println(
+                      TextFormat.printer()
+                          .emittingSingleLine(true)
+                          .printToString(machine.status().toBuilder().clearCounters())));
+      throw new AssertionError("WHOLE_ANSWER: " + lack.get().get());
+    }
   }
 
   /** Returns the bytes that cross the links while an action runs, and for a second after. */

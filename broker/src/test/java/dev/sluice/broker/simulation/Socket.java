@@ -64,7 +64,7 @@ final class Socket implements Transport {
     if (closed) {
       return;
     }
-    ByteBuffer view = writer.encode(message);
+    ByteBuffer view = writer.encode(cable.rewrite.apply(message));
     ByteBuffer frame = ByteBuffer.allocate(view.remaining()).put(view).flip();
     int size = frame.remaining();
     meter.accept(size);

@@ -3,6 +3,7 @@ package dev.sluice.broker.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.broker.edge.Limits;
+import dev.sluice.broker.edge.Peer;
 import dev.sluice.predicate.cover.Budget;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,7 +17,7 @@ import java.util.stream.Stream;
  * answer.
  */
 final class Storm {
-  private static final int STEPS = 150;
+
   private static final long QUEUE_CEILING_BYTES = 1 << 20;
   private static final List<String> STREAMS = List.of("s", "t");
 
@@ -55,7 +56,8 @@ final class Storm {
   Simulation run() {
     build();
     timeline.always(this::checkQueues);
-    for (int step = 0; step < STEPS; step++) {
+    // Short storms are quick, and their failures easy to read. Long ones pile fault on fault.
+    for (int left = timeline.anyOf(List.of(20, 40, 40, 80, 150)); left > 0; left--) {
       if (random.nextDouble() < faultRate) {
         breakSomething();
       } else {
@@ -106,7 +108,15 @@ final class Storm {
   private void link(Machine a, Machine b) {
     boolean aDials = random.nextBoolean();
     Cable cable =
-        network.link(aDials ? a : b, aDials ? b : a, timeline.anyOf(List.of(1, 1, 2, 10)));
+        network.link(
+            aDials ? a : b,
+            aDials ? b : a,
+            new Peer(
+                "any",
+                7400,
+                timeline.anyOf(List.of(1, 1, 2, 10)),
+                timeline.anyOf(List.of(0, 0, 0, 8_000)),
+                null));
     cable.latencyNanos = timeline.anyNanosUpTo(Duration.ofMillis(400));
     cable.nanosPerByte = timeline.anyOf(List.of(10, 1_000, 30_000));
   }

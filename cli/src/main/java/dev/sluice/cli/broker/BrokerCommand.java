@@ -69,7 +69,7 @@ public final class BrokerCommand implements Callable<Integer> {
       converter = Converters.Link.class,
       description =
           "A broker to keep a link to; may be repeated. Add ?cost=N to steer routes away from a"
-              + " dear link (default: 1).")
+              + " dear link (default: 1), and &rate=64kbit or &budget=500MB/month to cap it.")
   private List<Peer> peers = new ArrayList<>();
 
   @Option(

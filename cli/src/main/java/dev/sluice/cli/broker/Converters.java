@@ -3,6 +3,9 @@ package dev.sluice.cli.broker;
 import dev.sluice.broker.edge.Peer;
 import dev.sluice.proto.Address;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -48,27 +51,38 @@ final class Converters {
     }
   }
 
-  /** {@code HOST:PORT}, and then perhaps {@code ?cost=N}. */
+  /** {@code HOST:PORT}, and then perhaps {@code ?cost=N&rate=64kbit&budget=500MB/month}. */
   static final class Link extends Converter<Peer> {
+    private static final Set<String> PARAMETERS = Set.of("cost", "rate", "budget");
+
     @Override
     Peer parse(String text) {
       String[] parts = text.split("[?&]", -1);
       Address address = Address.toDial(parts[0]);
-      int cost = 1;
+      Map<String, String> given = new HashMap<>();
       for (int i = 1; i < parts.length; i++) {
         String[] parameter = parts[i].split("=", 2);
-        if (!parameter[0].equals("cost")) {
+        if (!PARAMETERS.contains(parameter[0])) {
           throw new IllegalArgumentException(
-              "unknown parameter '" + parameter[0] + "' in '" + text + "'; a peer takes ?cost=N");
-        } else if (i > 1) {
-          throw new IllegalArgumentException("'" + text + "' gives its cost twice");
-        } else if (parameter.length < 2 || !parameter[1].matches("\\d{1,9}")) {
-          throw new IllegalArgumentException(
-              "the cost in '" + text + "' is not a whole number from 1 to " + Peer.MAX_COST);
+              "unknown parameter '%s' in '%s'; a peer takes ?cost=N&rate=64kbit&budget=500MB/month"
+                  .formatted(parameter[0], text));
+        } else if (given.put(parameter[0], parameter.length < 2 ? "" : parameter[1]) != null) {
+          throw new IllegalArgumentException("'" + text + "' gives its " + parameter[0] + " twice");
         }
-        cost = Integer.parseInt(parameter[1]);
       }
-      return new Peer(address.host(), address.port(), cost);
+      String cost = given.getOrDefault("cost", "1");
+      if (!cost.matches("\\d{1,9}")) {
+        throw new IllegalArgumentException(
+            "the cost in '" + text + "' is not a whole number from 1 to " + Peer.MAX_COST);
+      }
+      String rate = given.get("rate");
+      String budget = given.get("budget");
+      return new Peer(
+          address.host(),
+          address.port(),
+          Integer.parseInt(cost),
+          rate == null ? 0 : Amounts.bytesPerSecond(rate),
+          budget == null ? null : Amounts.allowance(budget));
     }
   }
 

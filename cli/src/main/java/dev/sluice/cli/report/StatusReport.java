@@ -6,6 +6,7 @@ import dev.sluice.formats.output.Terminal;
 import dev.sluice.proto.wire.Status;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 
 /** A broker's status as tables. A table with no rows is left out. */
@@ -44,16 +45,28 @@ final class StatusReport {
   }
 
   private static List<String> links(Status status) {
-    Table table = new Table("LINK", "ADDRESS", ">COST", ">SENT", ">RECEIVED");
+    Table table = new Table("LINK", "ADDRESS", ">COST", ">SENT", ">RECEIVED", "CAPS");
     for (Status.Link link : status.getLinksList()) {
       table.add(
           link.getPeer(),
           link.getAddress(),
           link.getCost(),
           Text.bytes(link.getBytesSent()),
-          Text.bytes(link.getBytesReceived()));
+          Text.bytes(link.getBytesReceived()),
+          caps(link));
     }
     return table.lines();
+  }
+
+  private static String caps(Status.Link link) {
+    StringJoiner caps = new StringJoiner(", ").setEmptyValue("-");
+    if (link.getBytesPerSecond() > 0) {
+      caps.add(Text.bytes(link.getBytesPerSecond()) + "/s");
+    }
+    if (link.getBudgetBytes() > 0) {
+      caps.add(Text.bytes(link.getSpentBytes()) + " spent of " + Text.bytes(link.getBudgetBytes()));
+    }
+    return caps.toString();
   }
 
   private static List<String> origins(Status status) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.broker.BrokerOptions;
+import dev.sluice.broker.edge.Allowance;
 import dev.sluice.broker.edge.Peer;
 import dev.sluice.cli.shell.CommandFailure;
 import dev.sluice.cli.shell.Recording;
@@ -39,7 +40,10 @@ class BrokerCommandTest {
             "Tromsø 2",
             resolved("::1", 9),
             Path.of("my data"),
-            List.of(new Peer("[::1]", 1, 1), new Peer("site_b", 2, 30)));
+            List.of(
+                new Peer("[::1]", 1, 1),
+                new Peer(
+                    "site_b", 2, 30, 8_000, new Allowance(500_000_000, Allowance.Period.MONTH))));
     String file =
         config(
             """
@@ -49,7 +53,7 @@ class BrokerCommandTest {
             listen=[::1]:9
               data = my data
             peer = [::1]:1
-            peer = site_b:2?cost=30
+            peer = site_b:2?cost=30&rate=64kbit&budget=0.5GB/month
             http = off
             mqtt = off""");
 
@@ -61,7 +65,7 @@ class BrokerCommandTest {
                     "SLUICE_NAME", "Tromsø 2",
                     "SLUICE_LISTEN", "[::1]:9",
                     "SLUICE_DATA", "my data",
-                    "SLUICE_PEER", "[::1]:1, site_b:2?cost=30")))
+                    "SLUICE_PEER", "[::1]:1, site_b:2?cost=30&rate=64kbit&budget=0.5GB/month")))
         .isEqualTo(wanted);
   }
 
@@ -97,7 +101,10 @@ class BrokerCommandTest {
           listen = 7400              | listen: '7400' is not a broker's address
           listen = ::1:7400          | such as 127.0.0.1:7400 or [::1]:7400
           peer = hq:0                | peer: 'hq:0' is not a broker's address
-          peer = hq:1?rate=64kbit    | unknown parameter 'rate'
+          peer = hq:1?speed=64kbit   | unknown parameter 'speed'
+          peer = hq:1?rate=64        | '64' is not a rate
+          peer = hq:1?rate=0kbit     | at least 1kbit
+          peer = hq:1?budget=500MB   | '500MB' is not a budget
           peer = hq:1?cost=2&cost=3  | gives its cost twice
           peer = hq:1?cost=dear      | not a whole number
           peer = hq:1?cost=0         | between 1 and 1000000

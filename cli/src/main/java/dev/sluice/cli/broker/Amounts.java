@@ -1,0 +1,46 @@
+package dev.sluice.cli.broker;
+
+import dev.sluice.broker.edge.Allowance;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads sizes, rates and budgets as people write them. A kB is 1,000 bytes, and a KiB 1,024. */
+final class Amounts {
+  private static final String NUMBER = "(\\d{1,13}(?:\\.\\d{1,6})?) ?(?i:([kmgt])(i)?)?";
+  private static final Pattern SIZE = Pattern.compile(NUMBER + "B");
+  private static final Pattern RATE = Pattern.compile(NUMBER + "(?:(bit(?:/s)?|bps)|B/s)");
+  private static final Pattern BUDGET = Pattern.compile(NUMBER + "B/(?i:(day|week|month))");
+
+  private Amounts() {}
+
+  static long bytes(String text) {
+    return (long) amount(match(SIZE, text, "a size, such as 500MB or 2GiB"));
+  }
+
+  static long bytesPerSecond(String text) {
+    Matcher rate = match(RATE, text, "a rate, such as 64kbit, 2Mbit or 100kB/s");
+    return Math.max(1, (long) (amount(rate) / (rate.group(4) == null ? 1 : Byte.SIZE)));
+  }
+
+  static Allowance allowance(String text) {
+    Matcher budget = match(BUDGET, text, "a budget, such as 500MB/month, 1GB/week or 20MB/day");
+    return new Allowance(
+        (long) amount(budget), Allowance.Period.valueOf(budget.group(4).toUpperCase(Locale.ROOT)));
+  }
+
+  private static Matcher match(Pattern pattern, String text, String expected) {
+    Matcher matcher = pattern.matcher(text.strip());
+    if (!matcher.matches()) {
+      throw new IllegalArgumentException("'" + text + "' is not " + expected);
+    }
+    return matcher;
+  }
+
+  private static double amount(Matcher matcher) {
+    String prefix = matcher.group(2);
+    int power = prefix == null ? 0 : "kmgt".indexOf(prefix.toLowerCase(Locale.ROOT)) + 1;
+    return Double.parseDouble(matcher.group(1))
+        * Math.pow(matcher.group(3) == null ? 1000 : 1024, power);
+  }
+}
