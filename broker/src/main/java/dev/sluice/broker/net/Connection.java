@@ -5,6 +5,8 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.sluice.broker.edge.Transport;
 import dev.sluice.proto.Message;
+import dev.sluice.proto.wire.Frame;
+import dev.sluice.proto.wire.Refused;
 import dev.sluice.readings.Batch;
 import io.netty.channel.socket.SocketChannel;
 import java.time.Duration;
@@ -149,6 +151,15 @@ final class Connection implements Transport, Inbound.Sink {
   @Override
   public void onEnd(String reason) {
     core.execute(() -> close(reason));
+  }
+
+  @Override
+  public void onRefusal(String reason) {
+    core.execute(
+        () -> {
+          send(Message.of(Frame.newBuilder().setRefused(Refused.newBuilder().setReason(reason))));
+          close(reason);
+        });
   }
 
   void awaitSocketClosed(long deadlineNanos) {

@@ -43,6 +43,9 @@ final class Inbound extends ChannelInboundHandlerAdapter {
 
     void onEnd(String reason);
 
+    /** Ends a client's connection after telling it why. */
+    void onRefusal(String reason);
+
     String address();
   }
 
@@ -133,7 +136,7 @@ final class Inbound extends ChannelInboundHandlerAdapter {
       if (inputEnded && starved) {
         end(CLOSED_THERE);
       }
-      channel.config().setAutoRead(starved || discarding);
+      setReading(starved || discarding);
       closeIfBothEnded();
     } catch (RuntimeException | Error e) {
       fail(e);
@@ -152,10 +155,10 @@ final class Inbound extends ChannelInboundHandlerAdapter {
       decompressor.close();
       decompressor = null;
     }
-    channel.config().setAutoRead(true);
+    setReading(true);
   }
 
-  /** Closes the socket at once. */
+  /** Closes the socket at once, unless a client is first to be told what it sent wrong. */
   void fail(Throwable cause) {
     String reason;
     if (cause instanceof IOException) {
@@ -163,12 +166,24 @@ final class Inbound extends ChannelInboundHandlerAdapter {
     } else if (cause instanceof BadBytesException || cause instanceof TooLargeException) {
       reason = String.valueOf(cause.getMessage());
       LOG.warn("closing the connection with {}: {}", sink.address(), reason);
+      if (cause instanceof BadBytesException && greeted && !handshake.isLink() && !discarding) {
+        discardTheRest();
+        sink.onRefusal(reason);
+        return;
+      }
     } else {
       reason = "the broker failed: " + cause;
       LOG.error("closing the connection with {} after a failure", sink.address(), cause);
     }
     end(reason);
     channel.close();
+  }
+
+  private void setReading(boolean reading) {
+    // Epoll forgets a socket whose input has ended, and throws if it is then told to read.
+    if (!inputEnded) {
+      channel.config().setAutoRead(reading);
+    }
   }
 
   private void closeIfBothEnded() {
