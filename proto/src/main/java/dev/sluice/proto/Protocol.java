@@ -21,6 +21,9 @@ public final class Protocol {
   /** The largest reading, by {@link dev.sluice.readings.Batch#weight}. */
   public static final int MAX_READING_BYTES = 4 << 20;
 
+  /** The longest query. At three bytes a character, it still fits a frame. */
+  public static final int MAX_QUERY_CHARS = 4_000_000;
+
   /** An end that has sent nothing for this long sends a ping. */
   public static final Duration PING_INTERVAL = Duration.ofSeconds(10);
 

@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * use {@link #get} where a device may leave a field out.
  */
 public abstract sealed class Reading permits ArrayReading, BatchReading {
+  /** The most fields that a published reading may have, those nested inside them aside. */
+  public static final int MAX_FIELDS = 20_000;
+
   Reading() {}
 
   /**

@@ -35,6 +35,7 @@ public final class Clients {
   final UnmetPeers unmetPeers;
   final Intake intake;
   final Matcher matcher;
+  final QueryRoom queryRoom;
 
   private final Map<String, StreamQueries> streams = new LinkedHashMap<>();
   private final Map<String, Set<Extent>> extents = new HashMap<>();
@@ -64,6 +65,7 @@ public final class Clients {
     this.unmetPeers = unmetPeers;
     this.lastSubscriptionId = context.random().nextLong(LOWEST_ID, 9 * LOWEST_ID);
     this.matcher = new Matcher(context);
+    this.queryRoom = new QueryRoom(context.limits().queryBytes());
     topology.onOrigin(this::onOrigin);
     absences.onChange(() -> subscriptions.forEach(Subscription::review));
     unmetPeers.onChange(() -> subscriptions.forEach(Subscription::review));
@@ -78,6 +80,7 @@ public final class Clients {
   public void report(Status.Builder status, int limit) {
     subscriptions.stream().limit(limit).forEach(each -> status.addSubscribers(each.report()));
     status.putCounters("subscriptions", subscriptions.size()).putCounters("queries", queryCount);
+    status.putCounters("query_bytes", queryRoom.takenBytes());
   }
 
   /** Ends a subscription for a reason, and returns what it was, if this broker has it. */

@@ -52,24 +52,40 @@ final class Compiled {
    *
    * @param timeRange what the subscription adds to the condition of each query on a stream
    * @param covers makes the cover for a summary; null if no origin can be behind a link
+   * @throws QueryRoom.Full if the claim cannot grow to hold them
    */
-  Compiled(List<String> texts, Function<String, Expr> timeRange, @Nullable Supplier<Cover> covers) {
+  Compiled(
+      List<String> texts,
+      QueryRoom.Claim claim,
+      Function<String, Expr> timeRange,
+      @Nullable Supplier<Cover> covers) {
     Map<List<Query.Output>, Projection> known = new LinkedHashMap<>();
     Map<String, List<Item>> items = new LinkedHashMap<>();
     for (int i = 0; i < texts.size(); i++) {
       try {
-        Query parsed = Query.parse(texts.get(i));
+        Query parsed = claim.parse(texts.get(i));
         fields.add(i, parsed);
         if (parsed.operation().isPresent()) {
+          claim.addOperator();
           operated.add(new Operated(i, parsed, Hashing.xxh3_64().hashCharsToLong(parsed.sql())));
           addShape(Outlet.shapeOf(parsed));
         } else {
           Query query = parsed.and(timeRange.apply(parsed.stream()));
-          Projection projection = known.computeIfAbsent(query.outputs(), Projection::new);
+          Demand demand = Demand.of(query);
+          claim.addBoxes(demand);
+          Projection projection = known.get(query.outputs());
+          if (projection == null) {
+            claim.addOutputs(query.outputs().size());
+            projection = new Projection(query.outputs());
+            known.put(query.outputs(), projection);
+          }
+          if (!items.containsKey(query.stream())) {
+            claim.addStream();
+          }
           addShape(projection.shape);
           items
               .computeIfAbsent(query.stream(), stream -> new ArrayList<>())
-              .add(new Item(i, query.where(), Demand.of(query), projection));
+              .add(new Item(i, query.where(), demand, projection));
         }
         for (String notice : parsed.notices()) {
           if (notices.size() < MAX_NOTICES) {

@@ -12,9 +12,7 @@ import dev.sluice.proto.wire.NotStored;
 import dev.sluice.proto.wire.Publish;
 import dev.sluice.proto.wire.Stored;
 import dev.sluice.readings.Batch;
-import dev.sluice.readings.Column;
-import dev.sluice.readings.Kind;
-import dev.sluice.readings.Meta;
+import dev.sluice.readings.Reading;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Optional;
@@ -40,12 +38,12 @@ final class Intake {
   }
 
   void onPublish(Connection connection, Publish publish, Batch batch) {
-    Column times = batch.meta(Meta.TIME);
     long weight = batch.weight();
-    if (weight > MAX_BATCH_BYTES) {
-      throw new IllegalArgumentException("a batch of over " + MAX_BATCH_BYTES + " bytes");
-    } else if (times != null && (times.kindMask() & ~(Kind.TIME.bit() | Kind.ABSENT.bit())) != 0) {
-      throw new IllegalArgumentException("a @time that is no time");
+    Optional<String> excess = excess(batch, weight);
+    if (excess.isPresent()) {
+      context.count(Counter.REFUSED_BATCHES);
+      connection.refuse(excess.get());
+      return;
     }
     Optional<String> fault = admit(publish.getStream());
     if (fault.isPresent()) {
@@ -100,6 +98,19 @@ final class Intake {
         .setPublisher(publish.getPublisher())
         .setSequence(publish.getSequence())
         .setReason(reason);
+  }
+
+  /** The SDK meets only the last of these, and then sends its batches again. */
+  private Optional<String> excess(Batch batch, long weight) {
+    long ceilingBytes = context.limits().unstoredBytes() + context.limits().overshootBytes();
+    if (weight > MAX_BATCH_BYTES) {
+      return Optional.of("a batch is over the limit of " + MAX_BATCH_BYTES + " bytes");
+    } else if (batch.width() > Reading.MAX_FIELDS) {
+      return Optional.of("a batch is over the limit of " + Reading.MAX_FIELDS + " fields");
+    } else if (unstoredBytes > ceilingBytes) {
+      return Optional.of("its limit of " + (ceilingBytes >> 20) + " MiB is waiting for the disk");
+    }
+    return Optional.empty();
   }
 
   private Optional<String> admit(String stream) {

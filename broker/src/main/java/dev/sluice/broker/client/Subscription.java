@@ -63,6 +63,7 @@ final class Subscription {
   private final Context context;
   final long id;
   private final Chore review;
+  private final QueryRoom.Claim claim;
   private final List<Member> members = new ArrayList<>();
   private State state = State.GATHERING;
   private List<String> texts = new ArrayList<>();
@@ -77,6 +78,7 @@ final class Subscription {
     this.context = session.clients.context;
     this.id = session.clients.register(this);
     this.review = new Chore(context.loop(), this::reviewNow);
+    this.claim = session.clients.queryRoom.new Claim();
   }
 
   Window window() {
@@ -91,12 +93,18 @@ final class Subscription {
     if (state != State.GATHERING) {
       throw new IllegalArgumentException("a subscription's number used twice");
     } else if (!session.clients.reserve(request.getQueriesCount())) {
-      context.count(Counter.REFUSED_QUERIES);
-      fail(
-          "this broker has room for " + context.limits().queries() + " queries; give it more heap");
+      refuse(
+          "this broker has its limit of %d queries; give it more heap"
+              .formatted(context.limits().queries()));
       return;
     }
     queryCount += request.getQueriesCount();
+    try {
+      claim.addRequest(request);
+    } catch (QueryRoom.Full e) {
+      refuse(e.getMessage());
+      return;
+    }
     texts.addAll(request.getQueriesList());
     if (request.getMore()) {
       return;
@@ -125,6 +133,7 @@ final class Subscription {
         () ->
             new Compiled(
                 gathered,
+                claim,
                 stream ->
                     Starts.timeRange(
                         resumed.getOrDefault(
@@ -132,7 +141,9 @@ final class Subscription {
                         request.getTo()),
                 linked ? clients.sharing::newCover : null),
         (compiled, fault) -> {
-          if (compiled == null) {
+          if (fault != null && fault.getCause() instanceof QueryRoom.Full full) {
+            refuse(full.getMessage());
+          } else if (compiled == null) {
             LOGGER.error("Could not compile {}", firstText, fault);
             fail("the broker could not compile the query: " + fault);
           } else if (compiled.failure != null) {
@@ -304,6 +315,13 @@ final class Subscription {
     return failing;
   }
 
+  private void refuse(String limit) {
+    if (state != State.CLOSED) {
+      context.count(Counter.REFUSED_QUERIES);
+      fail(limit);
+    }
+  }
+
   private void reject(Failure failure) {
     if (state != State.CLOSED) {
       close();
@@ -319,6 +337,7 @@ final class Subscription {
       members.forEach(Member::close);
       members.clear();
       session.forget(number);
+      claim.release();
       session.clients.unregister(this, queryCount);
     }
   }

@@ -27,6 +27,11 @@ import org.slf4j.LoggerFactory;
 final class Door implements Transport.Listener {
   private static final Logger LOGGER = LoggerFactory.getLogger(Door.class);
 
+  /**
+   * Room past the limit for those that have yet to say Hello, since a link is never turned away.
+   */
+  private static final int UNGREETED_CONNECTIONS = 64;
+
   private final Core core;
   private final Connection connection;
   private final @Nullable Redial dialled;
@@ -43,6 +48,8 @@ final class Door implements Transport.Listener {
       connection.close("this broker is stopping");
     } else if (dialled != null) {
       connection.send(Frame.newBuilder().setHello(core.hello().setCost(dialled.peer().cost())));
+    } else {
+      checkRoom(UNGREETED_CONNECTIONS).ifPresent(connection::refuse);
     }
   }
 
@@ -72,7 +79,7 @@ final class Door implements Transport.Listener {
     Optional<String> fault =
         Protocol.versionFault(hello)
             .or(() -> isLink ? core.topology.conflictWith(hello) : Optional.empty())
-            .or(() -> isLink ? Optional.empty() : checkRoom());
+            .or(() -> isLink ? Optional.empty() : checkRoom(0));
     if (fault.isPresent()) {
       if (dialled == null && isLink) {
         String message =
@@ -112,9 +119,9 @@ final class Door implements Transport.Listener {
     }
   }
 
-  private Optional<String> checkRoom() {
+  private Optional<String> checkRoom(int spare) {
     int limit = core.context.limits().connections();
-    if (core.connections.size() <= limit) {
+    if (core.connections.size() <= limit + spare) {
       return Optional.empty();
     }
     core.context.count(Counter.REFUSED_CONNECTIONS);

@@ -145,7 +145,19 @@ class SharingTest {
   void aStalledSubscriberSlowsNobodyAndLosesNothing() {
     use(
         new Limits(
-            1 << 16, 1 << 18, 1 << 15, 1 << 20, 1 << 20, 256, 100, 10, 100, 100, Budget.DEFAULT));
+            1 << 16,
+            1 << 18,
+            1 << 15,
+            1 << 20,
+            1 << 24,
+            1 << 20,
+            256,
+            100,
+            1 << 24,
+            10,
+            100,
+            100,
+            Budget.DEFAULT));
     publish(1);
     Watcher stalled = network.subscribe("hq", FROM_NOW, HOT);
     Watcher lively = network.subscribe("hq", FROM_NOW, HOT);
@@ -170,9 +182,11 @@ class SharingTest {
             1 << 22,
             1 << 20,
             1 << 20,
+            1 << 24,
             1 << 20,
             4096,
             100,
+            1 << 24,
             10,
             100,
             100,

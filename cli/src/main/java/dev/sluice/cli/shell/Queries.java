@@ -2,6 +2,7 @@ package dev.sluice.cli.shell;
 
 import dev.sluice.client.QueryException;
 import dev.sluice.formats.output.Terminal;
+import dev.sluice.proto.Protocol;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -35,6 +36,13 @@ public final class Queries {
         IntStream.rangeClosed(1, lines.size()).filter(n -> isQuery(lines.get(n - 1))).toArray();
     if (numbers.length == 0) {
       throw CommandFailure.badInput(file + " holds no query");
+    }
+    for (int n : numbers) {
+      if (lines.get(n - 1).length() > Protocol.MAX_QUERY_CHARS) {
+        throw CommandFailure.badInput(
+            "%s:%d: the query has more than %s characters; split it up"
+                .formatted(file, n, Text.count(Protocol.MAX_QUERY_CHARS)));
+      }
     }
     return new Queries(
         Arrays.stream(numbers).mapToObj(n -> lines.get(n - 1)).toList(), numbers, file);

@@ -97,6 +97,7 @@ final class CsvRows {
                   layout.leastCells(),
                   cure(tooLong)));
     }
+    Results.requireFields(row.line(), row.size());
     results.requireWeight(row.line(), namesWeight + row.length());
   }
 

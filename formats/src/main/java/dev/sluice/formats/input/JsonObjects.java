@@ -49,7 +49,9 @@ final class JsonObjects {
     line = startLine;
     weight = Results.FIELD_OVERHEAD_BYTES;
     reading.clear();
+    int fields = 0;
     for (String name; (name = json.nextName()) != null; ) {
+      Results.requireFields(line, ++fields);
       JsonToken token = json.nextToken();
       weigh(Results.FIELD_OVERHEAD_BYTES + check(name, text).length());
       if (surveying && token.isScalarValue() && !holdsTime(name) && !(special && isNumber(name))) {

@@ -2,6 +2,7 @@ package dev.sluice.formats.input;
 
 import dev.sluice.formats.time.TimeParser;
 import dev.sluice.readings.BatchBuilder;
+import dev.sluice.readings.Reading;
 import java.io.IOException;
 import java.time.DateTimeException;
 import java.time.ZoneOffset;
@@ -135,6 +136,13 @@ final class Results {
           ("the clocks of %s showed an hour twice, and it holds %d of the times;"
                   + " each is placed by the order of the readings")
               .formatted(options.time().zone(), times.repeatedHourTimes()));
+    }
+  }
+
+  static void requireFields(long line, int count) throws BadInputException {
+    if (count > Reading.MAX_FIELDS) {
+      throw new BadInputException(
+          line, "the reading has more than the limit of " + Reading.MAX_FIELDS + " fields");
     }
   }
 }

@@ -20,7 +20,7 @@ final class BoundedParser extends SqlParser {
    * @param depth brackets within brackets, and also operations on the results of operations
    */
   record Limits(int chars, int tokens, int depth) {
-    static final Limits QUERY = new Limits(4_000_000, 500_000, 200);
+    static final Limits QUERY = new Limits(4_000_000, 250_000, 200);
     static final Limits CONDITION = new Limits(16_000_000, 2_000_000, 250);
   }
 
@@ -44,6 +44,22 @@ final class BoundedParser extends SqlParser {
     return new SqlLexer(CharStreams.fromString(sql));
   }
 
+  /** Counts a text's tokens without keeping them, and refuses a text that has too many. */
+  static int countTokens(String sql, Limits limits) {
+    SqlLexer lexer = lexer(sql, limits);
+    int count = 0;
+    for (Token token = lexer.nextToken(); token.getType() != EOF; token = lexer.nextToken()) {
+      requireWithin(count++, token, limits);
+    }
+    return count;
+  }
+
+  private static void requireWithin(int index, Token token, Limits limits) {
+    if (index > limits.tokens()) {
+      throw new QueryException(token, tooLong(limits.tokens(), "names, values and symbols"));
+    }
+  }
+
   private static String tooLong(int limit, String what) {
     return String.format(Locale.ROOT, "the query has more than %,d %s; split it up", limit, what);
   }
@@ -51,9 +67,7 @@ final class BoundedParser extends SqlParser {
   @Override
   public Token consume() {
     Token token = super.consume();
-    if (token.getTokenIndex() > limits.tokens()) {
-      throw new QueryException(token, tooLong(limits.tokens(), "names, values and symbols"));
-    }
+    requireWithin(token.getTokenIndex(), token, limits);
     return token;
   }
 

@@ -79,6 +79,15 @@ public final class Query {
     return QueryReader.query(sql);
   }
 
+  /**
+   * Counts a text's names, values and symbols, which decide how much memory {@link #parse} takes.
+   *
+   * @throws QueryException if the text is past a limit on size
+   */
+  public static int countTokens(String sql) {
+    return BoundedParser.countTokens(sql, BoundedParser.Limits.QUERY);
+  }
+
   /** Returns the name of the stream after FROM. */
   public String stream() {
     return stream;

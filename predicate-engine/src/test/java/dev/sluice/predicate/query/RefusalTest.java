@@ -208,8 +208,8 @@ class RefusalTest {
   @Test
   void sizeIsRefusedByItsLimit() {
     assertThat(refusal(WHERE + " ".repeat(4_000_000)).reason()).contains("4,000,000 characters");
-    assertThat(refusal(WHERE + "a IN (" + "1,".repeat(250_000) + "1)").reason())
-        .contains("500,000");
+    assertThat(refusal(WHERE + "a IN (" + "1,".repeat(125_000) + "1)").reason())
+        .contains("250,000");
     assertThat(refusal(WHERE + "a" + ".b".repeat(65)).reason()).contains("64 levels");
     assertThat(
             refusal(WHERE + "ST_Contains('" + "GEOMETRYCOLLECTION(".repeat(50_000) + "', a, b)")

@@ -25,7 +25,7 @@ final class Batcher {
 
   void add(Reading reading) {
     long bytes = reading.weight();
-    requireLight(bytes);
+    requireFits(reading, bytes);
     if (bytes > heaviestOpenBytes) {
       // A far wider reading would give every earlier row an absent cell for each of its fields.
       if (bytes > 2 * heaviestOpenBytes + SMALL_READING_BYTES) {
@@ -93,16 +93,20 @@ final class Batcher {
       split(batch.slice(0, size / 2), parts);
       split(batch.slice(size / 2, size), parts);
     } else if (size == 1) {
-      requireLight(batch.reading(0).weight());
+      requireFits(batch.reading(0), batch.reading(0).weight());
       parts.add(Batch.of(batch.readings()));
     }
   }
 
-  private static void requireLight(long readingBytes) {
+  private static void requireFits(Reading reading, long readingBytes) {
     if (readingBytes > Protocol.MAX_READING_BYTES) {
       throw new IllegalArgumentException(
           "a reading takes %d bytes; the limit is %d"
               .formatted(readingBytes, Protocol.MAX_READING_BYTES));
+    } else if (readingBytes > Reading.MAX_FIELDS && reading.fields().size() > Reading.MAX_FIELDS) {
+      throw new IllegalArgumentException(
+          "a reading has %d fields; the limit is %d"
+              .formatted(reading.fields().size(), Reading.MAX_FIELDS));
     }
   }
 }

@@ -32,9 +32,6 @@ import org.jspecify.annotations.Nullable;
  * so that a handler may wait for them. What handlers are to see waits for {@link #take}.
  */
 public final class Session {
-  /** The longest query. At three bytes a character, it still fits a frame. */
-  public static final int MAX_QUERY_CHARS = Protocol.MAX_FRAME_BYTES / 4;
-
   private record Question(Request request, CompletableFuture<Reply> reply) {}
 
   private final Line line = new Line();
@@ -118,7 +115,8 @@ public final class Session {
   /**
    * Opens a subscription. The session fills in its number, and divides a long list of queries.
    *
-   * @throws IllegalArgumentException if it has no query, or one past {@link #MAX_QUERY_CHARS}
+   * @throws IllegalArgumentException if it has no query, or one past {@link
+   *     Protocol#MAX_QUERY_CHARS}
    */
   public Subscriber subscribe(Subscribe request) {
     if (request.getQueriesCount() == 0) {
@@ -194,9 +192,12 @@ public final class Session {
   }
 
   private static void requireShort(String query) {
-    if (query.length() > MAX_QUERY_CHARS) {
+    if (query.length() > Protocol.MAX_QUERY_CHARS) {
       throw new IllegalArgumentException(
-          "a query has " + query.length() + " characters; the limit is " + MAX_QUERY_CHARS);
+          "a query has "
+              + query.length()
+              + " characters; the limit is "
+              + Protocol.MAX_QUERY_CHARS);
     }
   }
 }
