@@ -36,6 +36,19 @@ class BrokerIT extends OwnNetwork {
   }
 
   @Test
+  void aNewerDataFolderIsRefusedByNameAndLeftAsItWas() {
+    Site solo = sandbox.broker("solo");
+    solo.publish("log", Site.counting(0, 10));
+    solo.stop();
+    sandbox.write("solo/format", sandbox.read("solo/format").replaceFirst("\\d+", "999"));
+    String checksums = "find solo -type f -exec cksum {} + | sort";
+    String before = solo.shell(checksums).exits(0).out();
+
+    assertThat(solo.launch().exits(1).err()).contains("solo", "format version 999", "upgrade");
+    assertThat(solo.shell(checksums).exits(0).out()).isEqualTo(before);
+  }
+
+  @Test
   void brokersAndClientsMeetOverIpv6() throws IOException {
     assumeTrue(NetworkInterface.getByInetAddress(InetAddress.getAllByName("::1")[0]) != null);
     String hq = Site.addressOf(sandbox.sluice("broker", "--name=hq", "--listen=[::1]:0"));

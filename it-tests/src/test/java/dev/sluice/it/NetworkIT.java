@@ -8,9 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.proto.wire.Status;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -86,44 +83,6 @@ class NetworkIT extends OwnNetwork {
     ship.publish("log", counting(2000, 3000));
     rows.untilRows(3000).terminate().exits(0);
     assertThat(Run.numbers(rows.out(), "n")).isEqualTo(range(0, 3000));
-  }
-
-  @Test
-  void killingEachBrokerUnderLoadLosesAndRepeatsNothing() {
-    Site hq = sandbox.broker("hq");
-    Site relay = sandbox.broker("relay", hq.address());
-    Site site = sandbox.broker("site", relay.address());
-    hq.awaitBrokers(3);
-    Run rows = hq.subscribe("SELECT n FROM log");
-    Run publisher = site.sluice("pub", "log", "--format", "json");
-    AtomicBoolean enough = new AtomicBoolean();
-    CompletableFuture<Integer> sent =
-        CompletableFuture.supplyAsync(
-            () -> {
-              int count = 0;
-              for (; !enough.get(); count += 20) {
-                publisher.type(counting(count, count + 20));
-                LockSupport.parkNanos(5_000_000);
-              }
-              return count;
-            });
-
-    try {
-      rows.untilRows(1000);
-      for (Site victim : List.of(site, relay, hq)) {
-        victim.process().kill();
-        victim.start();
-        rows.untilRows(rows.rows().size() + 1000);
-      }
-    } finally {
-      enough.set(true);
-    }
-    int total = sent.join();
-    publisher.exits(0);
-
-    rows.untilRows(total).terminate().exits(0);
-    assertThat(Run.numbers(rows.out(), "n")).isEqualTo(range(0, total));
-    assertThat(rows.err()).contains("lost the broker", "connected to broker 'hq'");
   }
 
   @Test

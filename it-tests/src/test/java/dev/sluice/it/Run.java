@@ -117,6 +117,22 @@ final class Run {
     return this;
   }
 
+  /** Sends it a signal by name, such as STOP. */
+  Run signal(String name) {
+    new Run(new ProcessBuilder("sh", "-c", "kill -s " + name + " " + pid())).exits(0);
+    return this;
+  }
+
+  long pid() {
+    return process.pid();
+  }
+
+  /** Waits for its end, and returns whether it succeeded. */
+  boolean succeeds() {
+    awaitEnd();
+    return process.exitValue() == 0;
+  }
+
   /** Sends SIGKILL to it and to all that it started. */
   void kill() {
     List<ProcessHandle> descendants = process.descendants().toList();

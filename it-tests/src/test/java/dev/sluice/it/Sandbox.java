@@ -42,6 +42,11 @@ final class Sandbox implements AutoCloseable {
 
   /** Starts a broker on a free port, and waits until it is ready. */
   Site broker(String name, String... peers) {
+    return site(name, peers).start();
+  }
+
+  /** Describes a broker, whose data folder has its name, and does not start it. */
+  Site site(String name, String... peers) {
     return new Site(this, name, List.of(peers));
   }
 

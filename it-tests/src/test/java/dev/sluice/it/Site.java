@@ -11,17 +11,20 @@ import java.util.stream.IntStream;
 
 /** A broker's process, and the commands that a user would aim at it. */
 final class Site {
+  /** For {@link #under}. */
+  static final String SMALL_HEAP = "JAVA_OPTS=-Xmx256m exec";
+
   private final Sandbox sandbox;
   private final String name;
   private final List<String> peers;
   private String address = "127.0.0.1:0";
+  private String shellPrefix = "exec";
   private Run process;
 
   Site(Sandbox sandbox, String name, List<String> peers) {
     this.sandbox = sandbox;
     this.name = name;
     this.peers = peers;
-    start();
   }
 
   /** Returns the address in a broker's "ready" line, once it is printed. */
@@ -38,13 +41,26 @@ final class Site {
     return IntStream.range(from, to).boxed().toList();
   }
 
-  /** Starts it, on the same port and folder as before. */
-  void start() {
-    List<String> args =
-        new ArrayList<>(List.of("broker", "--name", name, "--listen", address, "--data", name));
-    peers.forEach(peer -> args.addAll(List.of("--peer", peer)));
-    process = sandbox.sluice(args.toArray(String[]::new));
+  /** Sets the shell's words that come before the command from now on. They must exec it. */
+  Site under(String shellPrefix) {
+    this.shellPrefix = shellPrefix;
+    return this;
+  }
+
+  /** Starts it, on the same port and folder as before, and waits until it is ready. */
+  Site start() {
+    process = launch();
     address = addressOf(process);
+    return this;
+  }
+
+  /** Runs its command, which may fail. */
+  Run launch() {
+    String links = peers.stream().map(peer -> " --peer '" + peer + "'").collect(joining());
+    return sandbox.shell(
+        Map.of(),
+        "%s sluice broker --name %s --listen '%s' --data %s%s"
+            .formatted(shellPrefix, name, address, name, links));
   }
 
   Run process() {
@@ -78,6 +94,19 @@ final class Site {
 
   void publish(String stream, String jsonLines) {
     sluice("pub", stream, "--format", "json").type(jsonLines).exits(0);
+  }
+
+  /** Stops it cleanly. */
+  void stop() {
+    process.terminate().exits(0);
+  }
+
+  /** Waits until its own {@code _events} has an event of a kind, and returns that one's message. */
+  String awaitEvent(String kind) {
+    String sql = "SELECT message FROM _events WHERE @origin = '%s' AND event = '%s'";
+    Run events = subscribe(sql.formatted(name, kind), "--from=start").untilRows(1);
+    events.kill();
+    return events.rows().get(0).get("message").stringValue();
   }
 
   /** Runs {@code sub}, and waits until the subscription is in force. */
