@@ -3,6 +3,7 @@ package dev.sluice.broker.core;
 import dev.sluice.broker.admin.Admin;
 import dev.sluice.broker.catalog.Catalog;
 import dev.sluice.broker.client.Clients;
+import dev.sluice.broker.dedup.Dedups;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Counter;
 import dev.sluice.broker.edge.Dialler;
@@ -67,9 +68,9 @@ public final class Core {
     log.onCommit(this::onCommit);
   }
 
-  @SuppressWarnings("UnusedVariable")
   private static List<Operators> operators(Services services) {
     List<Operators> kinds = new ArrayList<>();
+    kinds.add(new Dedups(services));
     return kinds;
   }
 

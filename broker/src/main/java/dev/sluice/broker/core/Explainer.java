@@ -65,10 +65,7 @@ final class Explainer {
     List<CompletableFuture<?>> walks = new ArrayList<>();
     for (Origin origin : topology.origins(query.stream())) {
       List<Site> stops = topology.route(origin.site().id()).map(Route::stops).orElse(List.of());
-      Plan.Origin.Builder entry = plan.addOriginsBuilder().setBroker(origin.site().name());
-      for (int i = stops.size() - 1; i >= 0; i--) {
-        entry.addRoute(stops.get(i).name());
-      }
+      Plan.Origin.Builder entry = plan.addOriginsBuilder().mergeFrom(topology.describe(origin));
       CompletableFuture<Boolean> walked = new CompletableFuture<>();
       walks.add(walked);
       Probe probe = Probe.newBuilder().setOrigin(origin.id()).setQuery(sql).build();

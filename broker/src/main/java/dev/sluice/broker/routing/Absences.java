@@ -43,7 +43,7 @@ public final class Absences {
 
   private void update() {
     Duration soonest = null;
-    for (Site site : topology.sites()) {
+    for (Site site : topology.allSites()) {
       if (topology.isReachable(site)) {
         goneSinceNanos.remove(site.id());
       } else {

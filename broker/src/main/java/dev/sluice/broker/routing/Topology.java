@@ -4,6 +4,7 @@ import dev.sluice.broker.link.Link;
 import dev.sluice.broker.log.Lineage;
 import dev.sluice.proto.wire.Advert;
 import dev.sluice.proto.wire.Hello;
+import dev.sluice.proto.wire.Plan;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -99,6 +100,16 @@ public final class Topology {
       routes = new Routes(self.id(), sites);
     }
     return routes.to(broker);
+  }
+
+  /** Returns an origin's broker and its route to here, as a plan shows them. */
+  public Plan.Origin describe(Origin origin) {
+    List<Site> stops = route(origin.site().id()).map(Route::stops).orElse(List.of());
+    Plan.Origin.Builder entry = Plan.Origin.newBuilder().setBroker(origin.site().name());
+    for (int i = stops.size() - 1; i >= 0; i--) {
+      entry.addRoute(stops.get(i).name());
+    }
+    return entry.build();
   }
 
   public boolean isReachable(Site site) {

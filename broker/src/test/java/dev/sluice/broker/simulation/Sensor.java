@@ -52,6 +52,12 @@ final class Sensor {
     }
   }
 
+  /** Publishes a reading of the test's own making. */
+  void publish(Reading reading) {
+    published.add(new HashMap<>(reading.asMap()));
+    outbox.add(reading);
+  }
+
   int acknowledged() {
     assertThat(outbox.failure()).as("PUBLISHERS_NEVER_FAIL").isEmpty();
     return (int) outbox.acknowledged();

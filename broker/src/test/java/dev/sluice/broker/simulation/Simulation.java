@@ -120,7 +120,7 @@ final class Simulation {
                             .findFirst()));
   }
 
-  private void settle(java.util.function.Supplier<Optional<String>> lack) {
+  void settle(java.util.function.Supplier<Optional<String>> lack) {
     long start = timeline.nanos();
     while (lack.get().isPresent() && timeline.nanos() - start < SETTLING_LIMIT.toNanos()) {
       timeline.runFor(Duration.ofNanos(Math.max(10_000_000, (timeline.nanos() - start) / 8)));

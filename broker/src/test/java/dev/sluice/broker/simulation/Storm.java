@@ -21,12 +21,12 @@ final class Storm {
   private static final long QUEUE_CEILING_BYTES = 1 << 20;
   private static final List<String> STREAMS = List.of("s", "t");
 
-  private final Simulation network;
+  final Simulation network;
   private final Timeline timeline;
   private final SplittableRandom random;
-  private final List<Client> clients = new ArrayList<>();
-  private final double faultRate;
-  private final Duration longestStep;
+  final List<Client> clients = new ArrayList<>();
+  final double faultRate;
+  final Duration longestStep;
 
   Storm(long seed) {
     this.network = new Simulation(seed, anyLimits(new SplittableRandom(~seed)));
@@ -80,7 +80,7 @@ final class Storm {
     return network;
   }
 
-  private void build() {
+  void build() {
     int size = random.nextInt(2, 7);
     for (int i = 0; i < size; i++) {
       Machine machine = network.machine("b" + i);
@@ -148,7 +148,7 @@ final class Storm {
     }
   }
 
-  private void breakSomething() {
+  void breakSomething() {
     Machine machine = timeline.anyOf(network.machines);
     Cable cable = timeline.anyOf(network.cables);
     long lasting = timeline.anyNanosUpTo(Duration.ofMinutes(2));
@@ -183,12 +183,12 @@ final class Storm {
     }
   }
 
-  private void heal() {
+  void heal() {
     network.machines.forEach(Machine::start);
     network.cables.forEach(Cable::heal);
   }
 
-  private void checkQueues() {
+  void checkQueues() {
     for (Machine machine : network.machines) {
       if (machine.longestQueue() > QUEUE_CEILING_BYTES) {
         throw new AssertionError("QUEUES_BOUNDED at " + machine.name);

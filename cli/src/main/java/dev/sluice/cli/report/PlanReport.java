@@ -16,6 +16,10 @@ final class PlanReport {
     lines.add("Each origin of " + plan.getStream() + " is asked for");
     addDetail(lines, "  ", "filter:", plan.getFilter());
     addDetail(lines, "  ", "fields:", plan.getFields());
+    if (plan.getDedupCount() > 0) {
+      lines.add("");
+      lines.addAll(plan.getDedupList());
+    }
     if (plan.getOriginsCount() == 0) {
       lines.add("");
       lines.add("Nothing has been published to it yet; the subscription would wait for that.");

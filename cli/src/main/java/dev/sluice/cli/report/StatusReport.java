@@ -23,6 +23,7 @@ final class StatusReport {
             origins(status),
             flows(status),
             subscribers(status),
+            dedups(status),
             counters(status))) {
       if (lines.size() > 1) {
         sections.add(String.join("\n", lines));
@@ -115,6 +116,21 @@ final class StatusReport {
           subscriber.getClient(),
           subscriber.getLagReadings(),
           subscriber.getQuery() + (others > 0 ? " (and " + Text.count(others) + " more)" : ""));
+    }
+    return table.lines();
+  }
+
+  private static List<String> dedups(Status status) {
+    Table table =
+        new Table("DEDUP AT", ">READINGS", ">DROPPED", ">DISK CHECKS", ">FILTER", "QUERY");
+    for (Status.Dedup dedup : status.getDedupsList()) {
+      table.add(
+          dedup.getRole(),
+          dedup.getReadings(),
+          dedup.getDropped(),
+          dedup.getDiskChecks(),
+          Text.bytes(dedup.getFilterBytes()),
+          dedup.getQuery());
     }
     return table.lines();
   }

@@ -59,6 +59,7 @@ public final class RocksStore implements Store, Closeable {
       if (scratch) {
         unsynced.setDisableWAL(true);
         options
+            .setRecycleLogFileNum(0)
             .setEnableBlobFiles(false)
             .setAvoidFlushDuringShutdown(true)
             .setTableFormatConfig(

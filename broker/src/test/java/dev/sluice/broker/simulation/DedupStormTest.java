@@ -1,0 +1,121 @@
+package dev.sluice.broker.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.broker.simulation.Watcher.Range;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+/** DEDUP under the faults of a {@link Storm}. */
+class DedupStormTest {
+  private static final int SEEDS = 60;
+  private static final int STEPS = 120;
+  private static final long YEAR_SECONDS = 365 * 86_400;
+
+  private final AtomicInteger finished = new AtomicInteger();
+  private final AtomicInteger excused = new AtomicInteger();
+
+  @Test
+  void noRepeatComesThroughAndNothingElseIsDropped() {
+    Seeds.forEach(SEEDS, seed -> new Run(seed).run());
+    if (finished.get() >= SEEDS) {
+      assertThat(excused).as("subscribers held to less").hasValueLessThan(finished.get() / 5);
+    }
+  }
+
+  private final class Run {
+    private final Storm storm;
+    private final Simulation network;
+    private final Timeline timeline;
+    private final SplittableRandom random;
+    private final List<Sensor> readers = new ArrayList<>();
+    private final List<DedupWatcher> watchers = new ArrayList<>();
+    private final int tags;
+    private long second = 1_700_000_000;
+
+    Run(long seed) {
+      storm = new Storm(seed);
+      network = storm.network;
+      timeline = network.timeline;
+      random = timeline.random;
+      tags = timeline.anyOf(List.of(2, 20, 2000));
+    }
+
+    void run() {
+      storm.build();
+      timeline.always(storm::checkQueues);
+      for (Machine machine : network.machines) {
+        if (readers.isEmpty() || random.nextBoolean()) {
+          readers.add(network.sensor(machine, DedupWatcher.STREAM));
+        }
+      }
+      for (int step = 0; step < STEPS; step++) {
+        if (random.nextDouble() < storm.faultRate) {
+          storm.breakSomething();
+        } else {
+          work();
+        }
+        timeline.runFor(Duration.ofNanos(timeline.anyNanosUpTo(storm.longestStep)));
+      }
+      storm.heal();
+      readers.forEach(reader -> publish(reader, 20));
+      watchers.forEach(watcher -> watcher.settle(network));
+      finished.addAndGet(watchers.size());
+      excused.addAndGet((int) watchers.stream().filter(DedupWatcher::isExcused).count());
+
+      watchers.forEach(DedupWatcher::cancel);
+      for (int minutes = 0; minutes < 80 && holdsMemory(); minutes++) {
+        timeline.runFor(Duration.ofMinutes(1));
+      }
+      timeline.runFor(Duration.ofSeconds(1));
+      for (Machine machine : network.machines) {
+        assertThat(machine.status().getDedupsList()).as("NO_MEMORY_OUTLIVES_ITS_QUERY").isEmpty();
+        assertThat(machine.counter("dedup_filter_bytes")).as("ALL_IS_GIVEN_BACK").isZero();
+      }
+    }
+
+    private boolean holdsMemory() {
+      return network.machines.stream().anyMatch(machine -> machine.status().getDedupsCount() > 0);
+    }
+
+    private void work() {
+      int choice = random.nextInt(20);
+      if (choice < 14) {
+        publish(timeline.anyOf(readers), random.nextInt(1, random.nextInt(8) == 0 ? 400 : 20));
+      } else if (choice < 15 || watchers.isEmpty()) {
+        watchers.add(
+            new DedupWatcher(
+                    network,
+                    timeline.anyOf(List.of(Range.values())),
+                    timeline.anyOf(List.of(0, 5, 60)),
+                    timeline.anyOf(List.of(0, 0, 50)),
+                    random.nextInt(4) == 0 ? "APPROXIMATE 1e-9" : "")
+                .subscribeAt(timeline.anyOf(storm.clients)));
+      } else {
+        DedupWatcher moving = timeline.anyOf(watchers);
+        if (!moving.ended) {
+          moving.subscribeAt(timeline.anyOf(storm.clients));
+        }
+      }
+    }
+
+    /** Most reads are on time; some are late, lack their tag, or come from a clock years ahead. */
+    private void publish(Sensor reader, int count) {
+      for (int i = 0; i < count; i++) {
+        second += random.nextInt(2);
+        long error =
+            switch (random.nextInt(30)) {
+              case 0 -> 10 * YEAR_SECONDS;
+              case 1, 2 -> -random.nextInt(1000);
+              default -> -random.nextInt(10);
+            };
+        Object tag = random.nextInt(20) == 0 ? null : "t" + random.nextInt(tags);
+        DedupWatcher.read(reader, tag, second + error, random.nextInt(100));
+      }
+    }
+  }
+}
