@@ -19,7 +19,7 @@ alias  : AS? name ;
 clause  : join | window | where | groupBy | having | dedup ;
 join    : JOIN source (WITHIN duration)? ON expression ;
 window  : WINDOW kind=WORD OPEN sizeWord=WORD size=duration
-          (COMMA advanceWord=WORD BY advance=duration)? CLOSE ;
+          (COMMA advanceWord=WORD BY advance=duration)? (COMMA graceWord=WORD grace=duration)? CLOSE ;
 where   : WHERE expression ;
 groupBy : GROUP BY expression (COMMA expression)* ;
 having  : HAVING expression ;

@@ -18,13 +18,10 @@ import dev.sluice.predicate.scalar.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import org.antlr.v4.runtime.Token;
 
 /** Builds whatever is written as a call: functions, CAST and geofences. */
 final class CallBuilder {
-  private static final Set<String> AGGREGATES =
-      Set.of("count", "sum", "avg", "min", "max", "stddev", "first", "last");
 
   private final Scope scope;
   private final ConditionBuilder conditions;
@@ -43,9 +40,13 @@ final class CallBuilder {
     } else if (name.equals("st_contains")) {
       return contains(text);
     }
+    Aggregate.Fold fold = Aggregate.Fold.named(name);
+    if (fold != null) {
+      return aggregate(fold, text);
+    }
     Function function = Function.named(name);
     if (function == null) {
-      throw new QueryException(text.start, unknown(name, text.expression().size()));
+      throw new QueryException(text.start, unknown(name));
     }
     int mark = scope.mark();
     List<Expr> arguments = arguments(text, function.minArguments(), function.maxArguments());
@@ -54,12 +55,34 @@ final class CallBuilder {
         : Constants.fold(new Call(function, arguments));
   }
 
-  private static String unknown(String name, int arguments) {
-    if (arguments > 1 && (name.equals("min") || name.equals("max"))) {
-      return name + "() is an aggregate; among values, use least() or greatest()";
-    } else if (AGGREGATES.contains(name)) {
-      return "aggregates such as " + name + "() are not supported yet";
+  private Expr aggregate(Aggregate.Fold fold, CallContext text) {
+    String name = fold.sql() + "()";
+    if (text.expression().size() > 1
+        && (fold == Aggregate.Fold.MIN || fold == Aggregate.Fold.MAX)) {
+      throw new QueryException(
+          text.start, name + " is an aggregate; among values, use least() or greatest()");
     }
+    Level outer = scope.level();
+    outer.requireGroups(text.start, name);
+    if (fold == Aggregate.Fold.COUNT && text.STAR() != null) {
+      return Aggregate.COUNT_ALL;
+    }
+    scope.setLevel(Level.ARGUMENT);
+    Expr argument = arguments(text, 1, 1).get(0);
+    scope.requireWildcardsBound();
+    scope.setLevel(outer);
+    if (fold == Aggregate.Fold.COUNT) {
+      return Constants.value(argument) == null
+          ? new Aggregate(fold, argument)
+          : Aggregate.COUNT_ALL;
+    } else if (!fold.picks() && Constants.isTime(argument)) {
+      throw new QueryException(
+          text.start, name + " takes numbers; CAST(a time AS NUMBER) gives seconds since 1970");
+    }
+    return new Aggregate(fold, argument);
+  }
+
+  private static String unknown(String name) {
     // Slips of the finger mostly keep the first letters.
     List<String> alike =
         Function.names().stream()

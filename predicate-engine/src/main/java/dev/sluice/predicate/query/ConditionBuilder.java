@@ -186,6 +186,8 @@ final class ConditionBuilder {
       return value;
     } else if (Constants.isConstant(value)
         || value instanceof Arithmetic
+        || value instanceof WindowEdge
+        || (value instanceof Aggregate aggregate && !aggregate.fold().picks())
         || (value instanceof Path path && path.meta() != null)
         || (value instanceof Cast cast && cast.type() != Type.BOOLEAN)) {
       throw new QueryException(at, "this is a value, not a condition; compare it with something");
@@ -193,6 +195,7 @@ final class ConditionBuilder {
       throw new QueryException(at, "|| joins text; between conditions, write OR");
     }
     return value instanceof Path
+            || value instanceof Aggregate
             || value instanceof Call
             || value instanceof Cast
             || value instanceof Case

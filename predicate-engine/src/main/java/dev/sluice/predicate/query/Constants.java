@@ -28,6 +28,8 @@ final class Constants {
   /** Returns whether the expression is a time whatever the reading. */
   static boolean isTime(Expr expr) {
     return (expr instanceof Path path && path.on(null).equals(Path.TIME))
+        || expr instanceof WindowEdge
+        || (expr instanceof Aggregate of && of.fold().picks() && isTime(of.argument()))
         || (expr instanceof Cast cast && cast.type() == Type.TIMESTAMP)
         || (expr instanceof Literal literal && literal.value() instanceof Instant);
   }

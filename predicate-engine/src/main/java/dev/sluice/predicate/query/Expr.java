@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  */
 public sealed interface Expr extends Printable
     permits Path,
+        Aggregate,
+        WindowEdge,
         Expr.Literal,
         Expr.TimeText,
         Expr.And,

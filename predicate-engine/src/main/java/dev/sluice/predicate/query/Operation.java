@@ -3,7 +3,7 @@ package dev.sluice.predicate.query;
 import java.util.List;
 
 /** A clause that makes a query's rows depend on more than one reading. Immutable. */
-public sealed interface Operation permits Join, Dedup {
+public sealed interface Operation permits Windowing, Join, Dedup {
   /** Returns what it reads of the stream, beyond what the SELECT list and WHERE do. */
   List<Expr> reads();
 

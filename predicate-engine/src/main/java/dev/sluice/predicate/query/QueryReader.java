@@ -43,7 +43,7 @@ final class QueryReader {
     String stream = stream(query.source());
     QueryReader reader = new QueryReader(parser, scope(query.source()));
     if (clauses.window() != null) {
-      throw new QueryException(clauses.window().start, "WINDOW is not supported yet");
+      return new WindowReader(reader, reader.scope).read(query, clauses, clauses.window());
     }
 
     List<Output> outputs = reader.outputs(query.item());
@@ -125,6 +125,8 @@ final class QueryReader {
       return new Output(Scope.name(item.alias().stop), expr);
     } else if (expr instanceof Path path) {
       return new Output(Output.nameOf(path), expr);
+    } else if (expr instanceof WindowEdge edge) {
+      return new Output(edge.field(), expr);
     }
     Interval typed = Interval.of(text.start.getStartIndex(), text.stop.getStopIndex());
     return new Output(text.start.getInputStream().getText(typed), expr);

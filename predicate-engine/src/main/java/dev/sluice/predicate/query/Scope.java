@@ -27,6 +27,8 @@ final class Scope {
   // The paths with [*] that no comparison has claimed yet, in the order read.
   private final List<Wildcard> unbound = new ArrayList<>();
 
+  private Level level = Level.NO_WINDOW;
+
   Scope(Predicate<String> namesStream) {
     this(namesStream, List.of());
   }
@@ -63,6 +65,26 @@ final class Scope {
 
   List<String> notices() {
     return notices.size() <= 1 ? notices : notices.stream().distinct().toList();
+  }
+
+  Level level() {
+    return level;
+  }
+
+  void setLevel(Level level) {
+    this.level = level;
+  }
+
+  /** Returns what a name means at the present level: a path, a window's edge or an output. */
+  Expr term(PathContext text) {
+    WindowEdge edge = text.step().isEmpty() ? WindowEdge.named(text.start.getText()) : null;
+    if (edge != null) {
+      level.requireGroups(text.start, edge.field());
+      return edge;
+    }
+    Path path = path(text);
+    Expr output = level.aliases().apply(path);
+    return output == null ? path : output;
   }
 
   Path path(PathContext text) {

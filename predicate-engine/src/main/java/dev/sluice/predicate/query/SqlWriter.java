@@ -83,6 +83,12 @@ final class SqlWriter {
       return path(path);
     } else if (expr instanceof Literal literal) {
       return add(literal(literal.value()));
+    } else if (expr instanceof WindowEdge edge) {
+      return add(edge.field());
+    } else if (expr instanceof Aggregate aggregate) {
+      return aggregate.equals(Aggregate.COUNT_ALL)
+          ? add("count(*)")
+          : add(aggregate.fold().sql() + "(").add(aggregate.argument(), OR).add(")");
     } else if (expr instanceof TimeText time) {
       return add(Quoting.text(time.text()));
     } else if (expr instanceof Compare compare) {

@@ -129,7 +129,7 @@ final class ValueBuilder {
 
   private Expr unsigned(OperandContext text, ParseTree first) {
     if (first instanceof PathContext path) {
-      return scope.path(path);
+      return scope.term(path);
     } else if (first instanceof CallContext call) {
       return calls.call(call);
     } else if (first instanceof ChoiceContext choice) {

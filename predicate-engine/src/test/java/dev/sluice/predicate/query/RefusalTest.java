@@ -49,8 +49,31 @@ class RefusalTest {
           SELECT ^a[*].b FROM s # belongs in a comparison
           SELECT ^DISTINCT a FROM s # no SELECT DISTINCT
           SELECT a FROM s ^LIMIT 10 # no LIMIT
-          SELECT ^count(*) FROM s # count() are not supported yet
-          SELECT count(*) FROM s ^WINDOW TUMBLING (SIZE 1 DAY) # WINDOW is not supported
+          SELECT ^count(*) FROM s # count() needs a WINDOW
+          SELECT ^@window_start FROM s # needs a WINDOW
+          SELECT ^a, count(*) FROM s WINDOW TUMBLING (SIZE 1 DAY) # add it to GROUP BY, or use an aggregate such as last(a)
+          SELECT ^a + b FROM s WINDOW TUMBLING (SIZE 1 DAY) GROUP BY a # b is not grouped
+          SELECT ^@time FROM s WINDOW TUMBLING (SIZE 1 DAY) # use @window_start
+          SELECT ^* FROM s WINDOW TUMBLING (SIZE 1 DAY) # list its keys and aggregates
+          SELECT ^count(*) AS "@revision" FROM s WINDOW TUMBLING (SIZE 1 DAY) # choose another name
+          SELECT sum(^count(*)) FROM s WINDOW TUMBLING (SIZE 1 DAY) # inside an aggregate
+          SELECT ^avg(@time) FROM s WINDOW TUMBLING (SIZE 1 DAY) # takes numbers
+          SELECT sum(^a[*]) FROM s WINDOW TUMBLING (SIZE 1 DAY) # belongs in a comparison
+          SELECT count(*) FROM s WINDOW TUMBLING (SIZE 1 DAY) WHERE ^count(*) > 1 # test it in HAVING
+          SELECT count(*) FROM s WINDOW TUMBLING (SIZE 1 DAY) GROUP BY ^@window_start # by window and key already
+          SELECT count(*) FROM s WINDOW TUMBLING (SIZE 1 DAY) GROUP BY ^1 # output 1 is not
+          SELECT count(*) FROM s WINDOW TUMBLING (SIZE 1 DAY) GROUP BY ^'a' # a constant
+          SELECT count(*) FROM s WINDOW TUMBLING (SIZE 1 DAY) HAVING ^a > 1 # a is not grouped
+          SELECT count(*) FROM s WINDOW TUMBLING (SIZE 1 DAY) HAVING ^count(*) = 0 # an empty group has no row
+          SELECT count(*) AS n FROM s WINDOW TUMBLING (SIZE 1 DAY) HAVING ^n > 9 OR n < 1 # an empty group has no row
+          SELECT count(*) FROM s WINDOW TUMBLING (SIZE ^0 SECONDS) # such as SIZE 1 MINUTE
+          SELECT count(*) FROM s WINDOW TUMBLING (SIZE ^1 MICROSECOND) # whole milliseconds
+          SELECT count(*) FROM s WINDOW ^SESSION (SIZE 1 DAY) # write TUMBLING or HOPPING
+          SELECT count(*) FROM s WINDOW ^HOPPING (SIZE 1 DAY) # ADVANCE BY 5 MINUTES
+          SELECT count(*) FROM s WINDOW TUMBLING (SIZE 1 DAY, ^ADVANCE BY 1 HOUR) # write HOPPING
+          SELECT count(*) FROM s WINDOW HOPPING (SIZE 1 HOUR, ADVANCE BY ^1 DAY) # at most the SIZE
+          SELECT count(*) FROM s WINDOW HOPPING (SIZE 1 HOUR, ADVANCE BY ^0 DAYS) # never moves
+          SELECT count(*) FROM s WINDOW HOPPING (SIZE 1 DAY, ADVANCE BY ^1 SECOND) # ADVANCE BY more
           SELECT x.a FROM s x JOIN t y ^ON x.a = y.a # such as WITHIN 1 HOUR
           SELECT x.a FROM s x JOIN t y WITHIN 1 DAY ON ^x.a < y.a # such as ON x.id = y.id
           SELECT x.a FROM s x JOIN t y WITHIN 1 DAY ON ^x.a = y.a OR x.b = y.b # an equal key
