@@ -130,9 +130,11 @@ final class Hosted implements Member {
 
   @Override
   public boolean isFinished() {
-    return streams.values().stream().allMatch(sources -> sources.extent.isOver(sources::hasBegun))
-        && run != null
-        && run.operator.isFinished();
+    return hasEnded() && run != null && run.operator.isFinished();
+  }
+
+  private boolean hasEnded() {
+    return streams.values().stream().allMatch(sources -> sources.extent.isOver(sources::hasBegun));
   }
 
   @Override
@@ -200,6 +202,11 @@ final class Hosted implements Member {
     public List<Source> sources(String stream) {
       Sources sources = streams.get(stream);
       return sources == null ? List.of() : sources.list();
+    }
+
+    @Override
+    public boolean hasEnded() {
+      return Hosted.this.hasEnded();
     }
 
     @Override

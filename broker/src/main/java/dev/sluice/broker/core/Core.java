@@ -20,6 +20,7 @@ import dev.sluice.broker.routing.Questions;
 import dev.sluice.broker.routing.Topology;
 import dev.sluice.broker.routing.UnmetPeers;
 import dev.sluice.broker.sharing.Sharing;
+import dev.sluice.broker.window.Windows;
 import dev.sluice.proto.Protocol;
 import dev.sluice.proto.wire.Hello;
 import dev.sluice.proto.wire.Status;
@@ -71,6 +72,7 @@ public final class Core {
   private static List<Operators> operators(Services services) {
     List<Operators> kinds = new ArrayList<>();
     kinds.add(new Dedups(services));
+    kinds.add(new Windows(services));
     return kinds;
   }
 

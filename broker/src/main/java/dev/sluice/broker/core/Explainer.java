@@ -2,6 +2,7 @@ package dev.sluice.broker.core;
 
 import dev.sluice.broker.client.Failures;
 import dev.sluice.broker.link.Link;
+import dev.sluice.broker.operator.HopByHop;
 import dev.sluice.broker.operator.Operators;
 import dev.sluice.broker.routing.Origin;
 import dev.sluice.broker.routing.Questions;
@@ -57,7 +58,9 @@ final class Explainer {
             .setFilter(Descriptions.shorten(query.where().sql()))
             .setFields(Descriptions.of(query.fields()));
     for (Operators kind : operators) {
-      if (kind.runs(query)) {
+      if (kind instanceof HopByHop && kind.runs(query)) {
+        kind.explain(query, plan, () -> {});
+      } else if (kind.runs(query)) {
         kind.explain(query, plan, () -> reply.accept(Reply.newBuilder().setPlan(plan)));
         return;
       }
@@ -100,7 +103,14 @@ final class Explainer {
     if (origin == null || link == null) {
       return Probed.newBuilder();
     }
-    Demand demand = Demand.of(Query.parse(probe.getQuery()));
+    Query query = Query.parse(probe.getQuery());
+    for (Operators kind : operators) {
+      if (kind instanceof HopByHop hops && kind.runs(query)) {
+        Plan.Hop.Builder hop = hops.preview(origin, query);
+        return Probed.newBuilder().setHop(hop.setFrom(link.name()).setTo(topology.self().name()));
+      }
+    }
+    Demand demand = Demand.of(query);
     return Probed.newBuilder().setHop(sharing.preview(origin, link, demand));
   }
 }

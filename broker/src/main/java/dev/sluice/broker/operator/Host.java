@@ -49,6 +49,9 @@ public interface Host {
    */
   boolean isSettled();
 
+  /** Returns whether a one-time query's end has come, and every origin in reach has named it. */
+  boolean hasEnded();
+
   /** Returns whether a broker has been out of reach for longer than a restart takes. */
   boolean isMissing(Site site);
 

@@ -16,6 +16,7 @@ final class PlanReport {
     lines.add("Each origin of " + plan.getStream() + " is asked for");
     addDetail(lines, "  ", "filter:", plan.getFilter());
     addDetail(lines, "  ", "fields:", plan.getFields());
+    addDetail(lines, "  ", "sent as:", plan.getPanes());
     if (plan.getDedupCount() > 0) {
       lines.add("");
       lines.addAll(plan.getDedupList());

@@ -1,6 +1,7 @@
 package dev.sluice.predicate.query;
 
 import static dev.sluice.predicate.query.QueryException.shown;
+import static dev.sluice.predicate.query.Windowing.MAX_TERMS;
 
 import dev.sluice.predicate.grammar.SqlParser.DurationContext;
 import dev.sluice.predicate.grammar.SqlParser.ExpressionContext;
@@ -24,9 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class WindowReader {
   /** Each partial result is added to every window that holds it. */
   private static final int MAX_OVERLAP = 10_000;
-
-  /** Of keys, and of aggregates, so that a group's size and a page's width are bounded. */
-  private static final int MAX_TERMS = 256;
 
   /** Of outputs that HAVING names, so that a short query cannot swell. */
   private static final int MAX_EXPANDED_CHARS = 100_000;

@@ -25,6 +25,9 @@ public record Windowing(
     List<Aggregate> aggregates,
     Expr having)
     implements Operation {
+  /** The most keys, and the most aggregates, so that a group's size is bounded. */
+  public static final int MAX_TERMS = 256;
+
   static final long DEFAULT_GRACE_MILLIS = 2000;
 
   /** Makes the clause. */

@@ -1,0 +1,263 @@
+package dev.sluice.broker.window.exchange;
+
+import static dev.sluice.broker.sharing.Reader.ENDLESS;
+
+import dev.sluice.broker.edge.Chore;
+import dev.sluice.broker.edge.Context;
+import dev.sluice.broker.operator.Strand;
+import dev.sluice.broker.routing.Call;
+import dev.sluice.broker.routing.Origin;
+import dev.sluice.broker.window.exchange.Cutter.Holding;
+import dev.sluice.broker.window.partial.Ranges;
+import dev.sluice.broker.window.partial.Tables;
+import dev.sluice.proto.Protocol;
+import dev.sluice.proto.wire.PaneAsk;
+import dev.sluice.proto.wire.PanePage;
+import dev.sluice.proto.wire.Routed;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves one feed of another broker, or of this one. It goes round its {@link State}s:
+ *
+ * <ul>
+ *   <li>GATHERING input, until a question waits and a slice is due;
+ *   <li>WORKING on its strand, to cut the slice or make a page of it;
+ *   <li>SENDING, between one page and the question for the next.
+ * </ul>
+ *
+ * It closes when it is told to, when its asker is gone or silent, and after a bounded slice.
+ */
+final class Tap {
+  /** Longer than a page takes on the slowest link. */
+  private static final long MAX_SILENCE_MILLIS = 300_000;
+
+  /** Of groups in memory, which take a twentieth of that on the wire, or less. */
+  private static final long MAX_PAGE_BYTES = 2 << 20;
+
+  private enum State {
+    GATHERING,
+    WORKING,
+    SENDING,
+    CLOSED
+  }
+
+  /** Hands input to the cutter, on the strand. */
+  interface Input {
+    Holding addTo(Cutter cutter) throws IOException;
+  }
+
+  final Origin origin;
+  final Panes panes;
+  final Traffic traffic = new Traffic();
+
+  private final Exchange exchange;
+  private final Context context;
+  private final Exchange.TapId id;
+  private final long end;
+  private final long groupsHad;
+  private final Strand strand;
+  private final Tables tables;
+  private final Cutter cutter;
+  private final Chore review;
+  private final Alarm alarm;
+  private final Intake intake;
+  private final Pacer pacer;
+  private State state = State.GATHERING;
+  private @Nullable Call call;
+  private long steps;
+  private long answeredMillis;
+  private long wantedClock = Clocks.NEVER;
+  private long position;
+  private PanePage.@Nullable Loss loss;
+  private @Nullable String refusal;
+  private PanePage slice = PanePage.getDefaultInstance();
+
+  Tap(Exchange exchange, Exchange.TapId id, Origin origin, Panes panes, PaneAsk.Opening opening) {
+    this.exchange = exchange;
+    this.context = exchange.context;
+    this.id = id;
+    this.origin = origin;
+    this.panes = panes;
+    this.position = opening.getFrom();
+    this.end = opening.hasTo() ? opening.getTo() : ENDLESS;
+    this.groupsHad = opening.getGroupsHad();
+    this.strand = new Strand(context, fault -> refuse(exchange.describe(fault)));
+    this.tables = new Tables(panes.layout(), exchange.room);
+    this.cutter = new Cutter(panes, tables, origin.id(), position);
+    this.review = new Chore(context.loop(), this::reviewNow);
+    this.alarm = new Alarm(context, review::soon);
+    Receiver.Target target = new Receiver.Target(strand, tables, panes.grid(), Ranges.ALL);
+    this.intake =
+        origin.site() == exchange.topology.self()
+            ? new LogIntake(this, exchange, origin, panes, position, end)
+            : new FeedIntake(this, exchange, origin, panes, position, target);
+    this.pacer = new Pacer(panes.grid(), !intake.isSliced(), Clocks.steadyMillis(context));
+  }
+
+  boolean isEndless() {
+    return end == ENDLESS;
+  }
+
+  /** Takes a question, and returns whether it is the one that was next. */
+  boolean onAsked(Call asked, PaneAsk ask) {
+    if (ask.getStep() != steps || call != null) {
+      return false;
+    }
+    steps++;
+    call = asked;
+    asked.onAbandoned(this::close);
+    wantedClock = ask.hasWantedClock() ? ask.getWantedClock() : Clocks.NEVER;
+    pacer.onAsked(ask.getClock(), Clocks.steadyMillis(context));
+    wake();
+    return true;
+  }
+
+  void hurry(long clockMillis) {
+    wantedClock = Math.min(wantedClock, clockMillis);
+    wake();
+  }
+
+  void wake() {
+    review.soon();
+  }
+
+  int backlog() {
+    return strand.backlog();
+  }
+
+  void take(Input input) {
+    strand.submit(
+        () -> input.addTo(cutter),
+        holding -> {
+          pacer.onInput(holding, Clocks.steadyMillis(context));
+          intake.resume();
+          wake();
+        });
+  }
+
+  void onLoss(PanePage.Loss next) {
+    loss = loss == null || next.getUntil() > loss.getUntil() ? next : loss;
+  }
+
+  /** The first reading that outlived a loss has this time. */
+  void narrowLoss(long untilMillis) {
+    if (loss != null && untilMillis < loss.getUntil()) {
+      loss = loss.toBuilder().setUntil(untilMillis).build();
+    }
+  }
+
+  private void reviewNow() {
+    long nowMillis = Clocks.steadyMillis(context);
+    if (state == State.CLOSED) {
+      return;
+    } else if (call == null && nowMillis - answeredMillis >= MAX_SILENCE_MILLIS) {
+      close();
+    } else if (call == null) {
+      alarm.within(answeredMillis + MAX_SILENCE_MILLIS - nowMillis);
+    } else if (refusal != null) {
+      call.refuse(refusal);
+      close();
+    } else if (state == State.SENDING) {
+      sendPage();
+    } else if (state == State.GATHERING && isEndless()) {
+      gather(nowMillis);
+    } else if (state == State.GATHERING && intake.position() >= end) {
+      cut(Ranges.NONE, Clocks.UNKNOWN);
+    }
+  }
+
+  private void gather(long nowMillis) {
+    if (steps == 1) {
+      if (intake.isServed()) {
+        answer(PanePage.getDefaultInstance(), null);
+      }
+      return;
+    }
+    long clockMillis = intake.clockMillis();
+    if (clockMillis == Clocks.UNKNOWN) {
+      intake.want(Clocks.ANY);
+      return;
+    }
+    long waitMillis = pacer.waitMillis(clockMillis, nowMillis);
+    if (waitMillis <= 0 || clockMillis >= wantedClock || loss != null) {
+      cut(pacer.firstOpen(clockMillis, nowMillis), clockMillis);
+      return;
+    } else if (waitMillis != Long.MAX_VALUE) {
+      alarm.within(waitMillis);
+    }
+    long closeMillis = pacer.nextCloseMillis();
+    intake.want(Math.min(wantedClock, closeMillis > clockMillis ? closeMillis : Clocks.NEVER));
+  }
+
+  private void cut(long firstOpen, long clockMillis) {
+    state = State.WORKING;
+    PanePage.Builder heading = PanePage.newBuilder();
+    if (clockMillis != Clocks.UNKNOWN) {
+      heading.setClock(clockMillis);
+    }
+    if (loss != null) {
+      heading.setLoss(loss);
+      loss = null;
+    }
+    strand.submit(
+        () -> cutter.cut(firstOpen, groupsHad),
+        cut -> {
+          slice = heading.setLength(cut.to() - position).build();
+          position = cut.to();
+          traffic.readings += slice.getLength();
+          pacer.onCut(cut, Clocks.steadyMillis(context));
+          sendPage();
+        });
+  }
+
+  private void sendPage() {
+    state = State.WORKING;
+    long bytes = Math.min(MAX_PAGE_BYTES, context.limits().windowBytes() / 2);
+    strand.submit(() -> cutter.page(bytes), this::onPage);
+  }
+
+  private void onPage(Cutter.Page page) {
+    if (page.groups().weight() > Protocol.MAX_FRAME_BYTES / 2) {
+      refuse("a group's keys and values are too large to send; select less of each reading");
+      return;
+    }
+    state = page.more() ? State.SENDING : State.GATHERING;
+    traffic.groups += page.groups().size();
+    answer(slice.toBuilder().setMore(page.more()).build(), page.groups().size() > 0 ? page : null);
+    if (!page.more() && !isEndless()) {
+      close();
+    }
+  }
+
+  private void answer(PanePage heading, Cutter.@Nullable Page page) {
+    Call answered = call;
+    call = null;
+    answeredMillis = Clocks.steadyMillis(context);
+    alarm.within(MAX_SILENCE_MILLIS);
+    Routed.Builder answer = Routed.newBuilder().setPanePage(heading);
+    if (answered != null && page != null) {
+      answered.answer(answer, page.groups());
+    } else if (answered != null) {
+      answered.answer(answer);
+    }
+  }
+
+  /** Fails the question that waits, or else the next. */
+  void refuse(String reason) {
+    refusal = reason;
+    wake();
+  }
+
+  void close() {
+    if (state != State.CLOSED) {
+      state = State.CLOSED;
+      if (call != null) {
+        Exchange.answerForgotten(call);
+      }
+      intake.close();
+      strand.close(tables::clear);
+      exchange.forget(id, this);
+    }
+  }
+}
