@@ -28,8 +28,11 @@ import java.util.Set;
  * calls made alone.
  */
 public final class Cover {
-  /** Up to this many terms, a scan is quicker than keeping and using an index. */
+  /** Up to this many terms, matching by a scan is quicker than keeping and using an index. */
   private static final int MAX_SCANNED_TERMS = 32;
+
+  /** Up to this many, trying each term on whole columns is quicker than giving rows coordinates. */
+  private static final int MAX_TRIED_TERMS = 64;
 
   /** A relaxed cover is worth sending in another's place if it keeps less than this share. */
   private static final double WORTH_NARROWING = 0.9;
@@ -195,7 +198,7 @@ public final class Cover {
 
   /** Narrows rising rows, in place, to those that the cover keeps; returns how many remain. */
   public int select(Evaluator readings, int[] rows, int count) {
-    Selector selector = terms.size() <= MAX_SCANNED_TERMS ? standard : indexed;
+    Selector selector = terms.size() <= MAX_TRIED_TERMS ? standard : indexed;
     return selector.select(terms, readings, rows, count);
   }
 

@@ -17,27 +17,40 @@ final class Points {
 
   private double[] points = {};
 
+  /** Returns the point of one row. The array is good until the next call. */
+  double[] read(Coordinates of, Evaluator from, int row) {
+    prepare(of, from, 1);
+    fill(of.texts(), row, 0);
+    return points;
+  }
+
   /** Returns the points of some rows, end to end. The array is good until the next call. */
-  @SuppressWarnings("ReferenceEquality")
   double[] read(Coordinates of, Evaluator from, int fromRow, int toRow) {
+    prepare(of, from, toRow - fromRow);
+    for (int row = fromRow; row < toRow; row++) {
+      fill(of.texts(), row, (row - fromRow) * axes.length);
+    }
+    return points;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private void prepare(Coordinates of, Evaluator from, int rows) {
     if (from != batch || of != coordinates || of.version() != version) {
       bind(of, from);
     }
-    int width = of.width();
-    if (points.length < width * (toRow - fromRow)) {
-      points = new double[width * (toRow - fromRow)];
+    if (points.length < axes.length * rows) {
+      points = new double[axes.length * rows];
     }
-    for (int row = fromRow, base = 0; row < toRow; row++, base += width) {
-      points[base + Coordinates.ZERO] = 0;
-      for (int place = Coordinates.ZERO + 1; place < width; place++) {
-        Axis axis = axes[place];
-        if (axis != null) {
-          Column column = Objects.requireNonNull(columns[place]);
-          points[base + place] = axis.coordinate(column, row, of.texts());
-        }
+  }
+
+  private void fill(TextCodes texts, int row, int base) {
+    points[base + Coordinates.ZERO] = 0;
+    for (int place = Coordinates.ZERO + 1; place < axes.length; place++) {
+      Axis axis = axes[place];
+      if (axis != null) {
+        points[base + place] = axis.coordinate(Objects.requireNonNull(columns[place]), row, texts);
       }
     }
-    return points;
   }
 
   private void bind(Coordinates of, Evaluator from) {

@@ -14,29 +14,47 @@ final class Search {
   private final Probes probes = new Probes();
   private final Candidates candidates = new Candidates();
 
+  /** Matches one row. Most rows of a selective index need no probe, and skip the later stages. */
+  void matchRow(SubscriptionIndex index, Evaluator batch, int row, Matches out) {
+    double[] point = points.read(index.coordinates(), batch, row);
+    probes.clear();
+    addProbes(index.groups(), point, 0);
+    if (probes.count() == 0) {
+      out.endRow();
+    } else {
+      follow(index, point, batch, row, 1, out);
+    }
+  }
+
   /** Matches at least one of these rows, from the first on; returns the row after the last. */
   int matchBlock(SubscriptionIndex index, Evaluator batch, int fromRow, int toRow, Matches out) {
-    Groups groups = index.groups();
-    int width = index.coordinates().width();
-    int rows = toRow - fromRow;
-    if (rows > 1) {
-      rows = Math.min(rows, 1 + BLOCK_PROBES / (1 + groups.limit()));
-    }
+    int rows = Math.min(toRow - fromRow, 1 + BLOCK_PROBES / (1 + index.groups().limit()));
     double[] point = points.read(index.coordinates(), batch, fromRow, fromRow + rows);
     probes.clear();
-    for (int base = 0; base < rows * width; base += width) {
-      for (int number = 0; number < groups.limit(); number++) {
-        Group group = groups.find(number);
-        int tree = group == null ? Forest.EMPTY : group.treeFor(point, base);
-        if (tree != Forest.EMPTY) {
-          probes.add(tree, number, base);
-        }
+    for (int i = 0; i < rows; i++) {
+      addProbes(index.groups(), point, i * index.coordinates().width());
+    }
+    return follow(index, point, batch, fromRow, rows, out);
+  }
+
+  private void addProbes(Groups groups, double[] point, int base) {
+    for (int number = 0; number < groups.limit(); number++) {
+      Group group = groups.find(number);
+      int tree = group == null ? Forest.EMPTY : group.treeFor(point, base);
+      if (tree != Forest.EMPTY) {
+        probes.add(tree, number, base);
       }
     }
+  }
+
+  /** Takes the probes of some rows to their matches; returns the row after the last it ended. */
+  private int follow(
+      SubscriptionIndex index, double[] point, Evaluator batch, int fromRow, int rows, Matches out) {
+    int width = index.coordinates().width();
     int words = 0;
     if (probes.count() > 0) {
       probes.descend(index.forest().nodes(), point);
-      candidates.find(probes, index.forest(), groups, point);
+      candidates.find(probes, index.forest(), index.groups(), point);
       words = candidates.count();
     }
 

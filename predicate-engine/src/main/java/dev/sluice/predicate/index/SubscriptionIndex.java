@@ -55,6 +55,12 @@ public final class SubscriptionIndex implements Subscriptions {
     }
   }
 
+  @Override
+  public void match(Evaluator batch, int row, Matches out) {
+    out.begin(row, row + 1);
+    out.search().matchRow(this, batch, row, out);
+  }
+
   boolean mayRepeat() {
     return manyTiled > 0;
   }
