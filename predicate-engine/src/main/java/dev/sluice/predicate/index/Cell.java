@@ -17,7 +17,7 @@ import java.util.Arrays;
  * The AND of a reading's buckets leaves its candidates. A cell can thus be large, which makes trees
  * shallow and copies few.
  *
- * <p>Each addition spends one credit. When none is left the cell is built anew, with a frame and a
+ * <p>Each addition spends one credit. When credit or room runs out the cell is built anew, with a frame and a
  * size that fit its tiles of the day.
  */
 final class Cell {
@@ -45,10 +45,10 @@ final class Cell {
     int capacity = Math.min(MAX_SIZE, tiles.length + tiles.length / 4 + 1);
     int words = (capacity + Long.SIZE - 1) / Long.SIZE;
     int bucketBits = bucketBits(dimensions, capacity);
-    int sieve = Math.max(1, dimensions) * words << bucketBits;
+    int sieve = (Math.max(1, dimensions) * words) << bucketBits;
     long[] cell = new long[sieveAt(dimensions) + sieve + 2 * capacity];
     cell[0] =
-        (long) capacity << CREDIT
+        (long) 2 * capacity << CREDIT
             | (long) capacity << CAPACITY
             | (long) words << BUCKET_WORDS
             | (long) bucketBits << BUCKET_BITS;
@@ -92,9 +92,9 @@ final class Cell {
     return cell[entryAt(cell, entry)];
   }
 
-  /** Adds a tile, unless the cell is out of credit; returns whether it did. */
+  /** Adds a tile, unless the cell is full or out of credit; returns whether it did. */
   static boolean offer(long[] cell, Lanes lanes, TileStore store, long tile) {
-    if (part(cell, CREDIT) == 0) {
+    if (part(cell, CREDIT) == 0 || size(cell) == part(cell, CAPACITY)) {
       return false;
     }
     long bounds = 0;

@@ -66,13 +66,16 @@ final class Forest {
       return Cell.isSparse(cell) ? build(group, takeCell(tree), region) : tree;
     }
     Split split = nodes.split(tree);
+    // Judged first by the children just changed, since looking at the others is a cache miss.
+    boolean mayMerge = true;
     for (Turn turn : TURNS) {
       if (split.sends(store, tile, region, turn)) {
         int child = remove(group, nodes.child(tree, turn), region.child(split, turn), tile);
         nodes.setChild(tree, turn, child);
+        mayMerge &= child == EMPTY || (child < 0 && Cell.size(cell(child)) <= MERGED_CELL);
       }
     }
-    return shouldMerge(tree) ? merge(group, tree, region) : tree;
+    return mayMerge && shouldMerge(tree) ? merge(group, tree, region) : tree;
   }
 
   private int build(Group group, long[] tiles, Region region) {
