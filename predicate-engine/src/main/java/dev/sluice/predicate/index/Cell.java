@@ -17,8 +17,8 @@ import java.util.Arrays;
  * The AND of a reading's buckets leaves its candidates. A cell can thus be large, which makes trees
  * shallow and copies few.
  *
- * <p>Each addition spends one credit. When credit or room runs out the cell is built anew, with a frame and a
- * size that fit its tiles of the day.
+ * <p>Each addition spends one credit. When credit or room runs out the cell is built anew, with a
+ * frame and a size that fit its tiles of the day.
  */
 final class Cell {
   /** No cell holds more tiles than this. */
@@ -48,7 +48,7 @@ final class Cell {
     int sieve = (Math.max(1, dimensions) * words) << bucketBits;
     long[] cell = new long[sieveAt(dimensions) + sieve + 2 * capacity];
     cell[0] =
-        (long) 2 * capacity << CREDIT
+        (2L * capacity) << CREDIT
             | (long) capacity << CAPACITY
             | (long) words << BUCKET_WORDS
             | (long) bucketBits << BUCKET_BITS;

@@ -49,7 +49,12 @@ final class Search {
 
   /** Takes the probes of some rows to their matches; returns the row after the last it ended. */
   private int follow(
-      SubscriptionIndex index, double[] point, Evaluator batch, int fromRow, int rows, Matches out) {
+      SubscriptionIndex index,
+      double[] point,
+      Evaluator batch,
+      int fromRow,
+      int rows,
+      Matches out) {
     int width = index.coordinates().width();
     int words = 0;
     if (probes.count() > 0) {
