@@ -1,19 +1,27 @@
 package dev.sluice.broker;
 
+import com.sun.management.UnixOperatingSystemMXBean;
 import dev.sluice.broker.core.Core;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Limits;
+import dev.sluice.broker.log.Disk;
 import dev.sluice.broker.log.Log;
+import dev.sluice.broker.log.Rebirth;
 import dev.sluice.broker.log.StoredLog;
 import dev.sluice.broker.log.rocks.RocksStore;
+import dev.sluice.broker.log.rocks.WitnessFile;
 import dev.sluice.broker.net.Network;
 import dev.sluice.broker.operator.Scratch;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
@@ -58,6 +66,8 @@ public final class Broker implements AutoCloseable {
       throws IOException {
     RocksStore store = RocksStore.open(options.data());
     closers.push(store::close);
+    WitnessFile witness = new WitnessFile(options.data());
+    closers.push(witness::close);
     Queue<RocksStore> spilled = new ConcurrentLinkedQueue<>();
     closers.push(() -> spilled.forEach(RocksStore::close));
     Scratch scratch =
@@ -74,18 +84,33 @@ public final class Broker implements AutoCloseable {
     closers.push(network::close);
 
     SplittableRandom random = new SplittableRandom(new SecureRandom().nextLong());
-    Log log = StoredLog.open(store, network.loop(), writer, readers, random);
-    Limits limits = Limits.forHeap(Runtime.getRuntime().maxMemory());
+    OptionalLong given = options.disk().budgetBytes();
+    long budget = given.orElse(options.data().toFile().getTotalSpace() / 2);
+    Disk disk = new Disk(store, witness, budget, options.disk().syncInterval());
+    Log log = store.mending(() -> StoredLog.open(disk, network.loop(), writer, readers, random));
+    Limits limits = Limits.of(Runtime.getRuntime().maxMemory(), maxOpenFiles());
     Context context = new Context(network.loop(), workers, random, limits);
     Core core =
         CompletableFuture.supplyAsync(
                 () -> new Core(options.name(), context, log, scratch), network.loop())
             .join();
-    closers.push(() -> CompletableFuture.runAsync(core::stop, network.loop()).join());
+    closers.push(
+        () -> {
+          CompletableFuture<Boolean> drained = new CompletableFuture<>();
+          network.loop().execute(() -> core.stop(() -> drained.complete(true)));
+          drained.join();
+        });
 
     InetSocketAddress address = network.listen(options.listen(), core::accept);
     network.loop().execute(() -> options.peers().forEach(peer -> core.dial(peer, network)));
     return address;
+  }
+
+  private static long maxOpenFiles() {
+    return ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
+            && unix.getMaxFileDescriptorCount() > 0
+        ? unix.getMaxFileDescriptorCount()
+        : Long.MAX_VALUE;
   }
 
   private static Executor threads(String name, int count, Deque<Runnable> closers) {
@@ -105,6 +130,20 @@ public final class Broker implements AutoCloseable {
     return pool;
   }
 
+  /**
+   * Gives a copy of a data folder an identity of its own, and returns how many readings it keeps:
+   * those that arrived from the time of the copy on.
+   *
+   * @throws IOException naming the cause, if it is no data folder or a broker has it open
+   */
+  public static long reidentify(Path data, long copiedNanos) throws IOException {
+    try (RocksStore store = RocksStore.openExisting(data);
+        WitnessFile witness = new WitnessFile(data)) {
+      Disk disk = new Disk(store, witness, Long.MAX_VALUE, Duration.ZERO);
+      return store.mending(() -> Rebirth.of(disk, copiedNanos, new SecureRandom()));
+    }
+  }
+
   /** Returns the address that it listens on. */
   public InetSocketAddress address() {
     return address;
@@ -115,7 +154,7 @@ public final class Broker implements AutoCloseable {
     stopped.await();
   }
 
-  /** Closes its connections, finishes its writes, and frees its port and its data folder. */
+  /** Acknowledges what it has taken, closes its connections, and frees its port and folder. */
   @Override
   public synchronized void close() {
     while (!closers.isEmpty()) {

@@ -13,7 +13,8 @@ import java.util.List;
  * @param data its data folder, which is made if need be
  * @param peers the brokers that it dials
  */
-public record BrokerOptions(String name, InetSocketAddress listen, Path data, List<Peer> peers) {
+public record BrokerOptions(
+    String name, InetSocketAddress listen, Path data, List<Peer> peers, DiskOptions disk) {
   private static final int MAX_NAME_CHARS = 255;
 
   /** Checks the name. */
@@ -25,5 +26,10 @@ public record BrokerOptions(String name, InetSocketAddress listen, Path data, Li
           "a broker's name has 1 to " + MAX_NAME_CHARS + " characters, and no control characters");
     }
     peers = List.copyOf(peers);
+  }
+
+  /** Makes options with the default use of the disk. */
+  public BrokerOptions(String name, InetSocketAddress listen, Path data, List<Peer> peers) {
+    this(name, listen, data, peers, DiskOptions.DEFAULT);
   }
 }

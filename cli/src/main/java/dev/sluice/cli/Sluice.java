@@ -6,6 +6,7 @@ import dev.sluice.cli.admin.CancelCommand;
 import dev.sluice.cli.admin.ForgetCommand;
 import dev.sluice.cli.admin.SqlCommand;
 import dev.sluice.cli.broker.BrokerCommand;
+import dev.sluice.cli.broker.ReidentifyCommand;
 import dev.sluice.cli.demo.DemoCommand;
 import dev.sluice.cli.match.MatchCommand;
 import dev.sluice.cli.pub.PubCommand;
@@ -45,7 +46,17 @@ import picocli.CommandLine.UnmatchedArgumentException;
 public final class Sluice {
   private static final List<String> COMMANDS =
       List.of(
-          "demo", "broker", "pub", "sub", "sql", "status", "forget", "cancel", "explain", "match");
+          "demo",
+          "broker",
+          "pub",
+          "sub",
+          "sql",
+          "status",
+          "forget",
+          "cancel",
+          "reidentify",
+          "explain",
+          "match");
 
   @Option(
       names = {"-h", "--help"},
@@ -101,6 +112,7 @@ public final class Sluice {
       case "sub" -> new SubCommand(console);
       case "sql" -> new SqlCommand(console);
       case "forget" -> new ForgetCommand(console);
+      case "reidentify" -> new ReidentifyCommand(console);
       case "cancel" -> new CancelCommand(console);
       case "status" -> new StatusCommand(console);
       case "match" -> new MatchCommand(console);

@@ -8,6 +8,7 @@ import dev.sluice.broker.routing.Questions;
 import dev.sluice.broker.routing.Site;
 import dev.sluice.broker.routing.Survey;
 import dev.sluice.broker.routing.Topology;
+import dev.sluice.broker.upkeep.Space;
 import dev.sluice.predicate.query.Definition;
 import dev.sluice.predicate.query.Statement;
 import dev.sluice.proto.wire.CatalogEntry;
@@ -62,6 +63,8 @@ public final class Catalog {
   private final Topology topology;
   private final Questions questions;
   private final Log log;
+  private final Space space;
+  private final List<Consumer<String>> dropListeners = new ArrayList<>();
   private final SeenFields seen;
   private final FieldDirectory fields;
   private final Purges purges;
@@ -74,17 +77,29 @@ public final class Catalog {
       Topology topology,
       Questions questions,
       Log log,
+      Space space,
       Function<String, Log.@Nullable OriginState> origins) {
     this.context = context;
     this.topology = topology;
     this.questions = questions;
     this.log = log;
+    this.space = space;
     this.seen = new SeenFields(log);
     this.fields = new FieldDirectory(context, topology, questions, seen, this::declaredNames);
     this.purges = new Purges(context.loop(), log, origins, seen);
     this.ledger = new Ledger(context, log, this::onChange);
     ledger.entries().forEach(this::enforce);
     questions.answer(Routed.BodyCase.CONFIRM, (asked, reply) -> confirm(asked.getConfirm(), reply));
+  }
+
+  /** Adds a listener for the name of each stream that is dropped. */
+  public void onDrop(Consumer<String> listener) {
+    dropListeners.add(listener);
+  }
+
+  /** Returns why a stream takes no readings here now, if it does not. */
+  public Optional<String> refusal(String stream) {
+    return space.refusal(stream);
   }
 
   public FieldDirectory fields() {
@@ -203,8 +218,9 @@ public final class Catalog {
     String stream = after.getStream();
     if (Entries.dropsReadings(before, after)) {
       String by = nameOf(after.getDrop().getVersion().getBroker());
-      purges.purge(stream, dropped, "the stream was dropped at '" + by + "'");
+      purges.purge(stream, dropped);
       fields.forget(stream);
+      dropListeners.forEach(listener -> listener.accept(stream));
       report(Event.Kind.STREAM_DROPPED, stream, "'%s' was dropped at '%s'".formatted(stream, by));
     }
     if (Entries.isDefined(after) && !after.getCreate().equals(before.getCreate())) {
@@ -238,10 +254,13 @@ public final class Catalog {
   private void enforceDefinition(CatalogEntry entry) {
     String stream = entry.getStream();
     checks.remove(stream);
+    space.define(stream, null, false);
     try {
       if (Entries.isDefined(entry)
           && Statement.parse(entry.getCreate().getSql()) instanceof Statement.Create create) {
-        checks.put(stream, new Checks(create.definition()));
+        Definition definition = create.definition();
+        checks.put(stream, new Checks(definition));
+        space.define(stream, definition.retention(), definition.refusesWhenFull());
       }
     } catch (IllegalArgumentException e) {
       report(

@@ -27,19 +27,16 @@ final class Purges {
     this.seen = seen;
     unfinished
         .recall()
-        .forEach(
-            (stream, purge) ->
-                purge(stream, Moment.at(loop, purge.getDroppedNanos()), purge.getReason()));
+        .forEach((stream, purge) -> purge(stream, Moment.at(loop, purge.getDroppedNanos())));
   }
 
-  void purge(String stream, Moment dropped, String reason) {
+  void purge(String stream, Moment dropped) {
     Log.OriginState origin = origins.apply(stream);
     if (origin == null) {
       seen.clear(stream);
       return;
     }
-    unfinished.put(
-        stream, Purge.newBuilder().setDroppedNanos(dropped.wallNanos()).setReason(reason).build());
+    unfinished.put(stream, Purge.newBuilder().setDroppedNanos(dropped.wallNanos()).build());
     running++;
     log.seekAge(origin.id(), dropped.ageNanos(), position -> finish(origin, position));
   }
@@ -49,6 +46,7 @@ final class Purges {
     if (now != null && now.head() == position) {
       seen.clear(origin.stream());
     }
+    log.trim(origin.id(), position, Log.Cause.DROP);
     unfinished.remove(origin.stream());
     if (--running == 0) {
       List<Runnable> due = List.copyOf(waiting);

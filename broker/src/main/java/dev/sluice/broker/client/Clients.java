@@ -3,6 +3,7 @@ package dev.sluice.broker.client;
 import dev.sluice.broker.catalog.Catalog;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.link.Connection;
+import dev.sluice.broker.log.ArrivalClock;
 import dev.sluice.broker.log.Log;
 import dev.sluice.broker.operator.Operators;
 import dev.sluice.broker.routing.Absences;
@@ -33,6 +34,7 @@ public final class Clients {
   final Sharing sharing;
   final Catalog catalog;
   final UnmetPeers unmetPeers;
+  final ArrivalClock clock;
   final Intake intake;
   final Matcher matcher;
   final QueryRoom queryRoom;
@@ -60,6 +62,7 @@ public final class Clients {
     this.questions = questions;
     this.absences = new Absences(context, topology);
     this.sharing = sharing;
+    this.clock = log.clock();
     this.intake = new Intake(context, log, catalog);
     this.catalog = catalog;
     this.unmetPeers = unmetPeers;

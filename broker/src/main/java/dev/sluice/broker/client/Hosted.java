@@ -51,7 +51,7 @@ final class Hosted implements Member {
     this.state = saved.getState();
     this.stateFingerprint = state.isEmpty() ? item.fingerprint() : saved.getFingerprint();
     this.outlet = new Outlet(subscription, item.index(), isEdited() ? 0 : saved.getRows());
-    long now = clients.context.loop().wallNanos();
+    long now = clients.clock.nowNanos();
     for (String stream : item.query().streams()) {
       Optional<StreamCursor> resumed =
           saved.getStreamsList().stream().filter(each -> each.getStream().equals(stream)).findAny();

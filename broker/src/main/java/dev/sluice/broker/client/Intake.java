@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Hands published batches to the log, and stops reading publishers while too many wait for it. */
 final class Intake {
@@ -55,6 +56,18 @@ final class Intake {
       context.count(Counter.PUBLISHER_PAUSES);
       connection.setPaused(Connection.Pause.DISK, true);
     }
+    Consumer<Log.Outcome> done =
+        outcome -> {
+          answer(connection, publish, outcome);
+          release(weight);
+        };
+    Optional<String> full = catalog.refusal(publish.getStream());
+    if (full.isPresent()) {
+      context.count(Counter.REFUSED_BATCHES);
+      log.refuse(
+          publish.getStream(), publish.getPublisher(), publish.getSequence(), full.get(), done);
+      return;
+    }
     Batch admitted;
     try {
       admitted = catalog.admit(publish.getStream(), batch);
@@ -67,10 +80,7 @@ final class Intake {
         publish.getPublisher(),
         publish.getSequence(),
         admitted.withPositions(null),
-        outcome -> {
-          answer(connection, publish, outcome);
-          release(weight);
-        });
+        done);
   }
 
   // Only the log knows whether the batch was stored before the definition came.

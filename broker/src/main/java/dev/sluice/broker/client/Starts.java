@@ -139,7 +139,7 @@ final class Starts {
   private void locateByAge(Site site) {
     Duration allowance = transitAllowances.getOrDefault(site.id(), FIRST_TRANSIT_ALLOWANCE);
     long askedNanos = clients.context.loop().nanos();
-    long age = Math.max(0, clients.context.loop().wallNanos() - cursor.getOpenedNanos());
+    long age = Math.max(0, clients.clock.nowNanos() - cursor.getOpenedNanos());
     locating.ask(
         site,
         Locate.newBuilder().setAgeNanos(age + allowance.toNanos()),

@@ -170,7 +170,7 @@ final class Subscription {
           StreamCursor start = resumed.get(stream);
           boolean fresh = start == null;
           if (start == null) {
-            start = Starts.cursorFor(stream, request.getFrom(), context.loop().wallNanos());
+            start = Starts.cursorFor(stream, request.getFrom(), session.clients.clock.nowNanos());
             cursor.addStreams(start);
           }
           parts.add(new Part(this, group, start, fresh, request.hasTo()));

@@ -20,6 +20,8 @@ import dev.sluice.broker.routing.Questions;
 import dev.sluice.broker.routing.Topology;
 import dev.sluice.broker.routing.UnmetPeers;
 import dev.sluice.broker.sharing.Sharing;
+import dev.sluice.broker.upkeep.Clocks;
+import dev.sluice.broker.upkeep.Space;
 import dev.sluice.broker.window.Windows;
 import dev.sluice.proto.Protocol;
 import dev.sluice.proto.wire.Hello;
@@ -44,7 +46,9 @@ public final class Core {
   final Explainer explainer;
   final Set<Connection> connections = new LinkedHashSet<>();
 
+  final Clocks clocks;
   private final Log log;
+  private final Space space;
   private final Locator locator;
   private final Events events;
   private boolean stopped;
@@ -53,12 +57,14 @@ public final class Core {
   public Core(String name, Context context, Log log, Scratch scratch) {
     this.context = context;
     this.log = log;
+    this.clocks = new Clocks(context, log.clock());
     this.events = new Events(context, log);
+    this.space = new Space(context, log);
     this.topology = new Topology(log.brokerId());
     this.gossip = new Gossip(context, topology, log, name);
     this.questions = new Questions(context, topology);
     this.locator = new Locator(log, questions);
-    this.catalog = new Catalog(context, topology, questions, log, locator::origin);
+    this.catalog = new Catalog(context, topology, questions, log, space, locator::origin);
     this.unmetPeers = new UnmetPeers(context, topology, log);
     this.sharing = new Sharing(context, topology, log);
     this.operators = operators(new Services(context, topology, questions, sharing, log, scratch));
@@ -67,6 +73,7 @@ public final class Core {
     this.admin = new Admin(context, topology, questions, catalog, clients, unmetPeers);
     this.explainer = new Explainer(topology, questions, sharing, operators);
     log.onCommit(this::onCommit);
+    catalog.onDrop(sharing::forgetCached);
   }
 
   private static List<Operators> operators(Services services) {
@@ -88,11 +95,17 @@ public final class Core {
     return new Door(this, transport, null);
   }
 
-  /** Closes every connection, and dials no more. */
-  public void stop() {
+  /** Takes nothing more, acknowledges what it has taken, and closes every connection. */
+  public void stop(Runnable done) {
     stopped = true;
     events.stop();
-    List.copyOf(connections).forEach(connection -> connection.close("this broker is stopping"));
+    connections.forEach(connection -> connection.setPaused(Connection.Pause.STOPPING, true));
+    log.drain(
+        () -> {
+          List.copyOf(connections)
+              .forEach(connection -> connection.close("this broker is stopping"));
+          done.run();
+        });
   }
 
   /** Returns what the broker knows of itself and the network. */
@@ -118,6 +131,7 @@ public final class Core {
     if (locator.update(commit.origin())) {
       gossip.onOriginMade(commit.origin());
     }
+    space.onCommit(commit);
     catalog.onCommit(commit);
     sharing.onCommit(commit);
   }

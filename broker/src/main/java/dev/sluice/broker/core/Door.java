@@ -47,7 +47,9 @@ final class Door implements Transport.Listener {
     if (core.isStopped()) {
       connection.close("this broker is stopping");
     } else if (dialled != null) {
-      connection.send(Frame.newBuilder().setHello(core.hello().setCost(dialled.peer().cost())));
+      connection.send(
+          Frame.newBuilder()
+              .setHello(core.clocks.tell(core.hello()).setCost(dialled.peer().cost())));
     } else {
       checkRoom(UNGREETED_CONNECTIONS).ifPresent(connection::refuse);
     }
@@ -98,7 +100,8 @@ final class Door implements Transport.Listener {
       return;
     }
     if (dialled == null) {
-      connection.send(Frame.newBuilder().setHello(core.hello()));
+      connection.send(
+          Frame.newBuilder().setHello(isLink ? core.clocks.tell(core.hello()) : core.hello()));
     }
     if (isLink) {
       int cost = dialled != null ? dialled.peer().cost() : hello.getCost();
@@ -110,6 +113,7 @@ final class Door implements Transport.Listener {
       if (dialled != null) {
         dialled.cap(link);
       }
+      core.clocks.hear(hello);
       core.gossip.onLinkUp(link);
       if (dialled != null) {
         core.unmetPeers.onGreeted(dialled.peer(), link.broker());

@@ -25,6 +25,8 @@ public final class Connection {
   public enum Pause {
     /** Its batches wait for the disk. */
     DISK,
+    /** This broker is stopping. */
+    STOPPING,
     /** It does not read the answers that it asks for. */
     UNREAD
   }

@@ -6,7 +6,9 @@ import dev.sluice.readings.Column;
 import dev.sluice.readings.Kind;
 import dev.sluice.readings.Meta;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** One atomic write in the making: its changes, the changes that undo it, and what it commits. */
@@ -17,15 +19,15 @@ final class Draft {
   final List<Change> changes = new ArrayList<>();
   final List<Change> undo = new ArrayList<>();
   final List<Log.Commit> commits = new ArrayList<>();
-  final List<Origin> origins = new ArrayList<>();
+  final Map<Long, Origin> origins = new LinkedHashMap<>();
 
   void moveSequence(long publisher, long from, long to) {
     changes.add(Layout.sequence(publisher, to));
     undo.add(Layout.sequence(publisher, from));
   }
 
-  /** Adds batches, none of them empty, to the end of an origin. One with no readings is new. */
-  void extend(Origin origin, List<Append> appends) {
+  /** Adds batches, none of them empty, to the end of an origin. */
+  void extend(Origin origin, boolean isNew, List<Append> appends) {
     Origin extended = origin;
     int next = 0;
     while (next < appends.size()) {
@@ -38,14 +40,24 @@ final class Draft {
       }
       extended = addSegment(extended, joiner.join(), appends.get(next - 1).arrivalNanos());
     }
-    if (origin.tip().head() == 0) {
+    if (isNew) {
       insert(Layout.origin(extended));
       insert(Layout.tip(extended));
     } else {
       changes.add(Layout.tip(extended));
       undo.add(Layout.tip(origin));
     }
-    origins.add(extended);
+    origins.put(extended.id(), extended);
+  }
+
+  /** Raises an origin's floor. */
+  void trim(Origin origin, Origin trimmed) {
+    if (!trimmed.equals(origin)) {
+      changes.add(Layout.tip(trimmed));
+      // Undone last to first, so that the origin ends as it was before the round.
+      undo.add(0, Layout.tip(origin));
+      origins.put(trimmed.id(), trimmed);
+    }
   }
 
   private Origin addSegment(Origin origin, Batch readings, long arrivalNanos) {
@@ -56,12 +68,9 @@ final class Draft {
       maxTime = Math.max(maxTime, times.words()[row]);
     }
     Batch batch = readings.withTimes(times).withPositions(null);
-    byte[] value = Segment.encode(batch, arrivalNanos, maxTime);
-    long end = tip.head() + batch.size();
-    insert(new Change(Layout.segmentKey(origin.id(), end), value));
-
-    Origin extended =
-        origin.at(new Origin.Tip(end, tip.storedBytes() + value.length, arrivalNanos, maxTime));
+    Segment segment = Segment.after(tip, batch, arrivalNanos, maxTime);
+    insert(new Change(Layout.segmentKey(origin.id(), segment.end()), segment.value()));
+    Origin extended = origin.at(segment.tip());
     commits.add(new Log.Commit(extended.state(), Segment.numbered(batch, tip.head())));
     return extended;
   }

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * o origin          the number of epochs, each one's id and start, the stream's name
  * p publisher       its last stored sequence number
  * s origin end      the segment that ends at that position
- * t origin          the origin's tip
+ * t origin          the origin's tip, and its floor: the dropped position, a tip and the cause
  * </pre>
  */
 final class Layout {
@@ -72,39 +73,85 @@ final class Layout {
   }
 
   static List<Origin> readOrigins(Store store) throws IOException {
+    Map<Long, byte[]> states = new HashMap<>();
+    scanAll(store, TIP, (key, value) -> states.put(ByteBuffer.wrap(key).getLong(1), value) == null);
     List<Origin> origins = new ArrayList<>();
     scanAll(
         store,
         ORIGIN,
         (key, value) -> {
           long id = ByteBuffer.wrap(key).getLong(1);
-          ByteBuffer in = ByteBuffer.wrap(value);
-          List<Epoch> epochs = new ArrayList<>();
-          for (int left = in.getInt(); left > 0; left--) {
-            epochs.add(Epoch.newBuilder().setId(in.getLong()).setStart(in.getLong()).build());
-          }
-          String stream = UTF_8.decode(in).toString();
-          origins.add(new Origin(id, stream, new Lineage(epochs), readTip(store, id, stream)));
+          origins.add(parseOrigin(id, value, states.get(id)));
           return true;
         });
     return origins;
   }
 
+  /** Reads an origin's two values. One whose state has been lost to damage is empty. */
+  @SuppressWarnings("EnumOrdinal") // The enum says that its order is stored.
+  static Origin parseOrigin(long id, byte[] description, byte @Nullable [] state) {
+    ByteBuffer in = ByteBuffer.wrap(description);
+    List<Epoch> epochs = new ArrayList<>();
+    for (int left = in.getInt(); left > 0; left--) {
+      epochs.add(Epoch.newBuilder().setId(in.getLong()).setStart(in.getLong()).build());
+    }
+    Origin empty =
+        new Origin(
+            id,
+            UTF_8.decode(in).toString(),
+            new Lineage(epochs),
+            Origin.Tip.EMPTY,
+            Origin.Floor.NONE);
+    if (state == null) {
+      return empty;
+    }
+    ByteBuffer numbers = ByteBuffer.wrap(state);
+    return empty
+        .at(parseTip(numbers))
+        .above(
+            new Origin.Floor(
+                numbers.getLong(), parseTip(numbers), Log.Cause.values()[(int) numbers.getLong()]));
+  }
+
   static Change origin(Origin origin) {
+    return new Change(key(ORIGIN, origin.id()), description(origin));
+  }
+
+  static List<Change> removal(Origin origin) {
+    return List.of(
+        new Change(key(ORIGIN, origin.id()), null), new Change(key(TIP, origin.id()), null));
+  }
+
+  static byte[] description(Origin origin) {
     List<Epoch> epochs = origin.lineage().epochs();
     byte[] stream = origin.stream().getBytes(UTF_8);
     ByteBuffer out =
         ByteBuffer.allocate(Integer.BYTES + 2 * Long.BYTES * epochs.size() + stream.length);
     out.putInt(epochs.size());
     epochs.forEach(epoch -> out.putLong(epoch.getId()).putLong(epoch.getStart()));
-    return new Change(key(ORIGIN, origin.id()), out.put(stream).array());
+    return out.put(stream).array();
   }
 
   static Change tip(Origin origin) {
+    return new Change(key(TIP, origin.id()), state(origin));
+  }
+
+  @SuppressWarnings("EnumOrdinal") // The enum says that its order is stored.
+  static byte[] state(Origin origin) {
     Origin.Tip tip = origin.tip();
-    return new Change(
-        key(TIP, origin.id()),
-        numbers(tip.head(), tip.storedBytes(), tip.arrivalNanos(), tip.maxTimeNanos()));
+    Origin.Floor floor = origin.floor();
+    Origin.Tip low = floor.end();
+    return numbers(
+        tip.head(),
+        tip.storedBytes(),
+        tip.arrivalNanos(),
+        tip.maxTimeNanos(),
+        floor.dropped(),
+        low.head(),
+        low.storedBytes(),
+        low.arrivalNanos(),
+        low.maxTimeNanos(),
+        floor.cause().ordinal());
   }
 
   /** Segments are keyed by their end, so the first key past a position is the one that holds it. */
@@ -116,12 +163,7 @@ final class Layout {
     return ByteBuffer.wrap(segmentKey).getLong(1 + Long.BYTES);
   }
 
-  private static Origin.Tip readTip(Store store, long id, String stream) throws IOException {
-    byte[] value = store.get(key(TIP, id));
-    if (value == null) {
-      throw new IOException("the log of '" + stream + "' is damaged: its head is missing");
-    }
-    ByteBuffer in = ByteBuffer.wrap(value);
+  private static Origin.Tip parseTip(ByteBuffer in) {
     return new Origin.Tip(in.getLong(), in.getLong(), in.getLong(), in.getLong());
   }
 

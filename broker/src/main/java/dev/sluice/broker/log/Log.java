@@ -3,6 +3,7 @@ package dev.sluice.broker.log;
 import dev.sluice.readings.Batch;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
@@ -21,14 +22,44 @@ public interface Log {
   /** Returns the origins as they stood when the log was opened, each in a new epoch. */
   List<OriginState> origins();
 
+  /** Returns the clock that gives readings their arrival. */
+  ArrivalClock clock();
+
   /** Returns what had been remembered when the log was opened. */
   Map<String, byte[]> remembered();
 
   /** Stores a small value for the next start, or with null removes it. */
   void remember(String key, byte @Nullable [] value);
 
-  /** Tells whether all that has been remembered so far is on disk, once that has been tried. */
+  /** Tells whether all that has been remembered or trimmed is on disk, once that has been tried. */
   void whenRemembered(Consumer<Boolean> done);
+
+  /** Syncs what waits, whatever the sync interval, and runs {@code done} after its outcomes. */
+  void drain(Runnable done);
+
+  /** Names who hears of damage: at once of what the opening found, then of what reads meet. */
+  void onLoss(Consumer<Loss> listener);
+
+  /** Names who hears why the log cannot be written, and with no reason that it can again. */
+  void onFailure(Consumer<Optional<String>> listener);
+
+  /** Adds a listener for the id of each origin whose floor has risen. */
+  void onTrim(LongConsumer listener);
+
+  /** Removes an origin's readings before a position that a seek has found. */
+  void trim(long origin, long before, Cause cause);
+
+  /** Returns the position before which an origin's readings have been removed. */
+  long floor(long origin);
+
+  /** Returns what the readings should take at most. It is for the caller to trim them. */
+  long budgetBytes();
+
+  /** Returns what the readings take, as stored. */
+  long keptBytes();
+
+  /** Returns what one origin's readings take, as stored. */
+  long keptBytes(long origin);
 
   /** Names who hears of commits. A commit comes before the outcomes of the appends in it. */
   void onCommit(Consumer<Commit> listener);
@@ -58,6 +89,30 @@ public interface Log {
   /** Finds a position, as late as is cheap, before which no {@code @time} is this or later. */
   void seekTime(long origin, long timeNanos, LongConsumer done);
 
+  /** Finds the first position from which the readings take at most so many bytes. */
+  void seekNewest(long origin, long bytes, LongConsumer done);
+
+  /** Why readings were removed. The order is part of the stored format. */
+  enum Cause {
+    /** They count as never published, so nobody lacks them. */
+    DROP("the stream was dropped"),
+    RETENTION("they expired under the stream's retention"),
+    DISK_BUDGET("they expired when the broker reached its disk budget");
+
+    private final String reason;
+
+    Cause(String reason) {
+      this.reason = reason;
+    }
+
+    public String reason() {
+      return reason;
+    }
+  }
+
+  /** Readings of a stream that damage has taken, from a position up to another. */
+  record Loss(String stream, long from, long to) {}
+
   /** An origin: its head is the position of the next reading, and its bytes are as stored. */
   record OriginState(long id, String stream, Lineage lineage, long head, long storedBytes) {}
 
@@ -74,5 +129,9 @@ public interface Log {
   record Wanted(Predicate<String> fields, boolean times) {}
 
   /** The readings from {@code from} up to {@code to}, with positions; or none, and why. */
-  record Range(long from, long to, Batch batch, @Nullable String lost) {}
+  record Range(long from, long to, Batch batch, @Nullable String lost) {
+    static Range without(long from, long to, @Nullable String lost) {
+      return new Range(from, to, Batch.EMPTY, lost);
+    }
+  }
 }

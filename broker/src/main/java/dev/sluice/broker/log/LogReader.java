@@ -2,7 +2,6 @@ package dev.sluice.broker.log;
 
 import dev.sluice.broker.log.Log.Range;
 import dev.sluice.broker.log.Log.Wanted;
-import dev.sluice.readings.Batch;
 import dev.sluice.readings.BatchBuilder;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -34,7 +33,7 @@ final class LogReader {
       return new Range(from, gathering.next, Segment.numbered(gathering.joiner.join(), from), null);
     }
     long end = endOfDamage(origin, from, to);
-    return new Range(from, end, Batch.EMPTY, "the log is damaged: " + fault);
+    return Range.without(from, end, "the log is damaged: " + fault);
   }
 
   /**
@@ -42,9 +41,14 @@ final class LogReader {
    * must pass too. This bisects positions, at one seek a step. A damaged segment is taken to pass
    * unless a later one fails, so that a reader who might need it is told of the loss.
    */
-  long seek(long origin, long head, Predicate<Segment> test) {
-    long low = 0;
-    long high = head;
+  long seek(Origin known, Predicate<Origin.Tip> test) {
+    long origin = known.id();
+    long low = known.floor().end().head();
+    long high = known.tip().head();
+    if (low > 0 && test.test(known.floor().end())) {
+      // What is sought may lie among the readings that are gone.
+      return known.floor().dropped();
+    }
     while (low < high) {
       long middle = (low + high) >>> 1;
       Optional<Segment> probe = segmentAt(origin, middle);
@@ -52,13 +56,49 @@ final class LogReader {
         long end = endOfDamage(origin, middle, high);
         probe = end < high ? segmentAt(origin, end) : probe;
       }
-      if (probe.isPresent() && !test.test(probe.get())) {
+      if (probe.isPresent() && !test.test(probe.get().tip())) {
         low = probe.get().end();
       } else {
         high = Math.min(middle, probe.map(Segment::start).orElse(middle));
       }
     }
     return high;
+  }
+
+  /** Returns the first position from which the segments take at most so many bytes. */
+  long seekNewest(Origin known, long bytes) {
+    long older = known.tip().storedBytes() - bytes;
+    long start = seek(known, tip -> tip.storedBytes() >= older);
+    long head = known.tip().head();
+    return start < known.floor().end().head() || start == head
+        ? start
+        : endOfDamage(known.id(), start, head);
+  }
+
+  /** Returns an origin with its floor raised to a position at which a segment starts. */
+  Origin trimmed(Origin origin, long before, Log.Cause cause) {
+    Origin.Floor floor = origin.floor();
+    Origin.Tip end = floor.end();
+    if (before >= origin.tip().head()) {
+      end = origin.tip();
+    } else if (before > end.head()) {
+      // Of a damaged segment only the position is known. Its bytes go with the next trim.
+      Origin.Tip unknown =
+          new Origin.Tip(
+              before, end.storedBytes(), origin.tip().arrivalNanos(), origin.tip().maxTimeNanos());
+      end =
+          segmentAt(origin.id(), before - 1)
+              .map(Segment::tip)
+              .filter(tip -> tip.head() == before)
+              .orElse(unknown);
+    }
+    return cause == Log.Cause.DROP
+        ? origin.above(
+            new Origin.Floor(
+                Math.max(floor.dropped(), Math.min(before, end.head())), end, floor.cause()))
+        : origin.above(
+            new Origin.Floor(
+                floor.dropped(), end, end.equals(floor.end()) ? floor.cause() : cause));
   }
 
   /**

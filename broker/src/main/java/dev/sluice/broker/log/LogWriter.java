@@ -11,6 +11,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,24 +31,44 @@ final class LogWriter {
   private static final Logger LOG = LoggerFactory.getLogger(LogWriter.class);
 
   private final Store store;
+  private final LogReader reader;
+  private final Witness witness;
   private final RandomGenerator random;
-  private final Map<String, Origin> originByStream = new HashMap<>();
+  private final Map<String, Long> idByStream = new HashMap<>();
+  private final Map<Long, Origin> origins = new LinkedHashMap<>();
   private final Long2LongLinkedOpenHashMap recentSequences = new Long2LongLinkedOpenHashMap();
+  // These wait for a round that succeeds.
+  private final List<Change> unsavedStart;
   private final Map<String, Change> unsavedMemos = new LinkedHashMap<>();
+  private final List<Round.Trim> unsavedDrops = new ArrayList<>();
 
   // What a failed round may have left in the store: how to undo it, and the numbers before it.
   private List<Change> undo = List.of();
   private Map<Long, Long> sequencesBeforeFailure = Map.of();
 
-  private boolean failing;
+  private @Nullable String failure;
 
-  /** What a round committed, and an outcome for each of its appends. */
-  record Result(List<Log.Commit> commits, List<Outcome> outcomes) {}
+  /**
+   * What a round changed, an outcome for each of its appends, and why the log cannot be written.
+   */
+  record Result(
+      List<Origin> origins,
+      List<Log.Commit> commits,
+      List<Outcome> outcomes,
+      @Nullable String failure) {}
 
-  LogWriter(Store store, List<Origin> origins, RandomGenerator random) {
-    this.store = store;
+  LogWriter(Disk disk, Recovery found, RandomGenerator random) {
+    this.store = disk.store();
+    this.reader = new LogReader(store);
+    this.witness = new Witness(disk.witness(), found.brokerId);
+    this.unsavedStart = new ArrayList<>(found.changes);
     this.random = random;
-    origins.forEach(origin -> originByStream.put(origin.stream(), origin));
+    found.origins.forEach(this::keep);
+  }
+
+  private void keep(Origin origin) {
+    origins.put(origin.id(), origin);
+    idByStream.put(origin.stream(), origin.id());
   }
 
   static long newId(RandomGenerator random) {
@@ -57,9 +79,18 @@ final class LogWriter {
     return id;
   }
 
-  /** Runs one round. Memos that cannot be stored are kept for the next. */
-  Result write(List<Append> appends, Map<String, Change> memos) {
-    unsavedMemos.putAll(memos);
+  boolean hasSavedAll() {
+    return failure == null;
+  }
+
+  /** Runs one round. Memos and drops that cannot be stored are kept for the next. */
+  Result write(Round round) {
+    unsavedMemos.putAll(round.memos);
+    round.trims.stream().filter(trim -> trim.cause() == Log.Cause.DROP).forEach(unsavedDrops::add);
+    return write(round.appends, round.trims);
+  }
+
+  private Result write(List<Append> appends, List<Round.Trim> trims) {
     Map<Long, Long> stored = new LinkedHashMap<>();
     try {
       for (Append append : appends) {
@@ -67,33 +98,36 @@ final class LogWriter {
           stored.put(append.publisher(), storedSequence(append.publisher()));
         }
       }
-      return tryWrite(appends, stored);
+      return tryWrite(appends, trims, stored);
     } catch (TooLargeException e) {
-      return appends.size() > 1
-          ? writeOneByOne(appends)
+      return appends.size() > 1 || !trims.isEmpty()
+          ? writeOneByOne(appends, trims)
           : new Result(
-              List.of(), List.of(new Outcome("the batch cannot be stored: " + e.getMessage())));
+              List.of(),
+              List.of(),
+              List.of(new Outcome("the batch cannot be stored: " + e.getMessage())),
+              failure);
     } catch (IOException | RuntimeException e) {
       return refuse(appends, stored, e);
     }
   }
 
-  boolean hasSavedMemos() {
-    return unsavedMemos.isEmpty();
-  }
-
   /** Keeps a batch that cannot be encoded from taking the rest of its round with it. */
-  private Result writeOneByOne(List<Append> appends) {
-    Result all = new Result(new ArrayList<>(), new ArrayList<>());
+  private Result writeOneByOne(List<Append> appends, List<Round.Trim> trims) {
+    List<Origin> changed = new ArrayList<>(write(List.of(), trims).origins());
+    List<Log.Commit> commits = new ArrayList<>();
+    List<Outcome> outcomes = new ArrayList<>();
     for (Append append : appends) {
-      Result one = write(List.of(append), Map.of());
-      all.commits().addAll(one.commits());
-      all.outcomes().addAll(one.outcomes());
+      Result one = write(List.of(append), List.of());
+      changed.addAll(one.origins());
+      commits.addAll(one.commits());
+      outcomes.addAll(one.outcomes());
     }
-    return all;
+    return new Result(changed, commits, outcomes, failure);
   }
 
-  private Result tryWrite(List<Append> appends, Map<Long, Long> stored) throws IOException {
+  private Result tryWrite(List<Append> appends, List<Round.Trim> trims, Map<Long, Long> stored)
+      throws IOException {
     Map<Long, Long> reached = new LinkedHashMap<>(stored);
     Map<String, List<Append>> byStream = new LinkedHashMap<>();
     List<Outcome> outcomes = new ArrayList<>(appends.size());
@@ -112,7 +146,9 @@ final class LogWriter {
     }
 
     Draft draft = new Draft();
-    byStream.forEach((stream, fresh) -> draft.extend(originOf(stream), fresh));
+    draft.changes.addAll(unsavedStart);
+    byStream.forEach(
+        (stream, fresh) -> draft.extend(originOf(stream), !idByStream.containsKey(stream), fresh));
     reached.forEach(
         (publisher, last) -> {
           long before = stored.getOrDefault(publisher, 0L);
@@ -120,12 +156,19 @@ final class LogWriter {
             draft.moveSequence(publisher, before, last);
           }
         });
+    for (Round.Trim trim : Stream.concat(unsavedDrops.stream(), trims.stream()).toList()) {
+      Origin origin = draft.origins.getOrDefault(trim.origin(), origins.get(trim.origin()));
+      if (origin != null) {
+        draft.trim(origin, reader.trimmed(origin, trim.before(), trim.cause()));
+      }
+    }
     draft.changes.addAll(unsavedMemos.values());
     if (!draft.changes.isEmpty()) {
       commit(draft, stored);
     }
+    unsavedDrops.clear();
     reached.forEach(this::cache);
-    return new Result(draft.commits, outcomes);
+    return new Result(List.copyOf(draft.origins.values()), draft.commits, outcomes, failure);
   }
 
   private void commit(Draft draft, Map<Long, Long> stored) throws IOException {
@@ -136,31 +179,28 @@ final class LogWriter {
     store.sync();
     forgetUndo();
     unsavedMemos.clear();
-    draft.origins.forEach(origin -> originByStream.put(origin.stream(), origin));
-    if (failing) {
-      LOG.info("The log can be written again");
-      failing = false;
-    }
+    unsavedStart.clear();
+    failure = null;
+    draft.origins.values().forEach(this::keep);
+    witness.record(draft.origins.values(), origins.values());
   }
 
   /** Refuses all but the retries of batches that an earlier round stored. */
   private Result refuse(List<Append> appends, Map<Long, Long> stored, Exception cause) {
-    String reason = cause instanceof IOException ? cause.getMessage() : cause.toString();
-    if (!failing) {
-      LOG.error("The log cannot be written, so publishes are refused: {}", reason);
-      failing = true;
-    }
+    failure = cause instanceof IOException ? cause.getMessage() : cause.toString();
     try {
       undoFailedRound();
     } catch (IOException e) {
       LOG.debug("The next round will try again to undo this one", e);
     }
-    Outcome refused = new Outcome("the broker cannot write its log: " + reason);
+    Outcome refused = new Outcome("the broker cannot write its log: " + failure);
     return new Result(
+        List.of(),
         List.of(),
         appends.stream()
             .map(a -> isAmong(a, stored.getOrDefault(a.publisher(), 0L)) ? Outcome.STORED : refused)
-            .toList());
+            .toList(),
+        failure);
   }
 
   private void undoFailedRound() throws IOException {
@@ -177,10 +217,10 @@ final class LogWriter {
   }
 
   private Origin originOf(String stream) {
-    Origin known = originByStream.get(stream);
+    Origin known = origins.get(idByStream.get(stream));
     return known != null
         ? known
-        : new Origin(newId(random), stream, Lineage.NONE, Origin.Tip.EMPTY)
+        : new Origin(newId(random), stream, Lineage.NONE, Origin.Tip.EMPTY, Origin.Floor.NONE)
             .inNewEpoch(newId(random));
   }
 

@@ -9,23 +9,37 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /**
- * One record of an origin's log: the readings from {@code start} up to {@code end}. Its value holds
- * the number of rows, the two times, and the encoded batch.
- *
- * <p>Neither time falls from one segment to the next, which is what lets a seek bisect.
- *
- * @param maxTimeNanos the greatest {@code @time} in this segment or any earlier one
+ * One record of an origin's log: the readings from {@code start} up to its tip's head. Its value
+ * holds the number of rows, the rest of the tip, and the encoded batch. No part of the tip falls
+ * from one segment to the next, which is what lets a seek bisect.
  */
-record Segment(long start, long end, long arrivalNanos, long maxTimeNanos, ByteBuffer body) {
-  private static final int HEADER_BYTES = Integer.BYTES + 2 * Long.BYTES;
+record Segment(long start, Origin.Tip tip, ByteBuffer body) {
+  /** What the key and the store's own framing add to a record, roughly. */
+  private static final int OVERHEAD_BYTES = 24;
 
-  static byte[] encode(Batch batch, long arrivalNanos, long maxTimeNanos) {
+  private static final int HEADER_BYTES = Integer.BYTES + 3 * Long.BYTES;
+
+  /** Makes the record that follows a tip. The batch has its times. */
+  static Segment after(Origin.Tip before, Batch batch, long arrivalNanos, long maxTimeNanos) {
     byte[] body = BatchCodec.encode(batch);
-    return ByteBuffer.allocate(HEADER_BYTES + body.length)
-        .putInt(batch.size())
-        .putLong(arrivalNanos)
-        .putLong(maxTimeNanos)
-        .put(body)
+    long bytes = before.storedBytes() + OVERHEAD_BYTES + HEADER_BYTES + body.length;
+    return new Segment(
+        before.head(),
+        new Origin.Tip(before.head() + batch.size(), bytes, arrivalNanos, maxTimeNanos),
+        ByteBuffer.wrap(body));
+  }
+
+  long end() {
+    return tip.head();
+  }
+
+  byte[] value() {
+    return ByteBuffer.allocate(HEADER_BYTES + body.remaining())
+        .putInt((int) (end() - start))
+        .putLong(tip.storedBytes())
+        .putLong(tip.arrivalNanos())
+        .putLong(tip.maxTimeNanos())
+        .put(body.duplicate())
         .array();
   }
 
@@ -36,7 +50,9 @@ record Segment(long start, long end, long arrivalNanos, long maxTimeNanos, ByteB
     }
     long end = Layout.segmentEnd(key);
     ByteBuffer in = ByteBuffer.wrap(value);
-    return new Segment(end - in.getInt(), end, in.getLong(), in.getLong(), in.slice());
+    long start = end - in.getInt();
+    return new Segment(
+        start, new Origin.Tip(end, in.getLong(), in.getLong(), in.getLong()), in.slice());
   }
 
   /** Returns the wanted columns of the readings from {@code from} up to {@code to}. */
@@ -49,8 +65,8 @@ record Segment(long start, long end, long arrivalNanos, long maxTimeNanos, ByteB
     } catch (BadBytesException e) {
       throw new IOException("a record cannot be decoded: " + e.getMessage(), e);
     }
-    if (batch.size() != end - start) {
-      throw new IOException("a record of " + (end - start) + " readings holds " + batch.size());
+    if (batch.size() != end() - start) {
+      throw new IOException("a record of " + (end() - start) + " readings holds " + batch.size());
     }
     return batch.slice((int) (from - start), (int) (to - start));
   }

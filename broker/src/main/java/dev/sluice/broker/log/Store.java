@@ -21,8 +21,11 @@ public interface Store {
    */
   void write(List<Change> changes) throws IOException;
 
-  /** Removes the keys from {@code from} up to {@code to}, as one write, and frees their space. */
+  /** Removes the keys from {@code from} up to {@code to}, as one write. Any thread may. */
   void remove(byte[] from, byte[] to) throws IOException;
+
+  /** Gives back the space of keys that have been removed, now rather than in time. It is slow. */
+  default void reclaim(byte[] from, byte[] to) throws IOException {}
 
   /** Returns once every earlier write would survive a loss of power. */
   void sync() throws IOException;

@@ -1,95 +1,97 @@
 package dev.sluice.broker.log;
 
 import dev.sluice.broker.edge.Loop;
-import dev.sluice.broker.log.Store.Change;
 import dev.sluice.readings.Batch;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The log, kept in a {@link Store}. It is handed its threads, clocks and randomness, so a simulator
- * runs the same code as a broker.
- *
- * <p>Appends queue up while the writer is busy, and it then takes them all: a lone reading waits
- * for one sync, and under load one sync serves many batches. The caller bounds that queue, by not
- * reading from publishers who have many outcomes pending.
+ * runs the same code as a broker. The caller bounds what waits for the disk, by not reading from
+ * publishers who have many outcomes pending.
  */
 public final class StoredLog implements Log {
   /** The version of what this build puts in a store, and the newest that it reads. */
   public static final int FORMAT_VERSION = 1;
 
   private final Loop loop;
-  private final Executor writerThread;
   private final Executor readerThreads;
   private final LogWriter writer;
   private final LogReader reader;
   private final long brokerId;
+  private final long budgetBytes;
   private final List<OriginState> origins;
   private final Map<String, byte[]> remembered;
 
   // The loop's own.
+  private final Rounds rounds;
+  private final Sweeper sweeper;
   private final ArrivalClock clock;
-  private final Map<Long, Long> headByOrigin = new HashMap<>();
-  private Consumer<Commit> listener = commit -> {};
-
-  // Filled by the loop and taken by the writer, under the lock. Null while nothing waits.
-  private final Object lock = new Object();
-  private @Nullable Round waiting;
-
-  private record Round(
-      List<Append> appends, Map<String, Change> memos, List<Consumer<Boolean>> waiters) {}
+  private final Map<Long, Origin> durable = new HashMap<>();
+  private final List<Loss> lossesAtStart;
+  private long keptBytes;
+  private @Nullable String failure;
+  private Consumer<Commit> onCommit = commit -> {};
+  private Consumer<Loss> onLoss = loss -> {};
+  private Consumer<Optional<String>> onFailure = reason -> {};
+  private final List<LongConsumer> trimListeners = new ArrayList<>();
 
   private StoredLog(
-      Store store, Loop loop, Executor writerThread, Executor readerThreads, RandomGenerator random)
+      Disk disk, Loop loop, Executor writerThread, Executor readerThreads, RandomGenerator random)
       throws IOException {
-    long knownId = Layout.readBrokerId(store);
-    brokerId = knownId != 0 ? knownId : LogWriter.newId(random);
-    remembered = Layout.readMemos(store);
-    List<Change> changes = new ArrayList<>(List.of(Layout.brokerId(brokerId)));
-    List<Origin> begun = new ArrayList<>();
-    long lastArrival = Long.MIN_VALUE;
-    for (Origin stored : Layout.readOrigins(store)) {
-      Origin origin = stored.inNewEpoch(LogWriter.newId(random));
-      begun.add(origin);
-      changes.add(Layout.origin(origin));
-      headByOrigin.put(origin.id(), origin.tip().head());
-      lastArrival = Math.max(lastArrival, origin.tip().arrivalNanos());
-    }
-    store.write(changes);
-    store.sync();
-
+    Recovery found = new Recovery(disk, random);
     this.loop = loop;
-    this.writerThread = writerThread;
     this.readerThreads = readerThreads;
-    origins = begun.stream().map(Origin::state).toList();
-    writer = new LogWriter(store, begun, new SplittableRandom(random.nextLong()));
-    reader = new LogReader(store);
+    brokerId = found.brokerId;
+    budgetBytes = disk.budgetBytes();
+    origins = found.origins.stream().map(Origin::state).toList();
+    remembered = Layout.readMemos(disk.store());
+    lossesAtStart = found.losses;
+    reader = new LogReader(disk.store());
+    writer = new LogWriter(disk, found, new SplittableRandom(random.nextLong()));
+    failure = writer.write(new Round()).failure();
+    if (failure != null && found.isNew) {
+      throw new IOException("cannot make the log: " + failure);
+    }
+    rounds = new Rounds(loop, writerThread, disk.syncInterval(), this::write);
+    sweeper = new Sweeper(disk.store(), readerThreads);
+    long lastArrival = Long.MIN_VALUE;
+    for (Origin origin : found.origins) {
+      durable.put(origin.id(), origin);
+      keptBytes += origin.keptBytes();
+      lastArrival = Math.max(lastArrival, origin.tip().arrivalNanos());
+      if (origin.floor().end().head() > 0) {
+        sweeper.sweep(origin, 0);
+      }
+    }
     clock = new ArrivalClock(loop, lastArrival);
   }
 
   /**
-   * Opens the log in a store, new or not, and returns once each origin's new epoch is durable. Any
-   * thread may call this. The store stays the caller's to close.
+   * Opens the log on a disk, new or not. If that cannot be written it serves what it has, and each
+   * origin's new epoch becomes durable with its first reading. Any thread may call this. The disk
+   * stays the caller's to close.
    *
    * @param writer runs tasks that block, one at a time
    * @param readers runs tasks that block, any number at a time
    * @param random used only during this call
    */
   public static StoredLog open(
-      Store store, Loop loop, Executor writer, Executor readers, RandomGenerator random)
+      Disk disk, Loop loop, Executor writer, Executor readers, RandomGenerator random)
       throws IOException {
-    return new StoredLog(store, loop, writer, readers, random);
+    return new StoredLog(disk, loop, writer, readers, random);
   }
 
   @Override
@@ -103,108 +105,175 @@ public final class StoredLog implements Log {
   }
 
   @Override
+  public ArrivalClock clock() {
+    return clock;
+  }
+
+  @Override
   public Map<String, byte[]> remembered() {
     return remembered;
   }
 
   @Override
   public void remember(String key, byte @Nullable [] value) {
-    enqueue(round -> round.memos().put(key, Layout.memo(key, value)));
+    rounds.add(round -> round.memos.put(key, Layout.memo(key, value)));
+  }
+
+  @Override
+  public void whenRemembered(Consumer<Boolean> done) {
+    rounds.add(round -> round.waiters.add(done));
+  }
+
+  @Override
+  public void drain(Runnable done) {
+    whenRemembered(stored -> done.run());
+    rounds.hurry();
   }
 
   @Override
   public void onCommit(Consumer<Commit> listener) {
-    this.listener = listener;
+    onCommit = listener;
+  }
+
+  @Override
+  public void onLoss(Consumer<Loss> listener) {
+    onLoss = listener;
+    lossesAtStart.forEach(listener);
+  }
+
+  @Override
+  public void onFailure(Consumer<Optional<String>> listener) {
+    onFailure = listener;
+    if (failure != null) {
+      listener.accept(Optional.of(failure));
+    }
+  }
+
+  @Override
+  public void onTrim(LongConsumer listener) {
+    trimListeners.add(listener);
   }
 
   @Override
   public void append(
       String stream, long publisher, long sequence, Batch batch, Consumer<Outcome> done) {
     Append append = new Append(stream, publisher, sequence, batch, clock.nowNanos(), null, done);
-    enqueue(round -> round.appends().add(append));
+    rounds.add(round -> round.appends.add(append));
   }
 
   @Override
   public void refuse(
       String stream, long publisher, long sequence, String reason, Consumer<Outcome> done) {
     Append append = new Append(stream, publisher, sequence, Batch.EMPTY, 0, reason, done);
-    enqueue(round -> round.appends().add(append));
+    rounds.add(round -> round.appends.add(append));
   }
 
   @Override
-  public void whenRemembered(Consumer<Boolean> done) {
-    enqueue(round -> round.waiters().add(done));
+  public void trim(long origin, long before, Cause cause) {
+    rounds.add(round -> round.trims.add(new Round.Trim(origin, before, cause)));
+  }
+
+  @Override
+  public long floor(long origin) {
+    return origin(origin).floor().end().head();
+  }
+
+  @Override
+  public long budgetBytes() {
+    return budgetBytes;
+  }
+
+  @Override
+  public long keptBytes() {
+    return keptBytes;
+  }
+
+  @Override
+  public long keptBytes(long origin) {
+    return origin(origin).keptBytes();
   }
 
   @Override
   public void read(long origin, long from, long to, Wanted wanted, Consumer<Range> done) {
-    if (from < 0 || from >= to || to > head(origin)) {
+    long head = origin(origin).tip().head();
+    if (from < 0 || from >= to || to > head) {
       throw new IllegalArgumentException(
-          "cannot read from %d to %d of a log of %d".formatted(from, to, head(origin)));
+          "cannot read from %d to %d of a log of %d".formatted(from, to, head));
+    } else if (from < floor(origin)) {
+      loop.execute(() -> done.accept(origin(origin).floor().read(from, to)));
+      return;
     }
     readerThreads.execute(
         () -> {
           Range range = reader.read(origin, from, to, wanted);
-          loop.execute(() -> done.accept(range));
+          loop.execute(() -> done.accept(checked(origin(origin), range)));
         });
+  }
+
+  private Range checked(Origin origin, Range range) {
+    if (range.from() < origin.floor().end().head()) {
+      // The floor has risen during the read, which may have met the sweeper.
+      return origin.floor().read(range.from(), range.to());
+    } else if (range.lost() != null) {
+      onLoss.accept(new Loss(origin.stream(), range.from(), range.to()));
+    }
+    return range;
   }
 
   @Override
   public void seekAge(long origin, long ageNanos, LongConsumer done) {
-    long now = clock.nowNanos();
-    seek(origin, segment -> now - segment.arrivalNanos() <= ageNanos, done);
+    long since = clock.nanosAgo(ageNanos);
+    seek(origin, known -> reader.seek(known, tip -> tip.arrivalNanos() >= since), done);
   }
 
   @Override
   public void seekTime(long origin, long timeNanos, LongConsumer done) {
-    seek(origin, segment -> segment.maxTimeNanos() >= timeNanos, done);
+    seek(origin, known -> reader.seek(known, tip -> tip.maxTimeNanos() >= timeNanos), done);
   }
 
-  private void seek(long origin, Predicate<Segment> test, LongConsumer done) {
-    long head = head(origin);
+  @Override
+  public void seekNewest(long origin, long bytes, LongConsumer done) {
+    seek(origin, known -> reader.seekNewest(known, bytes), done);
+  }
+
+  private void seek(long origin, ToLongFunction<Origin> search, LongConsumer done) {
+    Origin known = origin(origin);
     readerThreads.execute(
         () -> {
-          long position = reader.seek(origin, head, test);
+          long position = search.applyAsLong(known);
           loop.execute(() -> done.accept(position));
         });
   }
 
-  private long head(long origin) {
-    return headByOrigin.getOrDefault(origin, 0L);
-  }
-
-  private void enqueue(Consumer<Round> addition) {
-    synchronized (lock) {
-      if (waiting != null) {
-        addition.accept(waiting);
-        return;
-      }
-    }
-    Round round = new Round(new ArrayList<>(), new LinkedHashMap<>(), new ArrayList<>());
-    addition.accept(round);
-    synchronized (lock) {
-      waiting = round;
-    }
-    writerThread.execute(() -> write(round));
+  private Origin origin(long id) {
+    return durable.getOrDefault(id, Origin.NONE);
   }
 
   private void write(Round round) {
-    synchronized (lock) {
-      waiting = null;
-    }
-    LogWriter.Result result = writer.write(round.appends(), round.memos());
-    loop.execute(() -> announce(round.appends(), result));
-    boolean saved = writer.hasSavedMemos();
-    round.waiters().forEach(waiter -> loop.execute(() -> waiter.accept(saved)));
+    LogWriter.Result result = writer.write(round);
+    boolean saved = writer.hasSavedAll();
+    loop.execute(() -> announce(round, result, saved));
   }
 
-  private void announce(List<Append> appends, LogWriter.Result result) {
-    for (Commit commit : result.commits()) {
-      headByOrigin.put(commit.origin().id(), commit.origin().head());
-      listener.accept(commit);
+  private void announce(Round round, LogWriter.Result result, boolean saved) {
+    for (Origin origin : result.origins()) {
+      Origin before = origin(origin.id());
+      durable.put(origin.id(), origin);
+      keptBytes += origin.keptBytes() - before.keptBytes();
+      if (!origin.floor().equals(before.floor())) {
+        sweeper.sweep(
+            origin, origin.floor().end().storedBytes() - before.floor().end().storedBytes());
+        trimListeners.forEach(listener -> listener.accept(origin.id()));
+      }
     }
-    for (int i = 0; i < appends.size(); i++) {
-      appends.get(i).done().accept(result.outcomes().get(i));
+    if (!Objects.equals(failure, result.failure())) {
+      failure = result.failure();
+      onFailure.accept(Optional.ofNullable(failure));
     }
+    result.commits().forEach(onCommit);
+    for (int i = 0; i < round.appends.size(); i++) {
+      round.appends.get(i).done().accept(result.outcomes().get(i));
+    }
+    round.waiters.forEach(waiter -> waiter.accept(saved));
   }
 }

@@ -147,7 +147,7 @@ public final class Topology {
           && isReachable(site)) {
         return Optional.of(
             sameFolder
-                ? "'%s' has a copy of the data folder of '%s', which is live"
+                ? "'%s' has a copy of the data folder of '%s', which is live; see 'sluice reidentify'"
                     .formatted(hello.getName(), site.name())
                 : "a broker named '%s' is live already; give this one another --name"
                     .formatted(site.name()));

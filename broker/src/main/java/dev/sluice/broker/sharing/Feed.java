@@ -188,6 +188,11 @@ abstract class Feed {
     }
   }
 
+  /** Evicts the cached slices that start before a position. */
+  final void evictBefore(long at) {
+    List.copyOf(slices.headMap(at).values()).forEach(relay.shelf()::evict);
+  }
+
   final void forget(Slice slice) {
     slices.remove(slice.from());
     slice.forget();

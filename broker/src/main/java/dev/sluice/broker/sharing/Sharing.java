@@ -35,6 +35,7 @@ public final class Sharing {
     this.shelf = new Shelf(context);
     log.origins().forEach(state -> ownRelay(state).onStored(state));
     topology.onOrigin(this::onOriginChanged);
+    log.onTrim(this::forgetCached);
     topology.onRoutesChanged(new Chore(context.loop(), this::reroute)::soon);
   }
 
@@ -51,6 +52,20 @@ public final class Sharing {
   /** Hands new readings of one of this broker's origins to its readers. */
   public void onCommit(Log.Commit commit) {
     ownRelay(commit.origin()).onCommit(commit);
+  }
+
+  /** Stops serving newcomers a stream's recent readings from memory, since it has been dropped. */
+  public void forgetCached(String stream) {
+    topology.origins(stream).forEach(origin -> forgetCached(origin.id()));
+  }
+
+  private void forgetCached(long origin) {
+    Relay relay = relays.get(origin);
+    if (relay != null) {
+      relay
+          .feeds()
+          .forEach(feed -> feed.evictBefore(relay.isLocal() ? log.floor(origin) : Long.MAX_VALUE));
+    }
   }
 
   /** Takes a neighbour's message about a flow. */

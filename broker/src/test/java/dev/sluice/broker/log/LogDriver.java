@@ -27,7 +27,17 @@ public final class LogDriver implements Loop {
   private long nanos;
 
   public LogDriver(Store store, long seed) throws IOException {
-    log = StoredLog.open(store, this, diskTasks::add, diskTasks::add, new SplittableRandom(seed));
+    this(store, new MemoryFile(), seed);
+  }
+
+  public LogDriver(Store store, Witness.File witness, long seed) throws IOException {
+    log =
+        StoredLog.open(
+            new Disk(store, witness, Long.MAX_VALUE, Duration.ZERO),
+            this,
+            diskTasks::add,
+            diskTasks::add,
+            new SplittableRandom(seed));
     log.onCommit(commits::add);
   }
 

@@ -145,9 +145,25 @@ class LogWritingTest {
   }
 
   @Test
-  void aLogWhoseNewEpochCannotBeSyncedDoesNotOpen() {
-    store.failSyncs(true);
-    assertThatThrownBy(() -> new LogDriver(store, 2)).isInstanceOf(IOException.class);
+  void aLogThatCannotBeWrittenServesWhatItHasAndStoresItsEpochWithItsNextReading()
+      throws IOException {
+    MemoryStore full = new MemoryStore();
+    new LogDriver(full, 1).store(1, 1, counting(0, 3));
+    full.failWrites(true);
+    LogDriver opened = new LogDriver(full, 2);
+    assertThat(opened.readings()).hasSize(3);
+    full.failWrites(false);
+    opened.store(1, 2, counting(3, 4));
+    assertThat(
+            new LogDriver(full.copy(), 3).origin().lineage().agreesUpTo(opened.origin().lineage()))
+        .isEqualTo(4);
+  }
+
+  @Test
+  void aNewLogThatCannotBeWrittenDoesNotOpen() {
+    MemoryStore full = new MemoryStore();
+    full.failSyncs(true);
+    assertThatThrownBy(() -> new LogDriver(full, 1)).isInstanceOf(IOException.class);
   }
 
   @Test

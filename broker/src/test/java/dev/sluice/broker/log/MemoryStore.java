@@ -68,8 +68,12 @@ public final class MemoryStore implements Store {
     damaged.add(key);
   }
 
-  int syncs() {
+  public int syncs() {
     return syncs;
+  }
+
+  public long bytes() {
+    return visible.values().stream().mapToLong(value -> value.length).sum();
   }
 
   int scans() {

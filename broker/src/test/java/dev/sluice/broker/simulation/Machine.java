@@ -5,7 +5,9 @@ import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Limits;
 import dev.sluice.broker.edge.Peer;
 import dev.sluice.broker.edge.Transport;
+import dev.sluice.broker.log.Disk;
 import dev.sluice.broker.log.Log;
+import dev.sluice.broker.log.MemoryFile;
 import dev.sluice.broker.log.MemoryStore;
 import dev.sluice.broker.log.Store;
 import dev.sluice.broker.log.StoredLog;
@@ -34,6 +36,9 @@ final class Machine {
   private final List<Uplink> uplinks = new ArrayList<>();
   private final List<Consumer<Log>> startListeners = new ArrayList<>();
   private MemoryStore disk = new MemoryStore();
+  private MemoryFile witness = new MemoryFile();
+  long budgetBytes = Long.MAX_VALUE;
+  Duration syncInterval = Duration.ZERO;
   private Life life;
   private Core core;
   private long clockErrorNanos;
@@ -99,7 +104,7 @@ final class Machine {
     try {
       Log log =
           StoredLog.open(
-              new FailingDisk(disk),
+              new Disk(new FailingDisk(disk), witness, budgetBytes, syncInterval),
               life,
               life.thread(LONGEST_DISK_WAIT),
               life.pool(LONGEST_DISK_WAIT),
@@ -119,6 +124,7 @@ final class Machine {
     if (isUp()) {
       life.kill(goodbye);
       disk = disk.crash(timeline.random);
+      witness = goodbye || timeline.random.nextBoolean() ? witness.copy() : new MemoryFile();
     }
   }
 
@@ -134,6 +140,16 @@ final class Machine {
   /** Swaps the disk of a broker that is down. */
   void restore(MemoryStore backup) {
     disk = backup.copy();
+    witness = new MemoryFile();
+  }
+
+  /** Swaps the store alone, as when the end of its write-ahead log is spoilt. */
+  void loseAllSince(MemoryStore backup) {
+    disk = backup.copy();
+  }
+
+  MemoryStore disk() {
+    return disk;
   }
 
   void setClockError(Duration error) {

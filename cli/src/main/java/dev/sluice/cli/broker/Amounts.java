@@ -1,7 +1,9 @@
 package dev.sluice.cli.broker;
 
 import dev.sluice.broker.edge.Allowance;
+import java.time.Duration;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -12,7 +14,18 @@ final class Amounts {
   private static final Pattern RATE = Pattern.compile(NUMBER + "(?:(bit(?:/s)?|bps)|B/s)");
   private static final Pattern BUDGET = Pattern.compile(NUMBER + "B/(?i:(day|week|month))");
 
+  private static final Pattern INTERVAL = Pattern.compile("0|(\\d{1,6}(?:\\.\\d{1,3})?) ?(ms|s|m)");
+  private static final Map<String, Integer> MILLIS = Map.of("ms", 1, "s", 1000, "m", 60_000);
+
   private Amounts() {}
+
+  static Duration interval(String text) {
+    Matcher time = match(INTERVAL, text, "a time, such as 500ms or 5s");
+    return time.group(1) == null
+        ? Duration.ZERO
+        : Duration.ofMillis(
+            Math.round(Double.parseDouble(time.group(1)) * MILLIS.getOrDefault(time.group(2), 0)));
+  }
 
   static long bytes(String text) {
     return (long) amount(match(SIZE, text, "a size, such as 500MB or 2GiB"));

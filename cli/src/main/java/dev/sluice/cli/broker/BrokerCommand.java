@@ -2,6 +2,7 @@ package dev.sluice.cli.broker;
 
 import dev.sluice.broker.Broker;
 import dev.sluice.broker.BrokerOptions;
+import dev.sluice.broker.DiskOptions;
 import dev.sluice.broker.edge.Peer;
 import dev.sluice.cli.shell.BrokerOption;
 import dev.sluice.cli.shell.CommandFailure;
@@ -13,8 +14,10 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -71,6 +74,22 @@ public final class BrokerCommand implements Callable<Integer> {
           "A broker to keep a link to; may be repeated. Add ?cost=N to steer routes away from a"
               + " dear link (default: 1), and &rate=64kbit or &budget=500MB/month to cap it.")
   private List<Peer> peers = new ArrayList<>();
+
+  @Option(
+      names = "--disk-budget",
+      paramLabel = "SIZE",
+      converter = Converters.Size.class,
+      description =
+          "What readings may take, such as 20GB; past it the oldest go (default: half the disk).")
+  private @Nullable Long diskBudget;
+
+  @Option(
+      names = "--sync-interval",
+      paramLabel = "TIME",
+      converter = Converters.Interval.class,
+      description =
+          "The least time between fsyncs, such as 500ms or 5s, to spare an SD card. Acknowledgements wait for it (default: 0).")
+  private Duration syncInterval = Duration.ZERO;
 
   @Option(
       names = "--http",
@@ -130,7 +149,8 @@ public final class BrokerCommand implements Callable<Integer> {
       throw CommandFailure.badInput("cannot listen on " + listen.host() + ": no such host");
     }
     try {
-      return new BrokerOptions(name, resolved, data, peers);
+      OptionalLong budget = diskBudget == null ? OptionalLong.empty() : OptionalLong.of(diskBudget);
+      return new BrokerOptions(name, resolved, data, peers, new DiskOptions(budget, syncInterval));
     } catch (IllegalArgumentException e) {
       throw CommandFailure.badInput(String.valueOf(e.getMessage()));
     }

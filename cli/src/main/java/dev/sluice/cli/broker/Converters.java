@@ -3,6 +3,7 @@ package dev.sluice.cli.broker;
 import dev.sluice.broker.edge.Peer;
 import dev.sluice.proto.Address;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -41,6 +42,20 @@ final class Converters {
     @Override
     Path parse(String text) {
       return Path.of(text);
+    }
+  }
+
+  static final class Size extends Converter<Long> {
+    @Override
+    Long parse(String text) {
+      return Amounts.bytes(text);
+    }
+  }
+
+  static final class Interval extends Converter<Duration> {
+    @Override
+    Duration parse(String text) {
+      return Amounts.interval(text);
     }
   }
 

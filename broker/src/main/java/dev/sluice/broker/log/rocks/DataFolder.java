@@ -48,6 +48,12 @@ final class DataFolder {
     }
   }
 
+  static void requireExisting(Path folder) throws IOException {
+    if (!Files.exists(folder.resolve("format"))) {
+      throw unusable(folder, "no broker has used it");
+    }
+  }
+
   static IOException unusable(Path folder, String cause) {
     return new IOException("cannot use the data folder " + folder + ": " + cause);
   }
@@ -83,7 +89,7 @@ final class DataFolder {
     }
   }
 
-  private static void sync(Path folder) throws IOException {
+  static void sync(Path folder) throws IOException {
     try (FileChannel channel = FileChannel.open(folder, READ)) {
       channel.force(true);
     }

@@ -4,133 +4,181 @@ import dev.sluice.broker.log.Store;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.BlockBasedTableConfig;
-import org.rocksdb.BloomFilter;
-import org.rocksdb.Cache;
-import org.rocksdb.CompressionType;
-import org.rocksdb.Filter;
-import org.rocksdb.InfoLogLevel;
-import org.rocksdb.LRUCache;
+import org.rocksdb.CompactRangeOptions;
+import org.rocksdb.MutableColumnFamilyOptions;
 import org.rocksdb.Options;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
+import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
-import org.rocksdb.WriteOptions;
 
 /**
- * A store in a data folder, tuned for a log of large values that never change.
+ * A store in a data folder. It looks after itself, since nobody is there to.
  *
- * <p>Large values go to blob files, which compaction never rewrites, so a batch reaches the disk
- * twice: in the write-ahead log and in its blob. Memory is three write buffers and one block cache,
- * 32 MB in all; recent batches are cached above the log, and older ones by the operating system.
+ * <ul>
+ *   <li>RocksDB takes no more writes once one has failed, so the next write opens it again.
+ *   <li>On a full disk it opens for reading alone, and each write tries again.
+ *   <li>Damage that keeps it from opening or writing is set aside by {@link Salvage}.
+ * </ul>
  */
 public final class RocksStore implements Store, Closeable {
-  // Also bounds what a start after a crash must replay.
-  private static final long WRITE_BUFFER_BYTES = 8 << 20;
-  private static final int WRITE_BUFFERS = 3;
-  private static final long BLOCK_CACHE_BYTES = 8 << 20;
-  private static final long MIN_BLOB_BYTES = 2 << 10;
-  private static final long INFO_LOG_BYTES = 1 << 20;
-  private static final long MANIFEST_BYTES = 8 << 20;
-  private static final int MAX_OPEN_FILES = 256;
   private static final String SCRATCH = "scratch";
-  private static final int BLOOM_BITS_PER_KEY = 10;
+  private static final long REOPEN_INTERVAL_NANOS = Duration.ofSeconds(1).toNanos();
 
-  private final Cache blockCache = new LRUCache(BLOCK_CACHE_BYTES);
-  private final Filter bloom = new BloomFilter(BLOOM_BITS_PER_KEY);
-  private final Options options;
-  private final WriteOptions unsynced = new WriteOptions();
-  private final RocksDB db;
+  /** Blob files are rewritten only once a quarter of them, and this much, is garbage. */
+  private static final long TOLERATED_GARBAGE_BYTES = 32 << 20;
+
+  private final Path database;
+  private final Tuning tuning;
+  private final boolean durable;
 
   // A call into a closed database would crash the JVM, so closing waits for those under way.
   private final ReadWriteLock closing = new ReentrantReadWriteLock();
+  private final Object reclaiming = new Object();
+  private @Nullable RocksDB db;
   private boolean closed;
+  private long openedNanos;
 
-  private RocksStore(Path folder, Path database, boolean scratch) throws IOException {
-    options = options(blockCache);
-    try {
-      if (scratch) {
-        unsynced.setDisableWAL(true);
-        options
-            .setRecycleLogFileNum(0)
-            .setEnableBlobFiles(false)
-            .setAvoidFlushDuringShutdown(true)
-            .setTableFormatConfig(
-                new BlockBasedTableConfig().setBlockCache(blockCache).setFilterPolicy(bloom));
-      }
-      db = RocksDB.open(options, database.toString());
-    } catch (RocksDBException e) {
-      closeOptions();
-      throw DataFolder.unusable(folder, whyNotOpened(String.valueOf(e.getMessage())));
-    }
+  /** Why it cannot be written, until it has been opened again. */
+  private volatile @Nullable RocksDBException fault;
+
+  private RocksStore(Path database, Tuning tuning, boolean durable) {
+    this.database = database;
+    this.tuning = tuning;
+    this.durable = durable;
   }
 
   /**
    * Opens a data folder, making it if need be.
    *
    * @throws IOException with a message for the user, if the folder is locked by another broker, is
-   *     not writable, is a file, is damaged, or is of a newer format
+   *     not writable, is a file, or is of a newer format
    */
   public static RocksStore open(Path folder) throws IOException {
     Path database = DataFolder.prepare(folder);
     NativeLibrary.load();
-    RocksStore store = new RocksStore(folder, database, false);
+    RocksStore store = new RocksStore(database, new Tuning(), true);
     try (Options any = new Options()) {
+      store.connect();
       RocksDB.destroyDB(folder.resolve(SCRATCH).toString(), any);
+      return store;
+    } catch (RocksDBException | IOException e) {
+      store.close();
+      throw DataFolder.unusable(folder, explain(e));
+    }
+  }
+
+  /** Opens a data folder that a broker has used. */
+  public static RocksStore openExisting(Path folder) throws IOException {
+    DataFolder.requireExisting(folder);
+    return open(folder);
+  }
+
+  /** Opens the scratch space of a data folder that is open: empty, for lookups, not durable. */
+  public static RocksStore openScratch(Path folder) throws IOException {
+    RocksStore store = new RocksStore(folder.resolve(SCRATCH), new Tuning().forScratch(), false);
+    try {
+      store.db = RocksDB.open(store.tuning.options, store.database.toString());
+      return store;
     } catch (RocksDBException e) {
       store.close();
-      throw DataFolder.unusable(folder, "its scratch space cannot be cleared: " + e.getMessage());
+      throw DataFolder.unusable(folder, explain(e));
     }
-    return store;
   }
 
-  /**
-   * Opens the scratch space of a data folder that is open: empty, made for lookups, not durable.
-   */
-  public static RocksStore openScratch(Path folder) throws IOException {
-    return new RocksStore(folder, folder.resolve(SCRATCH), true);
+  private void connect() throws RocksDBException, IOException {
+    openedNanos = System.nanoTime();
+    Salvage.finishInterrupted(database);
+    try {
+      db = RocksDB.open(tuning.options, database.toString());
+      fault = null;
+    } catch (RocksDBException e) {
+      fault = e;
+      if (isDamage(e)) {
+        salvage(e);
+      } else if (isFull(e)) {
+        db = RocksDB.openReadOnly(tuning.options, database.toString());
+      } else {
+        throw e;
+      }
+    }
   }
 
-  private static Options options(Cache blockCache) {
-    return new Options()
-        .setCreateIfMissing(true)
-        .setWriteBufferSize(WRITE_BUFFER_BYTES)
-        .setMaxWriteBufferNumber(WRITE_BUFFERS)
-        .setEnableBlobFiles(true)
-        .setMinBlobSize(MIN_BLOB_BYTES)
-        // Small records repeat their field names. Blobs are dense already, and stay as they are.
-        .setCompressionType(CompressionType.LZ4_COMPRESSION)
-        .setTableFormatConfig(
-            new BlockBasedTableConfig()
-                .setBlockCache(blockCache)
-                .setBlockSize(16 << 10)
-                .setCacheIndexAndFilterBlocks(true))
-        .setTargetFileSizeBase(2 * WRITE_BUFFER_BYTES)
-        .setMaxBytesForLevelBase(8 * WRITE_BUFFER_BYTES)
-        // Overwriting an old write-ahead log spares fdatasync the file system's own journal.
-        .setRecycleLogFileNum(WRITE_BUFFERS)
-        .setMaxOpenFiles(MAX_OPEN_FILES)
-        .setMaxFileOpeningThreads(1)
-        .setSkipStatsUpdateOnDbOpen(true)
-        .setMaxManifestFileSize(MANIFEST_BYTES)
-        .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
-        .setMaxLogFileSize(INFO_LOG_BYTES)
-        .setKeepLogFileNum(2)
-        .setStatsDumpPeriodSec(0)
-        .setStatsPersistPeriodSec(0);
+  private void salvage(RocksDBException damage) throws RocksDBException, IOException {
+    Salvage.rebuild(database, tuning, String.valueOf(damage.getMessage()));
+    db = RocksDB.open(tuning.options, database.toString());
+    fault = null;
   }
 
-  /** RocksDB has no status code for either of these, only its words. */
-  private static String whyNotOpened(String message) {
+  /** Work that cannot go on without what it reads. */
+  public interface Vital<T> {
+    /** Does it. */
+    T run() throws IOException;
+  }
+
+  /** Does work, and if that meets damage, sets the damage aside and does it again. */
+  public <T> T mending(Vital<T> work) throws IOException {
+    try {
+      return work.run();
+    } catch (IOException e) {
+      mend(e);
+      return work.run();
+    }
+  }
+
+  private void mend(IOException failure) throws IOException {
+    if (!(failure.getCause() instanceof RocksDBException cause && isDamage(cause))) {
+      throw failure;
+    }
+    reconnect(cause);
+  }
+
+  private void reconnect(RocksDBException cause) throws IOException {
+    closing.writeLock().lock();
+    try {
+      if (!closed) {
+        disconnect();
+        if (isDamage(cause)) {
+          salvage(cause);
+        } else {
+          connect();
+        }
+      }
+    } catch (RocksDBException e) {
+      throw new IOException(explain(e), e);
+    } finally {
+      closing.writeLock().unlock();
+    }
+  }
+
+  private static boolean isDamage(RocksDBException e) {
+    Status status = e.getStatus();
+    String message = String.valueOf(e.getMessage());
+    return (status != null && status.getCode() == Status.Code.Corruption)
+        || message.contains("No such file or directory")
+        || message.contains("wal_dir contains existing log file");
+  }
+
+  private static boolean isFull(Exception e) {
+    String message = String.valueOf(e.getMessage());
+    return message.contains("No space left on device") || message.contains("quota exceeded");
+  }
+
+  /** RocksDB has no status code for most of these, only its words. */
+  private static String explain(Exception e) {
+    String message = String.valueOf(e.getMessage());
     if (message.contains("While lock file") || message.contains("lock hold by current process")) {
       return "it is locked by another broker";
+    } else if (isFull(e)) {
+      return "its disk is full";
     }
     return message.contains("Permission denied") ? "it is not writable: " + message : message;
   }
@@ -138,17 +186,23 @@ public final class RocksStore implements Store, Closeable {
   @Override
   public byte @Nullable [] get(byte[] key) throws IOException {
     byte[][] value = new byte[1][];
-    use(() -> value[0] = db.get(key));
+    Vital<Boolean> lookUp =
+        () -> {
+          use(open -> value[0] = open.get(key));
+          return true;
+        };
+    // The log looks up only what it needs in order to write.
+    var unused = durable ? mending(lookUp) : lookUp.run();
     return value[0];
   }
 
   @Override
   public void scan(byte[] from, byte[] to, Visitor visitor) throws IOException {
     use(
-        () -> {
+        open -> {
           try (Slice bound = new Slice(to);
               ReadOptions bounded = new ReadOptions().setIterateUpperBound(bound);
-              RocksIterator entries = db.newIterator(bounded)) {
+              RocksIterator entries = open.newIterator(bounded)) {
             entries.seek(from);
             while (entries.isValid() && visitor.visit(entries.key(), entries.value())) {
               entries.next();
@@ -160,8 +214,12 @@ public final class RocksStore implements Store, Closeable {
 
   @Override
   public void write(List<Change> changes) throws IOException {
-    use(
-        () -> {
+    RocksDBException earlier = fault;
+    if (earlier != null && System.nanoTime() - openedNanos >= REOPEN_INTERVAL_NANOS) {
+      reconnect(earlier);
+    }
+    change(
+        open -> {
           try (WriteBatch batch = new WriteBatch()) {
             for (Change change : changes) {
               if (change.value() == null) {
@@ -170,24 +228,58 @@ public final class RocksStore implements Store, Closeable {
                 batch.put(change.key(), change.value());
               }
             }
-            db.write(unsynced, batch);
+            open.write(tuning.writes, batch);
           }
         });
   }
 
   @Override
   public void remove(byte[] from, byte[] to) throws IOException {
-    use(
-        () -> {
-          db.deleteRange(unsynced, from, to);
-          // Whole files go at once, with no compaction. The rest follows in time.
-          db.deleteFilesInRanges(db.getDefaultColumnFamily(), List.of(from, to), false);
+    change(
+        open -> {
+          open.deleteRange(tuning.writes, from, to);
+          if (!durable) {
+            // Whole files go at once. A log's would leave their blobs behind.
+            open.deleteFilesInRanges(open.getDefaultColumnFamily(), List.of(from, to), false);
+          }
         });
   }
 
   @Override
+  public void reclaim(byte[] from, byte[] to) throws IOException {
+    synchronized (reclaiming) {
+      use(
+          open -> {
+            open.compactRange(from, to);
+            long bytes = open.getLongProperty("rocksdb.live-blob-file-size");
+            long garbage = open.getLongProperty("rocksdb.live-blob-file-garbage-size");
+            if (garbage > Math.max(TOLERATED_GARBAGE_BYTES, bytes / 4)) {
+              collectGarbage(open, Math.min(1, 2.0 * garbage / bytes));
+            }
+          });
+    }
+  }
+
+  // A blob file goes only with its last value, so a few of a stream that is kept can hold many.
+  private static void collectGarbage(RocksDB open, double oldestPart) throws RocksDBException {
+    open.setOptions(
+        MutableColumnFamilyOptions.builder()
+            .setEnableBlobGarbageCollection(true)
+            .setBlobGarbageCollectionAgeCutoff(oldestPart)
+            .build());
+    try (CompactRangeOptions all =
+        new CompactRangeOptions()
+            .setBottommostLevelCompaction(CompactRangeOptions.BottommostLevelCompaction.kForce)) {
+      open.compactRange(open.getDefaultColumnFamily(), null, null, all);
+    } finally {
+      open.setOptions(
+          MutableColumnFamilyOptions.builder().setEnableBlobGarbageCollection(false).build());
+    }
+  }
+
+  @Override
   public void sync() throws IOException {
-    use(db::syncWal);
+    change(RocksDB::syncWal);
   }
 
   /** Waits for the calls under way, and frees the folder. Later calls throw. */
@@ -196,35 +288,52 @@ public final class RocksStore implements Store, Closeable {
     closing.writeLock().lock();
     try {
       closed = true;
-      db.close();
-      closeOptions();
+      disconnect();
+      tuning.close();
     } finally {
       closing.writeLock().unlock();
     }
   }
 
-  private void closeOptions() {
-    unsynced.close();
-    options.close();
-    blockCache.close();
-    bloom.close();
+  private void disconnect() {
+    if (db != null) {
+      db.close();
+      db = null;
+    }
+  }
+
+  private void change(Call call) throws IOException {
+    use(
+        open -> {
+          RocksDBException earlier = fault;
+          if (earlier != null) {
+            throw earlier;
+          }
+          try {
+            call.run(open);
+          } catch (RocksDBException e) {
+            // Scratch space that was opened again would have lost writes in silence.
+            fault = durable ? e : null;
+            throw e;
+          }
+        });
   }
 
   private void use(Call call) throws IOException {
     closing.readLock().lock();
     try {
-      if (closed) {
+      if (db == null) {
         throw new IOException("the data folder is closed");
       }
-      call.run();
+      call.run(db);
     } catch (RocksDBException e) {
-      throw new IOException(e.getMessage(), e);
+      throw new IOException(explain(e), e);
     } finally {
       closing.readLock().unlock();
     }
   }
 
   private interface Call {
-    void run() throws RocksDBException, IOException;
+    void run(RocksDB open) throws RocksDBException, IOException;
   }
 }

@@ -7,13 +7,16 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.sluice.broker.log.Log;
 import dev.sluice.broker.log.LogDriver;
+import dev.sluice.broker.log.Store;
 import dev.sluice.readings.Batch;
 import dev.sluice.readings.Reading;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
@@ -142,6 +145,30 @@ class RocksStoreTest {
     folder.toFile().setWritable(false);
     assumeFalse(Files.isWritable(folder), "the superuser can write anywhere");
     assertUnusable(folder, "not writable");
+  }
+
+  @Test
+  void removedValuesGiveTheirSpaceBackEvenAmongThoseThatStay() throws IOException {
+    byte[] value = new byte[100_000];
+    try (RocksStore store = RocksStore.open(folder)) {
+      for (int i = 0; i < 1000; i++) {
+        byte[] key = ByteBuffer.allocate(5).put((byte) (i % 20 == 0 ? 2 : 1)).putInt(i).array();
+        store.write(List.of(new Store.Change(key, value)));
+      }
+      store.remove(new byte[] {1}, new byte[] {2});
+      store.reclaim(new byte[] {1}, new byte[] {2});
+      List<byte[]> kept = new ArrayList<>();
+      store.scan(new byte[] {0}, new byte[] {3}, (key, each) -> kept.add(each));
+      assertThat(kept).hasSize(50);
+    }
+    try (Stream<Path> files = Files.list(folder.resolve("log"))) {
+      assertThat(
+              files
+                  .filter(file -> file.toString().endsWith(".blob"))
+                  .mapToLong(file -> file.toFile().length())
+                  .sum())
+          .isLessThan(10_000_000);
+    }
   }
 
   private static void assertUnusable(Path folder, String cause) {
