@@ -5,6 +5,7 @@ import dev.sluice.benchmarks.match.ChurnBenchmark;
 import dev.sluice.benchmarks.match.MatchBenchmark;
 import dev.sluice.benchmarks.poster.CoverBenchmark;
 import dev.sluice.benchmarks.poster.PosterBenchmark;
+import dev.sluice.benchmarks.pub.PubBenchmark;
 import dev.sluice.benchmarks.system.FanoutBenchmark;
 import dev.sluice.benchmarks.system.FootprintBenchmark;
 import dev.sluice.benchmarks.system.LatencyBenchmark;
@@ -40,6 +41,7 @@ final class Catalog {
     all.add(new SubscribeBenchmark());
     all.add(new ReplayBenchmark());
     all.add(new FootprintBenchmark());
+    all.add(new PubBenchmark());
 
     return all;
   }

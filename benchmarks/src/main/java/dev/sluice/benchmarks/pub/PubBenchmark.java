@@ -1,0 +1,180 @@
+package dev.sluice.benchmarks.pub;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.sluice.benchmarks.Benchmark;
+import dev.sluice.benchmarks.Figure;
+import dev.sluice.benchmarks.Jvm;
+import dev.sluice.benchmarks.Report;
+import dev.sluice.benchmarks.Target;
+import dev.sluice.benchmarks.contender.SluiceBroker;
+import dev.sluice.benchmarks.rig.Rig;
+import dev.sluice.client.SubscribeOptions;
+import dev.sluice.client.ThinPeer;
+import dev.sluice.formats.input.InputFormat;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+
+/** {@code sluice pub} on the flights table and on ten times it, beside its parser alone. */
+public final class PubBenchmark implements Benchmark {
+  private static final int REPEATS = 3;
+  private static final int POLL_MILLIS = 100;
+  private static final String CHECKED_FIELD = "arr_delay";
+  private static final Target QUARTER = Target.atLeast(0.25);
+  private static final Target FLAT = Target.atMost(1.25);
+
+  /** One process, from its start to its end. Its peak is 0 where the system does not tell. */
+  private record Run(double seconds, double peakBytes, String output) {}
+
+  @Override
+  public String name() {
+    return "pub";
+  }
+
+  @Override
+  public List<String> jvmFlags() {
+    return List.of("-XX:+UseSerialGC");
+  }
+
+  @Override
+  public void run(Report report, boolean quick) throws Exception {
+    Flights flights = new Flights();
+    int rows = quick ? Flights.ROWS / 100 : Flights.ROWS;
+    int repeats = quick ? 1 : REPEATS;
+    report.note("The rows repeat after " + flights.distinctRows() + ".");
+    for (InputFormat format : InputFormat.values()) {
+      try (Rig rig = new Rig()) {
+        Trials trials = new Trials(rig, flights, format);
+        Figure once = trials.run(report, format + ", the table", rows, repeats);
+        Figure tenTimes = trials.run(report, format + ", ten times", 10 * rows, repeats);
+        String row = format + ", memory at ten times";
+        if (once.median() > 0) {
+          report.compare(row, tenTimes, "the table", once, FLAT);
+        } else {
+          report.skip(row, "there is no /proc");
+        }
+      }
+    }
+  }
+
+  /** The runs of one format, against one broker. */
+  private static final class Trials {
+    private final Flights flights;
+    private final InputFormat format;
+    private final SluiceBroker broker;
+    private final Path file;
+    private final Path output;
+    private int streams;
+
+    Trials(Rig rig, Flights flights, InputFormat format) throws Exception {
+      this.flights = flights;
+      this.format = format;
+      broker = SluiceBroker.start(rig, "solo", List.of());
+      file = rig.file("flights");
+      output = rig.file("output");
+    }
+
+    /** Reports the rates at one size, and returns the peak memory of {@code pub}. */
+    Figure run(Report report, String row, int rows, int repeats) throws Exception {
+      flights.write(file, format, rows);
+      if (streams == 0) {
+        publish();
+        ParserAlone.read(format, file);
+      }
+      List<Run> ours = new ArrayList<>();
+      List<Run> alone = new ArrayList<>();
+      for (int i = 0; i < repeats; i++) {
+        ours.add(publish());
+        alone.add(parse(rows));
+      }
+      requireStored(rows);
+      Figure warm =
+          Figure.measure(
+              "/s",
+              0,
+              repeats,
+              () -> {
+                long start = System.nanoTime();
+                return ParserAlone.read(format, file) / secondsSince(start);
+              });
+      String library = format == InputFormat.CSV ? "FastCSV" : "Jackson";
+      report.compare(row, rate(ours, rows), library, rate(alone, rows), QUARTER);
+      report.show(row, rate(ours, rows), library + ", warm JVM", warm);
+      return Figure.of("B", ours.stream().map(Run::peakBytes).toList());
+    }
+
+    private Run publish() throws Exception {
+      return time(
+          new ProcessBuilder(
+              Report.checkout().resolve("bin/sluice").toString(),
+              "pub",
+              "flights" + ++streams,
+              file.toString(),
+              "--time=time_hour",
+              "--broker=" + Rig.HOST + ":" + broker.port()));
+    }
+
+    private Run parse(int rows) throws Exception {
+      List<String> flags = List.of("-XX:+UseSerialGC", "-XX:-UsePerfData");
+      Run run = time(Jvm.running(ParserAlone.class.getName(), flags, format.name(), file.toString()));
+      if (run.output().lines().noneMatch(line -> line.startsWith(rows + " "))) {
+        throw new IllegalStateException("the parser did not read every row: " + run.output());
+      }
+      return run;
+    }
+
+    private void requireStored(int rows) {
+      LongSummaryStatistics stored = new LongSummaryStatistics();
+      String sql = "SELECT COALESCE(%s, 0) AS v FROM flights%d".formatted(CHECKED_FIELD, streams);
+      try (ThinPeer peer = broker.connect()) {
+        SubscribeOptions all = SubscribeOptions.defaults().fromStart().toNow();
+        peer.subscribe(sql, all, reading -> stored.accept(reading.getLong("v"))).await();
+      }
+      if (stored.getCount() != rows || stored.getSum() != flights.sum(CHECKED_FIELD, rows)) {
+        throw new IllegalStateException("the broker holds other readings than the file: " + stored);
+      }
+    }
+
+    private Run time(ProcessBuilder command) throws Exception {
+      long start = System.nanoTime();
+      Process process = command.redirectErrorStream(true).redirectOutput(output.toFile()).start();
+      double peakBytes = 0;
+      try {
+        while (!process.waitFor(POLL_MILLIS, MILLISECONDS)) {
+          peakBytes = Math.max(peakBytes, peakBytes(process));
+        }
+      } finally {
+        process.destroy();
+      }
+      Run run = new Run(secondsSince(start), peakBytes, Files.readString(output));
+      if (process.exitValue() != 0) {
+        throw new IllegalStateException(command.command().get(0) + " failed:\n" + run.output());
+      }
+      return run;
+    }
+  }
+
+  private static Figure rate(List<Run> runs, int rows) {
+    return Figure.of("/s", runs.stream().map(run -> rows / run.seconds()).toList());
+  }
+
+  private static double secondsSince(long startNanos) {
+    return (System.nanoTime() - startNanos) / 1e9;
+  }
+
+  /** Returns the most memory that a process has had resident, or 0 if it has just ended. */
+  private static double peakBytes(Process process) {
+    try {
+      return Files.readAllLines(Path.of("/proc", Long.toString(process.pid()), "status")).stream()
+          .filter(line -> line.startsWith("VmHWM:"))
+          .mapToDouble(line -> 1024 * Double.parseDouble(line.replaceAll("\\D", "")))
+          .sum();
+    } catch (IOException ended) {
+      return 0;
+    }
+  }
+}
