@@ -97,7 +97,9 @@ final class Asides {
     boolean labelled = layout.typed().get(0) && line.hasWords(0);
     boolean valueless = !line.values().intersects(layout.typed());
     boolean mayBeHeader = valueless && (setApart || belowNote) && namesEachColumn(line);
-    if (layout.titles().contains(line.cells()) || line.cell(0).equals(Layout.TOA5)) {
+    if (layout.titles().contains(line.cells())
+        || line.cell(0).equals(Layout.TOA5)
+        || (line.isRule() && !layout.fits(row))) {
       return true;
     } else if (labelled && Looks.likeSummaryLabel(line.cell(0))) {
       results.notice("line " + line.number() + " is taken for a row of totals, and left out");

@@ -86,19 +86,20 @@ final class HeaderFinder {
     List<Line> body = sample.tail.stream().filter(l -> l.number() > header.number()).toList();
     if (header.comment()
         || header.size() != sample.usualSize - 1
-        || sample.filledSize != sample.usualSize
         || body.isEmpty()
         || body.stream().map(line -> line.cell(0)).distinct().count() < body.size()
         || body.stream().allMatch(line -> line.cell(1).isEmpty())) {
       return false;
+    } else if (time > 0
+        && Looks.likeTimeName(header.cell(time - 1))
+        && !Looks.likeTimeName(header.cell(time))) {
+      return true;
+    } else if (header.cells().size() >= sample.filledSize) {
+      return false;
     } else if (header.firstQuoted() && body.stream().allMatch(Line::firstQuoted)) {
       return time != 0 || !Looks.likeTimeName(header.cell(0));
-    } else if (time >= 0) {
-      return time > 0
-          && Looks.likeTimeName(header.cell(time - 1))
-          && !Looks.likeTimeName(header.cell(time));
     }
-    return sample.separator.delimiter() <= ' ' && header.size() > 1;
+    return time < 0 && sample.separator.delimiter() <= ' ' && header.size() > 1;
   }
 
   /** With no typed column to go by, the header is the first row that spans the table. */

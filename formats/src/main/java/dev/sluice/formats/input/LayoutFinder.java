@@ -11,8 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out a table's {@link Layout} from its start and from what the user says of it. */
 final class LayoutFinder {
-  private static final int TOA5_HEADER_LINE = 2;
-  private static final int TOA5_BODY_LINE = 5;
+  private static final int TOA5_UNIT_LINES = 2;
   private static final int MAX_UNIT_LINES = 3;
   private static final Pattern HAS_DELIMITER = Pattern.compile("[,;:\\t^~]|  ");
 
@@ -79,7 +78,7 @@ final class LayoutFinder {
         Names.distinct(names),
         leastCells,
         header == null ? 0 : header.number(),
-        given.bodyLine() != null ? given.bodyLine() : toa5 ? TOA5_BODY_LINE : bodyLine,
+        given.bodyLine() != null ? given.bodyLine() : bodyLine,
         sample.typed,
         sample.timeColumn,
         titles.stream().filter(line -> !headers.isReading(line)).map(Line::cells).toList(),
@@ -90,10 +89,10 @@ final class LayoutFinder {
   private @Nullable Line header() throws BadInputException {
     if (given.headerLine() == null && !given.columns().isEmpty()) {
       return null;
-    } else if (given.headerLine() == null && !toa5) {
-      return headers.find();
+    } else if (given.headerLine() == null) {
+      return toa5 && lines.size() > 1 ? lines.get(1) : headers.find();
     }
-    int number = given.headerLine() != null ? given.headerLine() : TOA5_HEADER_LINE;
+    int number = given.headerLine();
     return lines.stream()
         .filter(line -> line.number() == number)
         .findFirst()
@@ -121,16 +120,17 @@ final class LayoutFinder {
 
   private List<Line> unitsBelow(Line header) {
     List<Line> units = new ArrayList<>();
-    Integer bodyLine =
-        given.bodyLine() == null && toa5 ? (Integer) TOA5_BODY_LINE : given.bodyLine();
+    Integer bodyLine = given.bodyLine();
     for (Line line : lines.subList(lines.indexOf(header) + 1, lines.size())) {
+      // TOA5 has two such lines, though either may be empty.
+      boolean expected = toa5 && units.size() < TOA5_UNIT_LINES && line.values().isEmpty();
       if (bodyLine != null
           ? line.number() >= bodyLine
-          : units.size() == MAX_UNIT_LINES || !isUnits(line)) {
+          : !expected && (units.size() == MAX_UNIT_LINES || !isUnits(line))) {
         break;
       }
       units.add(line);
-      if (bodyLine == null && !line.comment() && !line.isRule()) {
+      if (bodyLine == null && !expected && !line.comment() && !line.isRule()) {
         notices.add(
             "line %1$d is taken for units, and left out; if it is a reading, give --body %1$d"
                 .formatted(line.number()));
@@ -140,7 +140,8 @@ final class LayoutFinder {
   }
 
   private boolean isUnits(Line line) {
-    if (line.isRule() || sample.looksLikeUnits(line)) {
+    boolean dashes = line.cells().stream().allMatch(cell -> cell.isEmpty() || cell.equals("-"));
+    if ((dashes && line.size() > 1) || line.isRule() || sample.looksLikeUnits(line)) {
       return true;
     }
     long kinds =

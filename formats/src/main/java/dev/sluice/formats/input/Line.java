@@ -61,7 +61,7 @@ record Line(
 
   /** Returns whether it is drawn across the table, as {@code ----+----} is. */
   boolean isRule() {
-    return cells.stream().allMatch(cell -> cell.matches("[-=+: ]*") && cell.length() != 1)
+    return cells.stream().allMatch(cell -> cell.matches("[-=+:` ]*") && cell.length() != 1)
         && cells.stream().anyMatch(cell -> cell.length() > 2);
   }
 

@@ -57,6 +57,8 @@ class LayoutTest {
         "lat,lon,height\n59.9,10.7,23\n\n" + CLEAN,
         "Source,Place,Id,Lat\nsurvey,4,7,59.9\n" + CLEAN,
         "Setting,on\n".repeat(300) + "\n" + CLEAN,
+        HEADER + ",-,-\n" + BODY,
+        "```csv\n" + CLEAN + "```\n",
         ",Indoors,\n" + CLEAN,
         CLEAN + "\nEnd of report\n",
         CLEAN + "(3 rows)\n",
@@ -135,6 +137,13 @@ class LayoutTest {
   }
 
   @Test
+  void placeOfTheTimeShowsWhetherTheFirstCellIsRowName() {
+    for (String table : List.of("time,v,w\n7,2026-01-01,3,\n", "time,v\n2026-01-01,3,\n")) {
+      assertThat(new Trial().file(table).column("v")).as(table).containsExactly(3L);
+    }
+  }
+
+  @Test
   void listInsideCellDoesNotChooseTheDelimiter() {
     assertThat(new Trial().file("id,v\nx,1;2;3;4\ny,5;6;7;8\n").column("v")).contains("1;2;3;4");
   }
@@ -188,6 +197,7 @@ class LayoutTest {
       strings = {
         "\"a\",\"b\"\n\"x\",1,2\n\"y\",3,4\n",
         "\"a\" \"b\"\n\"x\" 1 2\n\"y\" 3 4\n",
+        "\"a\",\"b\",\n\"x\",1,2,\n\"y\",3,4,\n",
         "a\tb\nx\t1\t2\ny\t3\t4\n"
       })
   void rowNamesOfRDoNotShiftTheColumns(String table) {
