@@ -64,7 +64,7 @@ final class Compiled {
     for (int i = 0; i < texts.size(); i++) {
       try {
         Query parsed = claim.parse(texts.get(i));
-        fields.add(i, parsed);
+        fields.add(parsed, texts.get(i));
         if (parsed.operation().isPresent()) {
           claim.addOperator();
           operated.add(new Operated(i, parsed, Hashing.xxh3_64().hashCharsToLong(parsed.sql())));

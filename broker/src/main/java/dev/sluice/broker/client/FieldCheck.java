@@ -1,5 +1,7 @@
 package dev.sluice.broker.client;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.broker.catalog.Catalog;
 import dev.sluice.broker.catalog.FieldDirectory.Unseen;
 import dev.sluice.predicate.query.Query;
@@ -20,18 +22,41 @@ final class FieldCheck {
 
   private static final int MAX_SHOWN_NAMES = 20;
 
-  /** For each stream and name, the index of the first query that has it. */
-  private final Map<String, Map<String, Integer>> named = new LinkedHashMap<>();
+  /** The first query that has a name, and whether it is in double quotes there. */
+  private record Use(int query, boolean quoted) {}
 
-  void add(int index, Query query) {
+  private final Map<String, Map<String, Use>> named = new LinkedHashMap<>();
+  private int queries;
+
+  /** Takes the next query, with its text as it was written. */
+  void add(Query query, String text) {
     for (String stream : query.streams()) {
-      Map<String, Integer> names = named.computeIfAbsent(stream, absent -> new LinkedHashMap<>());
+      Map<String, Use> names = named.computeIfAbsent(stream, absent -> new LinkedHashMap<>());
       for (String name : query.namesIn(stream)) {
-        if (names.size() < MAX_NAMES) {
-          names.putIfAbsent(name, index);
+        if (names.size() < MAX_NAMES && !names.containsKey(name)) {
+          names.put(name, new Use(queries, text.contains('"' + name.replace("\"", "\"\"") + '"')));
         }
       }
     }
+    queries++;
+  }
+
+  Set<String> streams() {
+    return named.keySet();
+  }
+
+  Set<String> namesOf(String stream) {
+    return named.getOrDefault(stream, Map.of()).keySet();
+  }
+
+  /** Returns what to tell the author of a name that is not among those known. */
+  String notice(String stream, String name, List<String> known) {
+    return "%sno reading of '%s' has had a field '%s' so far%s"
+        .formatted(
+            queries == 1 ? "" : "query " + (use(stream, name).query() + 1) + ": ",
+            stream,
+            name,
+            cure(stream, name, known));
   }
 
   /**
@@ -53,7 +78,7 @@ final class FieldCheck {
   }
 
   private void checkNext(Catalog catalog, Deque<String> streams, Consumer<Optional<Failure>> done) {
-    streams.removeIf(stream -> catalog.fields().knowsAll(stream, namesOf(stream).keySet()));
+    streams.removeIf(stream -> catalog.fields().knowsAll(stream, namesOf(stream)));
     String stream = streams.poll();
     if (stream == null) {
       done.accept(Optional.empty());
@@ -63,7 +88,7 @@ final class FieldCheck {
         .fields()
         .unseen(
             stream,
-            namesOf(stream).keySet(),
+            namesOf(stream),
             unseen -> {
               if (unseen.certain() && !unseen.names().isEmpty()) {
                 done.accept(Optional.of(failure(stream, unseen)));
@@ -73,21 +98,30 @@ final class FieldCheck {
             });
   }
 
-  private Map<String, Integer> namesOf(String stream) {
-    return named.getOrDefault(stream, Map.of());
+  private Use use(String stream, String name) {
+    return requireNonNull(named.getOrDefault(stream, Map.of()).get(name));
+  }
+
+  private String cure(String stream, String name, List<String> known) {
+    return Spelling.nearest(name, known).map("; the nearest is '%s'"::formatted).orElse("")
+        + (use(stream, name).quoted()
+            ? "; double quotes make a name, so if text is meant, write '%s'"
+                .formatted(name.replace("'", "''"))
+            : "");
   }
 
   private Failure failure(String stream, Unseen unseen) {
     String name = unseen.names().get(0);
     List<String> shown = unseen.known().stream().limit(MAX_SHOWN_NAMES).toList();
     return Failures.badRequest(
-            "'%s' has no field '%s'; it has %s%s"
+            "'%s' has no field '%s'; it has %s%s%s"
                 .formatted(
                     stream,
                     name,
                     String.join(", ", shown),
-                    shown.size() < unseen.known().size() ? " and more" : ""))
-        .setQuery(namesOf(stream).getOrDefault(name, 0) + 1)
+                    shown.size() < unseen.known().size() ? " and more" : "",
+                    cure(stream, name, unseen.known())))
+        .setQuery(use(stream, name).query() + 1)
         .build();
   }
 }

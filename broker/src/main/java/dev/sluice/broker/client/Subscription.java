@@ -1,5 +1,6 @@
 package dev.sluice.broker.client;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.sluice.broker.edge.Chore;
@@ -70,6 +71,7 @@ final class Subscription {
   private String firstText = "";
   private int queryCount;
   private @Nullable Window ownWindow;
+  private @Nullable FieldNotices fieldNotices;
   private boolean failing;
 
   Subscription(Session session, int number) {
@@ -191,6 +193,7 @@ final class Subscription {
             .addAllShapeOfQuery(compiled.shapeOfQuery);
     session.connection.send(Frame.newBuilder().setAccepted(accepted));
     compiled.notices.forEach(text -> notice(text, false));
+    fieldNotices = new FieldNotices(this, compiled.fields);
     index(parts, 0, request);
   }
 
@@ -267,8 +270,14 @@ final class Subscription {
       session.connection.send(
           Frame.newBuilder().setInForce(InForce.newBuilder().setSubscription(number)));
     }
+    FieldNotices notices = requireNonNull(fieldNotices);
+    if (state == State.IN_FORCE) {
+      // Only now have all the origins that were there before it been heard of.
+      notices.review();
+    }
     if (state == State.IN_FORCE
         && !failing
+        && notices.isSettled()
         && !session.clients.unmetPeers.isWaiting()
         && members.stream().allMatch(Member::isFinished)) {
       members.forEach(Member::reportUnanswered);
@@ -334,6 +343,9 @@ final class Subscription {
   void close() {
     if (state != State.CLOSED) {
       state = State.CLOSED;
+      if (fieldNotices != null) {
+        fieldNotices.close();
+      }
       members.forEach(Member::close);
       members.clear();
       session.forget(number);

@@ -1,0 +1,83 @@
+package dev.sluice.broker.client;
+
+import dev.sluice.broker.catalog.FieldDirectory.Unseen;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Tells a subscriber, once, of names that no origin has seen. Each stream is looked at when it has
+ * an origin, which may be long after the subscription began. No reading waits for the answer.
+ */
+final class FieldNotices {
+  /** Past this many, a subscription is told no more. */
+  private static final int MAX_NOTICES = 10;
+
+  /** A new origin is known a moment before its first readings are. */
+  private static final Duration SECOND_LOOK = Duration.ofSeconds(2);
+
+  private final Subscription subscription;
+  private final Clients clients;
+  private final FieldCheck check;
+  private final Set<String> withoutOrigin;
+  private int asking;
+  private int told;
+  private boolean closed;
+
+  FieldNotices(Subscription subscription, FieldCheck check) {
+    this.subscription = subscription;
+    this.clients = subscription.session.clients;
+    this.check = check;
+    withoutOrigin = new LinkedHashSet<>(check.streams());
+  }
+
+  /** Asks about the streams that have gained their first origin. */
+  void review() {
+    for (String stream : List.copyOf(withoutOrigin)) {
+      if (!clients.topology.origins(stream).isEmpty()) {
+        withoutOrigin.remove(stream);
+        ask(stream, true);
+      }
+    }
+  }
+
+  /** Returns whether no answer is awaited, so that a one-time query may end. */
+  boolean isSettled() {
+    return asking == 0;
+  }
+
+  void close() {
+    closed = true;
+  }
+
+  private void ask(String stream, boolean isFirst) {
+    if (closed || clients.catalog.fields().knowsAll(stream, check.namesOf(stream))) {
+      return;
+    }
+    asking++;
+    clients
+        .catalog
+        .fields()
+        .unseen(
+            stream,
+            check.namesOf(stream),
+            unseen -> {
+              asking--;
+              if (!unseen.known().isEmpty()) {
+                tell(stream, unseen);
+              } else if (isFirst) {
+                clients.context.loop().schedule(SECOND_LOOK, () -> ask(stream, false));
+              }
+              subscription.review();
+            });
+  }
+
+  private void tell(String stream, Unseen unseen) {
+    for (String name : unseen.names()) {
+      if (!closed && unseen.certain() && told++ < MAX_NOTICES) {
+        subscription.notice(check.notice(stream, name, unseen.known()), false);
+      }
+    }
+  }
+}
