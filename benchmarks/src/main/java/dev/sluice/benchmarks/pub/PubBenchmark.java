@@ -120,7 +120,8 @@ public final class PubBenchmark implements Benchmark {
 
     private Run parse(int rows) throws Exception {
       List<String> flags = List.of("-XX:+UseSerialGC", "-XX:-UsePerfData");
-      Run run = time(Jvm.running(ParserAlone.class.getName(), flags, format.name(), file.toString()));
+      Run run =
+          time(Jvm.running(ParserAlone.class.getName(), flags, format.name(), file.toString()));
       if (run.output().lines().noneMatch(line -> line.startsWith(rows + " "))) {
         throw new IllegalStateException("the parser did not read every row: " + run.output());
       }

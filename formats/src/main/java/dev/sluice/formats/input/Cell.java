@@ -71,6 +71,10 @@ final class Cell {
     return Absences.isMark(stripped());
   }
 
+  boolean anyNamedAbsent() {
+    return anyNamedAbsent;
+  }
+
   boolean isNamedAbsent() {
     return anyNamedAbsent && asNumber(DecimalMark.POINT) == null && absences.isNamed(stripped());
   }

@@ -34,6 +34,9 @@ final class ColumnSurvey {
   /** A cell that decided something. */
   record Witness(long line, String text) {}
 
+  /** With this many more words than numbers, a column is not looked at again. */
+  private static final int TEXT_MARGIN = 1000;
+
   private final Cell cell;
   private long numbers;
   private long booleans;
@@ -52,9 +55,17 @@ final class ColumnSurvey {
     this.cell = cell;
   }
 
+  boolean isPlainlyText() {
+    return others > numbers + TEXT_MARGIN;
+  }
+
+  void observeInteger() {
+    numbers++;
+  }
+
   /** Takes note of the current cell, which is not blank. */
   void observe() {
-    if (others > numbers + 1000 || cell.isNamedAbsent()) {
+    if (cell.isNamedAbsent()) {
       return;
     }
     Numeral point = cell.asNumber(POINT);

@@ -4,6 +4,8 @@ import static dev.sluice.formats.input.BadInputException.quote;
 
 import dev.sluice.formats.input.ColumnSurvey.ColumnType;
 import dev.sluice.formats.input.ColumnSurvey.Witness;
+import dev.sluice.readings.ColumnBuilder;
+import dev.sluice.readings.Kind;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,8 @@ final class CsvColumn {
   private final Results results;
   private final ColumnSurvey survey;
   private ColumnType type;
+  private @Nullable ColumnBuilder cells;
+  private long batchNumber;
 
   // What made this column text, while a pipe may yet show that it is really one of numbers.
   private @Nullable Witness doubted;
@@ -32,11 +36,17 @@ final class CsvColumn {
     type = isText ? ColumnType.TEXT : ColumnType.UNKNOWN;
   }
 
+  /** Returns whether more cells could change the type, or what the user is told of it. */
+  boolean isUndecided() {
+    return type != ColumnType.TEXT && !survey.isPlainlyText();
+  }
+
+  void observeInteger() {
+    survey.observeInteger();
+  }
+
   void observe() throws BadInputException {
-    if (isNumber && !requireNumber()) {
-      return;
-    }
-    if (type != ColumnType.TEXT) {
+    if (!isNumber || requireNumber()) {
       survey.observe();
     }
   }
@@ -73,19 +83,35 @@ final class CsvColumn {
     }
   }
 
-  /** Adds the current cell, which is not blank, to a reading. */
-  void read(Fields reading, Decimals decimals) throws BadInputException {
+  /** Adds a plain integer to the open reading, unless it returns false: then {@link #read} must. */
+  boolean offer(long integer) {
+    if (type.mark == null || cell.anyNamedAbsent()) {
+      return false;
+    }
+    cells().setLong(rowIndex(), integer);
+    return true;
+  }
+
+  /** Takes its cell back out of an open reading that has proved bad. */
+  void erase() {
+    if (cells != null && batchNumber == results.batchNumber()) {
+      cells.setWord(rowIndex(), Kind.ABSENT, 0);
+    }
+  }
+
+  /** Adds the current cell, which is not blank, to the open reading. */
+  void read(Decimals decimals) throws BadInputException {
     if (isNumber && !requireNumber()) {
       return;
     }
     DecimalMark mark = type.mark;
     Numeral number = mark == null ? null : cell.asNumber(mark);
     if (number != null && (type != ColumnType.WHOLE || !number.dependsOnMark())) {
-      add(reading, number);
+      add(number);
     } else if (type == ColumnType.TEXT) {
-      addText(reading);
+      addText();
     } else if (!cell.isMark() && !cell.isNamedAbsent()) {
-      readRare(reading, decimals);
+      readRare(decimals);
     }
   }
 
@@ -101,10 +127,10 @@ final class CsvColumn {
     return true;
   }
 
-  private void readRare(Fields reading, Decimals decimals) throws BadInputException {
+  private void readRare(Decimals decimals) throws BadInputException {
     Boolean truth = cell.asBoolean();
     if (truth != null && type == ColumnType.BOOLEAN) {
-      reading.add(name, truth);
+      cells().set(rowIndex(), truth);
       return;
     } else if (type == ColumnType.UNKNOWN || type == ColumnType.WHOLE) {
       ColumnSurvey alone = new ColumnSurvey(cell);
@@ -113,7 +139,7 @@ final class CsvColumn {
       if (type == ColumnType.UNKNOWN || found.mark != null) {
         type = found;
         doubted = found == ColumnType.TEXT ? cell.witness() : null;
-        read(reading, decimals);
+        read(decimals);
         return;
       }
     }
@@ -123,23 +149,39 @@ final class CsvColumn {
         ("line %d: %s is unlike the cells before it in %s, so it and any more such are text;"
                 + " see --absent, --text and --decimal")
             .formatted(misfit.line(), quote(misfit.text()), quote(name)));
-    addText(reading);
+    addText();
   }
 
-  private void add(Fields reading, Numeral number) {
-    if (!cell.isNamedAbsent(number)) {
-      reading.addNumber(name, number);
+  private void add(Numeral number) {
+    if (cell.isNamedAbsent(number)) {
+      return;
+    } else if (number.isInteger()) {
+      cells().setLong(rowIndex(), number.longValue());
+    } else {
+      cells().setDouble(rowIndex(), number.doubleValue());
     }
   }
 
-  private void addText(Fields reading) {
+  private ColumnBuilder cells() {
+    if (cells == null || batchNumber != results.batchNumber()) {
+      cells = results.builder().field(name);
+      batchNumber = results.batchNumber();
+    }
+    return cells;
+  }
+
+  private int rowIndex() {
+    return results.builder().size();
+  }
+
+  private void addText() {
     if (doubted != null && cell.asNumber(DecimalMark.POINT) != null) {
       noteSpoiler(doubted);
       doubted = null;
     }
     String text = cell.asText();
     if (!cell.isNamedAbsent(text)) {
-      reading.add(name, text);
+      cells().setText(rowIndex(), text);
     }
   }
 

@@ -23,7 +23,6 @@ final class CsvDecoder implements Decoder {
   private final CsvRows rows;
   private final CsvColumn[] columns;
   private final int[] timeColumns;
-  private final Fields reading = new Fields();
   private final Set<DecimalMark> proven = EnumSet.noneOf(DecimalMark.class);
   private final Decimals decimals;
 
@@ -104,7 +103,9 @@ final class CsvDecoder implements Decoder {
       time();
     }
     for (int i = 0; i < row.filledSize(); i++) {
-      if (cell.moveTo(i)) {
+      if (row.integer(i) != Row.NO_INTEGER) {
+        columns[i].observeInteger();
+      } else if (columns[i].isUndecided() && cell.moveTo(i)) {
         columns[i].observe();
       }
     }
@@ -115,16 +116,20 @@ final class CsvDecoder implements Decoder {
       results.notice("line " + row.line() + " is taken for a row of totals, and left out");
       return;
     }
-    reading.clear();
-    for (int i = 0; i < row.filledSize(); i++) {
-      if (cell.moveTo(i)) {
-        columns[i].read(reading, decimals);
-      }
-    }
     if (timeColumns.length > 0) {
       results.builder().setTime(time());
     }
-    reading.writeTo(results.builder());
+    try {
+      for (int i = 0; i < row.filledSize(); i++) {
+        long integer = row.integer(i);
+        if ((integer == Row.NO_INTEGER || !columns[i].offer(integer)) && cell.moveTo(i)) {
+          columns[i].read(decimals);
+        }
+      }
+    } catch (BadInputException e) {
+      Arrays.stream(columns).forEach(CsvColumn::erase);
+      throw e;
+    }
     results.endReading();
   }
 

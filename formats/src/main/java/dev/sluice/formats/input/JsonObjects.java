@@ -2,6 +2,7 @@ package dev.sluice.formats.input;
 
 import static dev.sluice.formats.input.BadInputException.quote;
 
+import dev.sluice.formats.input.JsonNames.Name;
 import dev.sluice.readings.Values;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,7 +23,7 @@ final class JsonObjects {
   private final InputOptions options;
   private final Results results;
   private final Absences absences;
-  private final List<FieldPath> timePaths;
+  private final JsonNames names;
   private final TextCache texts = new TextCache();
   private final Numeral numeral = new Numeral();
   private final boolean special;
@@ -33,7 +34,7 @@ final class JsonObjects {
 
   JsonObjects(InputOptions options, List<FieldPath> timePaths, Results results) {
     this.options = options;
-    this.timePaths = timePaths;
+    names = new JsonNames(timePaths);
     this.results = results;
     special = !options.types().equals(InputOptions.Types.DETECT);
     absences = new Absences(options.types().absent());
@@ -50,11 +51,12 @@ final class JsonObjects {
     weight = Results.FIELD_OVERHEAD_BYTES;
     reading.clear();
     int fields = 0;
-    for (String name; (name = json.nextName()) != null; ) {
+    for (Name field = names.next(json, null); field != null; field = names.next(json, field)) {
       Results.requireFields(line, ++fields);
+      String name = field.text;
       JsonToken token = json.nextToken();
       weigh(Results.FIELD_OVERHEAD_BYTES + check(name, text).length());
-      if (surveying && token.isScalarValue() && !holdsTime(name) && !(special && isNumber(name))) {
+      if (surveying && token.isScalarValue() && !field.holdsTime && !(special && isNumber(name))) {
         skip(json, token, text);
       } else {
         add(json, token, name, text);
@@ -65,15 +67,6 @@ final class JsonObjects {
       reading.names().stream().filter(name -> !seen.add(name)).forEach(this::noteRepeat);
     }
     return reading;
-  }
-
-  private boolean holdsTime(String name) {
-    for (int i = 0; i < timePaths.size(); i++) {
-      if (timePaths.get(i).mayStartAt(name)) {
-        return true;
-      }
-    }
-    return false;
   }
 
   private void skip(JsonParser json, JsonToken token, Tape text) throws BadInputException {
@@ -93,6 +86,8 @@ final class JsonObjects {
       reading.add(name, string(json, text));
     } else if (special && token == JsonToken.VALUE_STRING && isNumber(name)) {
       addQuotedNumber(name, string(json, text));
+    } else if (token == JsonToken.VALUE_STRING) {
+      reading.add(name, string(json, text));
     } else if (token == JsonToken.VALUE_NUMBER_INT && fitsLong(json)) {
       reading.addLong(name, json.getLongValue());
     } else if (token == JsonToken.VALUE_NUMBER_FLOAT && Double.isFinite(json.getDoubleValue())) {

@@ -4,7 +4,11 @@ import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.nio.charset.Charset;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -20,11 +24,17 @@ final class LateEncoding extends Reader {
   private final InputStream in;
   private final Consumer<Charset> chosen;
   private final byte[] bytes = new byte[SAMPLE_BYTES];
+  private final CharsetDecoder ascii = StandardCharsets.US_ASCII.newDecoder();
   private @Nullable Reader rest;
 
   LateEncoding(InputStream in, Consumer<Charset> chosen) {
     this.in = new BufferedInputStream(in, 2 * SAMPLE_BYTES);
     this.chosen = chosen;
+  }
+
+  /** Returns whether all the text so far is ASCII. */
+  boolean isAscii() {
+    return rest == null;
   }
 
   @Override
@@ -34,19 +44,15 @@ final class LateEncoding extends Reader {
     }
     in.mark(SAMPLE_BYTES);
     int count = in.read(bytes, 0, Math.min(length, SAMPLE_BYTES));
-    int seen = 0;
-    for (int i = 0; i < count; i++) {
-      into[offset + i] = (char) bytes[i];
-      seen |= bytes[i];
+    if (count < 0) {
+      return count;
     }
-    if (seen >= 0) {
+    ByteBuffer source = ByteBuffer.wrap(bytes, 0, count);
+    if (!ascii.decode(source, CharBuffer.wrap(into, offset, length), false).isError()) {
       return count;
     }
     in.reset();
-    int plain = 0;
-    while (bytes[plain] >= 0) {
-      plain++;
-    }
+    int plain = source.position();
     in.skipNBytes(plain);
     Charset charset = Encoding.of(sample());
     chosen.accept(charset);

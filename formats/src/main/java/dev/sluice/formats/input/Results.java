@@ -28,6 +28,7 @@ final class Results {
   private final BatchBuilder builder = new BatchBuilder();
   private final Set<String> noticed = new HashSet<>();
   private boolean surveying = true;
+  private long batchNumber;
 
   Results(InputOptions options, InputListener listener) {
     this.options = options;
@@ -44,6 +45,11 @@ final class Results {
     return builder;
   }
 
+  /** Returns a number that changes whenever the builder's columns are replaced. */
+  long batchNumber() {
+    return batchNumber;
+  }
+
   void endReading() throws IOException {
     builder.endRow();
     if (builder.isFull()) {
@@ -53,6 +59,7 @@ final class Results {
 
   void flush() throws IOException {
     if (builder.size() > 0) {
+      batchNumber++;
       listener.readings(builder.build());
     }
   }

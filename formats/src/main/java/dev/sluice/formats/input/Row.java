@@ -16,6 +16,10 @@ import java.util.stream.IntStream;
  * unless they lie inside its quotes.
  */
 final class Row extends CsvCallbackHandler<Row> {
+  /** Stands for a cell that is more than plain digits, and needs a closer look. */
+  static final long NO_INTEGER = Long.MIN_VALUE;
+
+  private static final int MAX_INTEGER_CHARS = 18;
   private static final int MAX_CHARS = 8 << 20;
   private static final int MAX_CELLS = 1 << 15;
 
@@ -24,6 +28,7 @@ final class Row extends CsvCallbackHandler<Row> {
   private final boolean wideGaps;
   private char[] chars = new char[1024];
   private int[] bounds = new int[65];
+  private long[] integers = new long[64];
   private boolean[] quoted = new boolean[64];
   private int size;
   private int filledSize;
@@ -97,6 +102,11 @@ final class Row extends CsvCallbackHandler<Row> {
     return bounds[size];
   }
 
+  /** Returns the value of a cell that is a plain integer, and otherwise {@link #NO_INTEGER}. */
+  long integer(int cell) {
+    return integers[cell];
+  }
+
   boolean isQuoted(int cell) {
     return quoted[cell];
   }
@@ -159,8 +169,48 @@ final class Row extends CsvCallbackHandler<Row> {
     cellIsOpen = false;
   }
 
+  /** Most cells are bare, and many are integers, whose value is had in the one pass that copies. */
   @Override
   protected void addField(char[] buffer, int offset, int length, boolean inQuotes) {
+    int cell = size;
+    int at = bounds[cell];
+    char[] into = chars;
+    if (inQuotes
+        || wideGaps
+        || length == 0
+        || cell == quoted.length
+        || at + length > into.length
+        || isBlank(buffer[offset])
+        || isBlank(buffer[offset + length - 1])) {
+      addAny(buffer, offset, length, inQuotes);
+      return;
+    }
+    char first = buffer[offset];
+    long value = NO_INTEGER;
+    if (first > '9' || length > MAX_INTEGER_CHARS) {
+      System.arraycopy(buffer, offset, into, at, length);
+    } else {
+      boolean negative = first == '-' && length > 1;
+      into[at] = first;
+      long digits = negative ? 0 : first - '0';
+      // Turns negative at a character that is no digit, or at a leading zero.
+      int outside = negative ? 0 : first - (length > 1 ? '1' : '0');
+      for (int i = 1; i < length; i++) {
+        char c = buffer[offset + i];
+        into[at + i] = c;
+        digits = 10 * digits + (c - '0');
+        outside |= (c - '0') | ('9' - c);
+      }
+      value = outside < 0 ? NO_INTEGER : negative ? -digits : digits;
+    }
+    integers[cell] = value;
+    quoted[cell] = false;
+    bounds[cell + 1] = at + length;
+    size = cell + 1;
+    filledSize = cell + 1;
+  }
+
+  private void addAny(char[] buffer, int offset, int length, boolean inQuotes) {
     int from = offset;
     int to = offset + length;
     if (!inQuotes) {
@@ -187,11 +237,10 @@ final class Row extends CsvCallbackHandler<Row> {
       size--;
     }
     cellIsOpen = wideGaps && !inQuotes;
-    for (int i = from; i < to; i++) {
-      into[at++] = buffer[i];
-    }
+    System.arraycopy(buffer, from, into, at, to - from);
+    integers[size] = NO_INTEGER;
     quoted[size] = inQuotes;
-    bounds[++size] = at;
+    bounds[++size] = at + to - from;
     if (from < to) {
       filledSize = size;
     }
@@ -205,6 +254,7 @@ final class Row extends CsvCallbackHandler<Row> {
     }
     if (size == quoted.length) {
       quoted = Arrays.copyOf(quoted, 2 * size);
+      integers = Arrays.copyOf(integers, 2 * size);
       bounds = Arrays.copyOf(bounds, 2 * size + 1);
     }
   }

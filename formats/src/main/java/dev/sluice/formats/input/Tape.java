@@ -144,6 +144,9 @@ final class Tape extends Reader {
 
   private int fetch(char[] into, int offset, int length) throws IOException {
     int count = in.read(into, offset, length);
+    if (in instanceof LateEncoding text && text.isAscii()) {
+      return count;
+    }
     for (int i = offset; i < offset + count; i++) {
       if (into[i] == Encoding.UNREADABLE) {
         damaged = true;

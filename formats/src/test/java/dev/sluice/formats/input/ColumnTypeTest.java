@@ -146,6 +146,14 @@ class ColumnTypeTest {
   }
 
   @Test
+  void badCellTakesItsWholeRowWithIt() {
+    Trial trial = new Trial().skipping();
+    trial.number = List.of("v");
+    assertThat(trial.file("id,site,v\n1,x,calm\n,,2\n").accepted())
+        .containsExactly(Reading.of("v", 2));
+  }
+
+  @Test
   void doubtfulTimesDrawNotice() {
     assertThat(new Trial().time("year").file("year,v\n2026,1\n").notices)
         .singleElement()
