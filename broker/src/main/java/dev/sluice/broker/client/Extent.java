@@ -39,7 +39,7 @@ final class Extent {
   final Consumer<Origin> onOrigin;
 
   private final Clients clients;
-  private final boolean fresh;
+
   private final Starts starts;
   private final Set<Site> reportedMissing = new HashSet<>();
 
@@ -51,8 +51,8 @@ final class Extent {
     this.clients = subscription.session.clients;
     this.stream = cursor.getStream();
     this.onOrigin = onOrigin;
-    this.fresh = fresh;
-    this.starts = new Starts(this, clients, cursor);
+
+    this.starts = new Starts(this, clients, cursor, fresh);
     clients.watch(this);
   }
 
@@ -62,9 +62,7 @@ final class Extent {
 
   /** Fixes what "now" means: where a live flow that covers the demands stands, else the heads. */
   void open(@Nullable List<Demand> demands) {
-    if (fresh) {
-      starts.findNow(demands);
-    }
+    starts.findNow(demands);
   }
 
   void onDeadline() {

@@ -1,5 +1,6 @@
 package dev.sluice.broker.client;
 
+import dev.sluice.broker.log.ArrivalClock;
 import dev.sluice.broker.log.Lineage;
 import dev.sluice.broker.routing.Origin;
 import dev.sluice.broker.routing.Site;
@@ -34,6 +35,7 @@ final class Starts {
   private final Extent extent;
   private final Clients clients;
   private final StreamCursor cursor;
+  private final boolean fresh;
   private final Locating locating;
   private final Map<Long, Mark> marks = new HashMap<>();
   private final Set<Long> located = new HashSet<>();
@@ -41,7 +43,8 @@ final class Starts {
   private final Map<Long, Long> confirmedEpochs = new HashMap<>();
   private final Map<Long, Duration> transitAllowances = new HashMap<>();
 
-  Starts(Extent extent, Clients clients, StreamCursor cursor) {
+  Starts(Extent extent, Clients clients, StreamCursor cursor, boolean fresh) {
+    this.fresh = fresh;
     this.extent = extent;
     this.clients = clients;
     this.cursor = cursor;
@@ -80,7 +83,7 @@ final class Starts {
 
   /** Fixes what "now" means, if that is where a fresh subscription starts. */
   void findNow(@Nullable List<Demand> demands) {
-    if (!cursor.hasOpenedNanos()) {
+    if (!fresh || !cursor.hasOpenedNanos()) {
       return;
     }
     boolean shared = demands != null && takeLivePositions(demands);
@@ -137,12 +140,21 @@ final class Starts {
 
   // The question grows older on its way, so it allows for that, and is repeated if it took longer.
   private void locateByAge(Site site) {
+    long age = clients.clock.nowNanos() - cursor.getOpenedNanos();
+    if (!fresh && (clients.clock.isBehind() || age < -ArrivalClock.TOLERANCE_NANOS)) {
+      // The age is unknown, and it is better to send too much than to lose a reading.
+      locating.ask(
+          site,
+          Locate.newBuilder().setTimeNanos(Long.MIN_VALUE),
+          entries -> onLocated(site, entries));
+      return;
+    }
     Duration allowance = transitAllowances.getOrDefault(site.id(), FIRST_TRANSIT_ALLOWANCE);
     long askedNanos = clients.context.loop().nanos();
-    long age = Math.max(0, clients.clock.nowNanos() - cursor.getOpenedNanos());
+
     locating.ask(
         site,
-        Locate.newBuilder().setAgeNanos(age + allowance.toNanos()),
+        Locate.newBuilder().setAgeNanos(Math.max(0, age) + allowance.toNanos()),
         entries -> {
           Duration took = clients.context.since(askedNanos);
           if (took.compareTo(allowance) <= 0) {

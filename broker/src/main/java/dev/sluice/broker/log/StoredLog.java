@@ -26,6 +26,8 @@ public final class StoredLog implements Log {
   /** The version of what this build puts in a store, and the newest that it reads. */
   public static final int FORMAT_VERSION = 1;
 
+  private static final String CLOCK_KEY = "clock";
+
   private final Loop loop;
   private final Executor readerThreads;
   private final LogWriter writer;
@@ -76,7 +78,9 @@ public final class StoredLog implements Log {
         sweeper.sweep(origin, 0);
       }
     }
-    clock = new ArrivalClock(loop, lastArrival);
+    clock =
+        new ArrivalClock(
+            loop, lastArrival, remembered.get(CLOCK_KEY), saved -> remember(CLOCK_KEY, saved));
   }
 
   /**

@@ -15,7 +15,6 @@ import java.time.temporal.ChronoUnit;
  */
 public final class Clocks {
   private static final Duration CHECK_INTERVAL = Duration.ofMinutes(1);
-  private static final long TOLERANCE_NANOS = Duration.ofSeconds(10).toNanos();
 
   private final Context context;
   private final ArrivalClock arrivals;
@@ -31,22 +30,18 @@ public final class Clocks {
 
   /** Offers the time to a neighbour, if it can be trusted. */
   public Hello.Builder tell(Hello.Builder hello) {
-    return isBehind() ? hello : hello.setWallNanos(context.loop().wallNanos());
+    return arrivals.isBehind() ? hello : hello.setWallNanos(context.loop().wallNanos());
   }
 
   /** Takes a neighbour's time, if this broker's own cannot be trusted. */
   public void hear(Hello hello) {
-    if (isBehind()) {
+    if (arrivals.isBehind()) {
       arrivals.raiseTo(hello.getWallNanos());
     }
   }
 
-  private boolean isBehind() {
-    return arrivals.nowNanos() - context.loop().wallNanos() > TOLERANCE_NANOS;
-  }
-
   private void check() {
-    if (isBehind() != wasBehind) {
+    if (arrivals.isBehind() != wasBehind) {
       wasBehind = !wasBehind;
       String shown = text(context.loop().wallNanos());
       context.report(

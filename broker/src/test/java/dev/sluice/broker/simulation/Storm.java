@@ -28,6 +28,11 @@ final class Storm {
   final double faultRate;
   final Duration longestStep;
 
+  /** What the clocks may be wrong by. */
+  private List<Duration> clockErrors = List.of(Duration.ZERO);
+
+  private List<Watcher.Range> ranges = List.of(Watcher.Range.values());
+
   Storm(long seed) {
     this.network = new Simulation(seed, anyLimits(new SplittableRandom(~seed)));
     this.timeline = network.timeline;
@@ -56,11 +61,22 @@ final class Storm {
 
   /** Runs the storm, and returns the network as it ended. */
   Simulation run() {
+    clockErrors =
+        new ArrayList<>(
+            List.of(Duration.ZERO, Duration.ofHours(-1), Duration.ofNanos(-Life.START_NANOS)));
+    if (random.nextInt(4) == 0) {
+      // At a site out of reach, "now" rests on an age, and a clock set ahead during a restart
+      // cannot be told from a long one.
+      clockErrors.add(Duration.ofDays(365));
+      ranges = List.of(Watcher.Range.FROM_START, Watcher.Range.START_TO_NOW);
+    }
     build();
     timeline.always(this::checkQueues);
     // Short storms are quick, and their failures easy to read. Long ones pile fault on fault.
     for (int left = timeline.anyOf(List.of(20, 40, 40, 80, 150)); left > 0; left--) {
-      if (random.nextDouble() < faultRate) {
+      if (random.nextDouble() < faultRate / 10) {
+        crashWhileWidening();
+      } else if (random.nextDouble() < faultRate) {
         breakSomething();
       } else {
         work();
@@ -93,6 +109,8 @@ final class Storm {
       link(from, timeline.anyOf(network.machines.stream().filter(to -> to != from).toList()));
     }
     network.converge();
+    network.machines.forEach(
+        machine -> machine.syncInterval = Duration.ofMillis(timeline.anyOf(List.of(0, 0, 0, 200))));
     // A broker can only miss those that it has had the time to remember.
     timeline.runFor(Duration.ofSeconds(1));
     for (Machine machine : network.machines) {
@@ -132,12 +150,7 @@ final class Storm {
     if (choice < 13) {
       timeline.anyOf(network.sensors).publish(random.nextInt(1, random.nextInt(8) == 0 ? 400 : 20));
     } else if (choice < 17 || network.watchers.isEmpty()) {
-      List<Question> questions =
-          Stream.generate(() -> Question.any(random, timeline.anyOf(network.sensors).stream))
-              .limit(random.nextInt(3) == 0 ? random.nextInt(2, 8) : 1)
-              .toList();
-      Watcher.Range range = timeline.anyOf(List.of(Watcher.Range.values()));
-      network.watch(timeline.anyOf(clients), range, random.nextInt(6) == 0, questions);
+      subscribe();
     } else if (choice < 19) {
       network.leave(timeline.anyOf(network.watchers));
     } else {
@@ -148,11 +161,28 @@ final class Storm {
     }
   }
 
+  private void subscribe() {
+    List<Question> questions =
+        Stream.generate(() -> Question.any(random, timeline.anyOf(network.sensors).stream))
+            .limit(random.nextInt(3) == 0 ? random.nextInt(2, 8) : 1)
+            .toList();
+    network.watch(
+        timeline.anyOf(clients), timeline.anyOf(ranges), random.nextInt(6) == 0, questions);
+  }
+
+  private void crashWhileWidening() {
+    Machine machine = timeline.anyOf(network.machines);
+    long soon = timeline.anyNanosUpTo(Duration.ofMillis(200));
+    subscribe();
+    timeline.after(soon, () -> machine.crash(false));
+    timeline.after(soon + timeline.anyNanosUpTo(Duration.ofMinutes(2)), machine::start);
+  }
+
   void breakSomething() {
     Machine machine = timeline.anyOf(network.machines);
     Cable cable = timeline.anyOf(network.cables);
     long lasting = timeline.anyNanosUpTo(Duration.ofMinutes(2));
-    switch (random.nextInt(10)) {
+    switch (random.nextInt(11)) {
       case 0, 1 -> {
         machine.crash(random.nextBoolean());
         timeline.after(lasting, machine::start);
@@ -174,6 +204,7 @@ final class Storm {
       case 6 -> cable.stalledUntilNanos = timeline.nanos() + lasting;
       case 7 -> timeline.anyOf(clients).stall(lasting);
       case 8 -> timeline.anyOf(clients).cable.reset();
+      case 9 -> machine.setClockError(timeline.anyOf(clockErrors));
       default -> {
         // The acknowledgements are lost, and the publisher must send its batches again.
         Cable toSensor = timeline.anyOf(network.sensors).client.cable;
