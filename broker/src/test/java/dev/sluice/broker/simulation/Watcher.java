@@ -8,6 +8,7 @@ import dev.sluice.proto.wire.Bound;
 import dev.sluice.proto.wire.Cursor;
 import dev.sluice.proto.wire.Subscribe;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,6 +38,17 @@ final class Watcher {
   private final Map<Sensor, Integer> owedFrom = new LinkedHashMap<>();
 
   private final Map<Sensor, Integer> owedUpTo = new LinkedHashMap<>();
+
+  /**
+   * For each query and sensor, whether the oracle wants each reading, as far as it has been asked.
+   */
+  private final List<Map<Sensor, Verdicts>> verdicts = new ArrayList<>();
+
+  private static final class Verdicts {
+    final BitSet wanted = new BitSet();
+    int known;
+  }
+
   private Client client;
   private Subscriber subscriber;
   private boolean inForce;
@@ -56,6 +68,7 @@ final class Watcher {
     this.range = range;
     this.ownWindow = ownWindow;
     questions.forEach(question -> last.add(new HashMap<>()));
+    questions.forEach(question -> verdicts.add(new HashMap<>()));
     sensors.forEach(sensor -> owedUpTo.put(sensor, sensor.acknowledged()));
   }
 
@@ -147,7 +160,7 @@ final class Watcher {
             .orElseThrow(() -> new AssertionError("RIGHT: nobody published " + row));
     int n = ((Long) row.get("n")).intValue();
     Map<String, Object> reading = sensor.published.get(n);
-    if (!question.wants(reading) || !question.row(reading).equals(row)) {
+    if (!wanted(query, sensor).get(n) || !question.row(reading).equals(row)) {
       throw new AssertionError("RIGHT: %s gave %s for %s".formatted(question.sql(), row, reading));
     }
     int next = nextOwed(query, sensor);
@@ -168,11 +181,18 @@ final class Watcher {
             ? 0
             : inForce ? owedFrom.getOrDefault(sensor, 0) : Integer.MAX_VALUE;
     int next = had != null ? had + 1 : from;
-    Question question = questions.get(query);
-    while (next < sensor.published.size() && !question.wants(sensor.published.get(next))) {
-      next++;
+    int wanted = wanted(query, sensor).nextSetBit(next);
+    return wanted >= 0 ? wanted : Math.max(next, sensor.published.size());
+  }
+
+  private BitSet wanted(int query, Sensor sensor) {
+    Verdicts each = verdicts.get(query).computeIfAbsent(sensor, unknown -> new Verdicts());
+    for (;
+        each.known < sensor.published.size() && sensor.stream.equals(questions.get(query).stream());
+        each.known++) {
+      each.wanted.set(each.known, questions.get(query).wants(sensor.published.get(each.known)));
     }
-    return next;
+    return each.wanted;
   }
 
   /** Returns what it still lacks of the whole answer, or null if nothing. */
