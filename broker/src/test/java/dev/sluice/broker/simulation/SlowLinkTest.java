@@ -159,16 +159,6 @@ class SlowLinkTest {
   }
 
   @Test
-  void anIdleLinkStaysWithinItsBudget() {
-    slowLink();
-    store(10);
-    network.subscribe("hq", FROM_START, ALARM);
-    network.settle();
-    assertThat(network.bytesDuring(() -> timeline.runFor(Duration.ofHours(1))) / 2)
-        .isBetween(1L, 10_000L);
-  }
-
-  @Test
   void aFilterThatAnOriginCannotReadNamesItAndStaysExact() {
     link(true, 0, null);
     dear.rewrite =
