@@ -50,29 +50,34 @@ public final class Checks {
    * @throws BadReading for the first reading that breaks the definition
    */
   public Batch apply(Batch batch, long arrivalNanos) throws BadReading {
-    try {
-      Evaluator values = new Evaluator(batch);
-      for (int i = 0; i < fieldPaths.size(); i++) {
-        check(definition.fields().get(i), values.column(fieldPaths.get(i)), arrivalNanos);
+    // Fields are checked one by one, so each need only be checked up to the first fault so far.
+    BadReading first = null;
+    Evaluator values = new Evaluator(batch);
+    for (int i = 0; i < fieldPaths.size(); i++) {
+      int rows = first == null ? batch.size() : first.row();
+      try {
+        check(definition.fields().get(i), values.column(fieldPaths.get(i)), rows, arrivalNanos);
+      } catch (BadReading bad) {
+        first = bad;
       }
-      return timePaths.isEmpty() ? batch : batch.withTimes(times(values, arrivalNanos));
-    } catch (BadReading bad) {
-      // Fields are checked one by one, so an earlier reading may break a later field.
-      if (bad.row() > 0) {
-        apply(batch.slice(0, bad.row()), arrivalNanos);
-      }
-      throw bad;
     }
+    int rows = first == null ? batch.size() : first.row();
+    Column times = timePaths.isEmpty() ? batch.meta(Meta.TIME) : times(values, rows, arrivalNanos);
+    if (first != null) {
+      throw first;
+    }
+    return batch.withTimes(times);
   }
 
-  private void check(Definition.Field field, Column column, long arrivalNanos) throws BadReading {
+  private void check(Definition.Field field, Column column, int rows, long arrivalNanos)
+      throws BadReading {
     int allowed = surelyFitting(field.type()) | (field.required() ? 0 : MISSING);
     if ((column.kindMask() & ~allowed) == 0) {
       return;
     }
     TimeReader times =
         field.type() == Type.TIMESTAMP ? new TimeReader(definition, arrivalNanos) : null;
-    for (int row = 0; row < column.size(); row++) {
+    for (int row = 0; row < rows; row++) {
       Kind kind = column.kind(row);
       if ((kind.bit() & allowed) != 0 || (field.type() == Type.INTEGER && isWhole(column, row))) {
         continue;
@@ -101,7 +106,7 @@ public final class Checks {
     return column.kind(row) == Kind.DOUBLE && number == Math.rint(number);
   }
 
-  private Column times(Evaluator values, long arrivalNanos) throws BadReading {
+  private Column times(Evaluator values, int rows, long arrivalNanos) throws BadReading {
     Column given = values.batch().meta(Meta.TIME);
     if (given != null && given.isAll(Kind.TIME)) {
       return given;
@@ -110,7 +115,7 @@ public final class Checks {
     Column whole = values.column(timePaths.get(0));
     Column inner = values.column(timePaths.get(timePaths.size() - 1));
     TimeReader reader = new TimeReader(definition, arrivalNanos);
-    long[] times = new long[values.batch().size()];
+    long[] times = new long[rows];
     for (int row = 0; row < times.length; row++) {
       Column source = whole.kind(row) != Kind.ABSENT ? whole : inner;
       if (given != null && given.kind(row) == Kind.TIME) {
