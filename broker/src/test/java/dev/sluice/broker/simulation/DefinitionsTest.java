@@ -152,6 +152,18 @@ class DefinitionsTest {
   }
 
   @Test
+  void windowsAndDedupAreCheckedForTheirFieldsAndNotTheirAliases() {
+    hq.sql("CREATE STREAM s (id TEXT, temp NUMBER)");
+    for (String sql :
+        List.of(
+            "SELECT id, max(%s) AS hi FROM s WINDOW TUMBLING (SIZE 1 HOUR) GROUP BY id HAVING hi > 0",
+            "SELECT * FROM s DEDUP BY %s WITHIN 1 HOUR")) {
+      assertThat(hq.watch(sql.replace("%s", "temp")).failure).isNull();
+      assertThat(hq.watch(sql.replace("%s", "tmep")).failure.getReason()).contains("'tmep'");
+    }
+  }
+
+  @Test
   void aStreamWhoseKeysNeverRepeatHasABoundedListAndRefusesNoQuery() {
     hq.sql("CREATE STREAM s (n NUMBER)");
     for (int batch = 0; batch < 15; batch++) {
