@@ -14,6 +14,7 @@ import dev.sluice.benchmarks.system.ReplayBenchmark;
 import dev.sluice.benchmarks.system.SharingBenchmark;
 import dev.sluice.benchmarks.system.StreamBenchmark;
 import dev.sluice.benchmarks.system.SubscribeBenchmark;
+import dev.sluice.benchmarks.window.WindowBenchmark;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -40,6 +41,7 @@ final class Catalog {
     all.add(new LinkBenchmark());
     all.add(new SubscribeBenchmark());
     all.add(new ReplayBenchmark());
+    all.add(new WindowBenchmark());
     all.add(new FootprintBenchmark());
     all.add(new PubBenchmark());
 

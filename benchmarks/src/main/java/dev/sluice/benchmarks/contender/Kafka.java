@@ -24,7 +24,9 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** One Apache Kafka broker with one partition, tuned for throughput. Its clients filter. */
 public final class Kafka implements Archive {
-  private static final String TOPIC = "readings";
+  /** The one topic, which has one partition. */
+  public static final String TOPIC = "readings";
+
   private static final TopicPartition PARTITION = new TopicPartition(TOPIC, 0);
   private static final int SOCKET_BYTES = 1 << 20;
 
@@ -61,6 +63,9 @@ public final class Kafka implements Archive {
         List.of(
             "process.roles=broker,controller",
             "node.id=1",
+            "offsets.topic.replication.factor=1",
+            "offsets.topic.num.partitions=1",
+            "group.initial.rebalance.delay.ms=0",
             "controller.quorum.voters=1@" + controller,
             "controller.listener.names=CONTROLLER",
             "listeners=PLAINTEXT://" + address + ",CONTROLLER://" + controller,
@@ -80,6 +85,32 @@ public final class Kafka implements Archive {
     try (Admin admin = Admin.create(Map.<String, Object>of("bootstrap.servers", address))) {
       admin.createTopics(List.of(topic)).all().get();
     }
+  }
+
+  /** Returns where clients connect. */
+  public String address() {
+    return address;
+  }
+
+  /** Opens a producer, which the rig closes. */
+  public KafkaProducer<byte[], byte[]> newProducer() {
+    return rig.own(
+        new KafkaProducer<>(
+            Map.of(
+                "bootstrap.servers",
+                address,
+                "acks",
+                "all",
+                "batch.size",
+                256 << 10,
+                "linger.ms",
+                5,
+                "buffer.memory",
+                64 << 20,
+                "send.buffer.bytes",
+                SOCKET_BYTES),
+            new ByteArraySerializer(),
+            new ByteArraySerializer()));
   }
 
   private KafkaConsumer<byte[], byte[]> connect() {
@@ -149,24 +180,7 @@ public final class Kafka implements Archive {
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // A failed send shows as rows that never come.
   public Feed prepare(List<Sample> samples) {
-    KafkaProducer<byte[], byte[]> producer =
-        rig.own(
-            new KafkaProducer<>(
-                Map.of(
-                    "bootstrap.servers",
-                    address,
-                    "acks",
-                    "all",
-                    "batch.size",
-                    256 << 10,
-                    "linger.ms",
-                    5,
-                    "buffer.memory",
-                    64 << 20,
-                    "send.buffer.bytes",
-                    SOCKET_BYTES),
-                new ByteArraySerializer(),
-                new ByteArraySerializer()));
+    KafkaProducer<byte[], byte[]> producer = newProducer();
     byte[][] messages = payload.encodeAll(samples);
     return new Feed() {
       @Override

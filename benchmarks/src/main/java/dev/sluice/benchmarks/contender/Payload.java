@@ -22,7 +22,7 @@ public enum Payload {
     }
 
     @Override
-    Sample decode(byte[] bytes) {
+    public Sample decode(byte[] bytes) {
       try (JsonParser in = PARSERS.createParser(ObjectReadContext.empty(), bytes)) {
         in.nextToken();
         return new Sample(
@@ -50,7 +50,7 @@ public enum Payload {
     }
 
     @Override
-    Sample decode(byte[] bytes) {
+    public Sample decode(byte[] bytes) {
       ByteBuffer in = ByteBuffer.wrap(bytes);
       String device = new String(bytes, NUMBER_BYTES, bytes.length - NUMBER_BYTES, UTF_8);
       return new Sample(device, in.getLong(), in.getDouble(), in.getDouble(), in.getDouble());
@@ -63,9 +63,11 @@ public enum Payload {
 
   abstract byte[] encode(Sample sample);
 
-  abstract Sample decode(byte[] bytes);
+  /** Reads every field of a payload. */
+  public abstract Sample decode(byte[] bytes);
 
-  byte[][] encodeAll(List<Sample> samples) {
+  /** Returns the payloads of some readings. */
+  public byte[][] encodeAll(List<Sample> samples) {
     return samples.stream().map(this::encode).toArray(byte[][]::new);
   }
 

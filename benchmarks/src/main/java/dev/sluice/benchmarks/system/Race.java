@@ -14,9 +14,9 @@ import java.util.List;
  * trial ends once all is acknowledged and every subscriber has exactly its rows. It is a whole
  * number of laps through one list of readings, so one answer from the oracle checks every system.
  */
-final class Race {
+public final class Race {
   /** The JVM of every system's clients. */
-  static final List<String> CLIENT_FLAGS =
+  public static final List<String> CLIENT_FLAGS =
       List.of("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch", "-XX:+UseParallelGC");
 
   private static final int LAP = 1 << 16;
