@@ -91,6 +91,17 @@ final class Inflow {
     return origin != null && bench.topology().isReachable(origin.site());
   }
 
+  /** Returns whether its broker has been declared gone for good. */
+  boolean isForgotten() {
+    Origin origin = bench.topology().origin(id);
+    return origin != null && !isReachable() && !bench.topology().sites().contains(origin.site());
+  }
+
+  /** Returns the first window whose rows would name it as missing. */
+  long missingSince() {
+    return isForgotten() ? Ranges.NONE : firstOpen();
+  }
+
   /** Returns whether it is in reach, and has caught up since it last was not. */
   boolean isPresent() {
     return clockMillis != Clocks.UNKNOWN;

@@ -172,8 +172,7 @@ final class Ledger {
           account
               .owed
               .since(Math.min(origin.getMissingSince(), ended.getClosedBefore()))
-              .plus(sent.since(origin.getMissingSince()))
-              .plus(unknown)
+              .plus(sent.plus(unknown).since(origin.getMissingSince()))
               .rough();
     }
     lacking = Map.of();

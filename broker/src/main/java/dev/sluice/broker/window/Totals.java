@@ -1,5 +1,6 @@
 package dev.sluice.broker.window;
 
+import dev.sluice.broker.edge.Counter;
 import dev.sluice.broker.window.partial.Ranges;
 import dev.sluice.broker.window.partial.Table;
 import java.util.Collection;
@@ -99,6 +100,7 @@ final class Totals {
     if (diskBytes > Math.max(ceiling, 2 * keptDiskBytes)
         && inflows.stream().allMatch(inflow -> inflow.canForget(closedBefore))) {
       inflows.forEach(inflow -> inflow.forget(closedBefore));
+      bench.context().count(Counter.WINDOW_HISTORY_DROPS);
       working = true;
       bench
           .strand()

@@ -160,7 +160,7 @@ final class WindowOperator implements Operator, Inflow.Listener {
 
   private void planNext() {
     Collection<Inflow> all = inflows.values();
-    Ranges needed = needed(Inflow::firstOpen);
+    Ranges needed = needed(Inflow::missingSince);
     all.forEach(inflow -> inflow.recall(needed));
     boolean waits = false;
     for (Inflow inflow : all) {
@@ -171,20 +171,23 @@ final class WindowOperator implements Operator, Inflow.Listener {
     }
     Ranges closed = closing.closing(open, all);
     if (!closed.isEmpty()
-        || !owed(Inflow::firstOpen).before(ledger.closedBefore).isEmpty()
+        || !owed(Inflow::missingSince).before(ledger.closedBefore).isEmpty()
         || all.stream().anyMatch(inflow -> inflow.newsEnd() > inflow.account.position)) {
-      begin(false, Math.max(ledger.closedBefore, closed.end()), needed, Inflow::firstOpen);
+      begin(false, Math.max(ledger.closedBefore, closed.end()), needed, Inflow::missingSince);
     } else {
       totals.trim(ledger.closedBefore, all);
     }
   }
 
   private void planLast() {
-    Ranges needed = needed(inflow -> hasAllNews(inflow) ? Ranges.NONE : Ranges.FIRST);
+    Ranges needed =
+        needed(inflow -> hasAllNews(inflow) || inflow.isForgotten() ? Ranges.NONE : Ranges.FIRST);
     inflows.values().forEach(inflow -> inflow.recall(needed));
     ToLongFunction<Inflow> missingSince =
         inflow ->
-            hasAllNews(inflow) && inflow.lacking(needed).isEmpty() ? Ranges.NONE : Ranges.FIRST;
+            inflow.isForgotten() || (hasAllNews(inflow) && inflow.lacking(needed).isEmpty())
+                ? Ranges.NONE
+                : Ranges.FIRST;
     if (inflows.values().stream()
         .allMatch(
             each -> missingSince.applyAsLong(each) > Ranges.FIRST || closing.isMissing(each))) {

@@ -51,7 +51,8 @@ final class LogIntake implements Intake, Scan.Sink {
 
   private void open(Panes panes, FieldSet fields, long firstWanted, long to) {
     if (!closed) {
-      onReadings(Batch.EMPTY, Math.max(position, Math.min(firstWanted, to)));
+      // If the reading before is gone, wanted ones may be too, and the scan must say so.
+      onReadings(Batch.EMPTY, Math.max(position, Math.min(firstWanted - 1, to)));
       scan = position < to ? Scan.open(relay, position, to, panes.where(), fields, this) : null;
     }
   }

@@ -25,16 +25,13 @@ final class Pacer {
 
   private static final int MAX_HOLDS_PER_PANE = 4;
 
-  /** Readings that nobody wanted are reported this often, so that cursors outrun expiry. */
-  private static final long PROGRESS_MILLIS = 600_000;
-
   private static final long NONE = Long.MAX_VALUE;
 
   private final Grid panes;
   private final boolean waitsForPauses;
   private Holding holding = Holding.NOTHING;
   private long askerAheadMillis;
-  private long firstInputMillis = NONE;
+  private long firstInputMillis;
   private long lastInputMillis;
   private long heldUntilMillis;
 
@@ -49,15 +46,14 @@ final class Pacer {
   }
 
   void onInput(Holding now, long nowMillis) {
-    boolean firstGroups = holding.equals(Holding.NOTHING) && !now.equals(Holding.NOTHING);
-    firstInputMillis = firstGroups ? nowMillis : Math.min(firstInputMillis, nowMillis);
+    firstInputMillis = holding.equals(Holding.NOTHING) ? nowMillis : firstInputMillis;
     lastInputMillis = nowMillis;
     holding = now;
   }
 
   void onCut(Cutter.Cut cut, long nowMillis) {
     holding = cut.left();
-    firstInputMillis = holding.equals(Holding.NOTHING) ? NONE : nowMillis;
+    firstInputMillis = nowMillis;
     heldUntilMillis =
         nowMillis
             + Math.min(
@@ -86,7 +82,7 @@ final class Pacer {
    */
   long waitMillis(long clockMillis, long nowMillis) {
     if (holding.equals(Holding.NOTHING)) {
-      return firstInputMillis == NONE ? NONE : firstInputMillis + PROGRESS_MILLIS - nowMillis;
+      return NONE;
     }
     long closeMillis = nextCloseMillis();
     long wait =

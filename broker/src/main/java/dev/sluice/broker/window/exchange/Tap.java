@@ -14,6 +14,7 @@ import dev.sluice.proto.Protocol;
 import dev.sluice.proto.wire.PaneAsk;
 import dev.sluice.proto.wire.PanePage;
 import dev.sluice.proto.wire.Routed;
+import dev.sluice.readings.Batch;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,12 @@ import org.jspecify.annotations.Nullable;
 final class Tap {
   /** Longer than a page takes on the slowest link. */
   private static final long MAX_SILENCE_MILLIS = 300_000;
+
+  /**
+   * A question is answered after this long, even if with nothing. That moves cursors past unwanted
+   * readings before those expire, and finds out an asker whose last word was lost.
+   */
+  private static final long MAX_POLL_MILLIS = 1_800_000;
 
   /** Of groups in memory, which take a twentieth of that on the wire, or less. */
   private static final long MAX_PAGE_BYTES = 2 << 20;
@@ -85,6 +92,7 @@ final class Tap {
     this.strand = new Strand(context, fault -> refuse(exchange.describe(fault)));
     this.tables = new Tables(panes.layout(), exchange.room);
     this.cutter = new Cutter(panes, tables, origin.id(), position);
+    this.answeredMillis = Clocks.steadyMillis(context);
     this.review = new Chore(context.loop(), this::reviewNow);
     this.alarm = new Alarm(context, review::soon);
     Receiver.Target target = new Receiver.Target(strand, tables, panes.grid(), Ranges.ALL);
@@ -168,26 +176,23 @@ final class Tap {
   }
 
   private void gather(long nowMillis) {
-    if (steps == 1) {
-      if (intake.isServed()) {
-        answer(PanePage.getDefaultInstance(), null);
-      }
-      return;
-    }
-    long clockMillis = intake.clockMillis();
+    long clockMillis = steps == 1 ? Clocks.UNKNOWN : intake.clockMillis();
+    long waitMillis = answeredMillis + MAX_POLL_MILLIS - nowMillis;
     if (clockMillis == Clocks.UNKNOWN) {
+      if (waitMillis <= 0 || (steps == 1 && intake.isServed())) {
+        answer(PanePage.getDefaultInstance());
+      }
       intake.want(Clocks.ANY);
-      return;
+    } else {
+      waitMillis = Math.min(waitMillis, pacer.waitMillis(clockMillis, nowMillis));
+      if (waitMillis <= 0 || clockMillis >= wantedClock || loss != null) {
+        cut(pacer.firstOpen(clockMillis, nowMillis), clockMillis);
+        return;
+      }
+      long closeMillis = pacer.nextCloseMillis();
+      intake.want(Math.min(wantedClock, closeMillis > clockMillis ? closeMillis : Clocks.NEVER));
     }
-    long waitMillis = pacer.waitMillis(clockMillis, nowMillis);
-    if (waitMillis <= 0 || clockMillis >= wantedClock || loss != null) {
-      cut(pacer.firstOpen(clockMillis, nowMillis), clockMillis);
-      return;
-    } else if (waitMillis != Long.MAX_VALUE) {
-      alarm.within(waitMillis);
-    }
-    long closeMillis = pacer.nextCloseMillis();
-    intake.want(Math.min(wantedClock, closeMillis > clockMillis ? closeMillis : Clocks.NEVER));
+    alarm.within(waitMillis);
   }
 
   private void cut(long firstOpen, long clockMillis) {
@@ -224,22 +229,20 @@ final class Tap {
     }
     state = page.more() ? State.SENDING : State.GATHERING;
     traffic.groups += page.groups().size();
-    answer(slice.toBuilder().setMore(page.more()).build(), page.groups().size() > 0 ? page : null);
+    Batch[] batches = page.groups().size() == 0 ? new Batch[0] : new Batch[] {page.groups()};
+    answer(slice.toBuilder().setMore(page.more()).build(), batches);
     if (!page.more() && !isEndless()) {
       close();
     }
   }
 
-  private void answer(PanePage heading, Cutter.@Nullable Page page) {
+  private void answer(PanePage heading, Batch... groups) {
     Call answered = call;
     call = null;
     answeredMillis = Clocks.steadyMillis(context);
     alarm.within(MAX_SILENCE_MILLIS);
-    Routed.Builder answer = Routed.newBuilder().setPanePage(heading);
-    if (answered != null && page != null) {
-      answered.answer(answer, page.groups());
-    } else if (answered != null) {
-      answered.answer(answer);
+    if (answered != null) {
+      answered.answer(Routed.newBuilder().setPanePage(heading), groups);
     }
   }
 
