@@ -10,11 +10,11 @@ import java.util.OptionalLong;
  * @param syncInterval the least time from one fsync to the next, which acknowledgements wait for
  */
 public record DiskOptions(OptionalLong budgetBytes, Duration syncInterval) {
-  /** Half the disk, and a sync as soon as there is something to sync. */
-  public static final DiskOptions DEFAULT = new DiskOptions(OptionalLong.empty(), Duration.ZERO);
-
   private static final long MIN_BUDGET_BYTES = 100_000;
   private static final Duration MAX_SYNC_INTERVAL = Duration.ofMinutes(1);
+
+  /** Half the disk, and a sync as soon as there is something to sync. */
+  public static final DiskOptions DEFAULT = new DiskOptions(OptionalLong.empty(), Duration.ZERO);
 
   /** Checks both. */
   public DiskOptions {
