@@ -8,6 +8,7 @@ import dev.sluice.proto.Message;
 import dev.sluice.proto.wire.Frame;
 import dev.sluice.proto.wire.Routed;
 import dev.sluice.readings.Batch;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,6 +44,12 @@ public final class Questions {
   private final Map<CallId, Call> calls = new LinkedHashMap<>();
   private final Map<Routed.BodyCase, Consumer<Call>> responders =
       new EnumMap<>(Routed.BodyCase.class);
+
+  /**
+   * By broker, questions given up while it was out of reach. It may not have noticed that it was.
+   */
+  private final Map<Long, List<Long>> lapsed = new LinkedHashMap<>();
+
   private long lastNumber;
 
   /** Starts with no responders. */
@@ -90,9 +97,13 @@ public final class Questions {
     context.loop().execute(() -> send(number));
     return () -> {
       if (open.remove(number) != null) {
-        ask(site, Routed.newBuilder().setWithdraw(number), answer -> {});
+        withdraw(site, number);
       }
     };
+  }
+
+  private void withdraw(Site site, long number) {
+    ask(site, Routed.newBuilder().setWithdraw(number), answer -> {});
   }
 
   /** Takes a question or an answer, or passes it on. */
@@ -159,8 +170,21 @@ public final class Questions {
       }
     }
     for (Open asked : List.copyOf(open.values())) {
-      if (asked.question.routed().getTo() != topology.self().id()) {
-        send(asked.question.routed().getQuestion());
+      Routed question = asked.question.routed();
+      if (topology.route(question.getTo()).isEmpty()) {
+        lapsed
+            .computeIfAbsent(question.getTo(), broker -> new ArrayList<>())
+            .add(question.hasWithdraw() ? question.getWithdraw() : question.getQuestion());
+      }
+      if (question.getTo() != topology.self().id()) {
+        send(question.getQuestion());
+      }
+    }
+    for (long broker : List.copyOf(lapsed.keySet())) {
+      Site site = topology.site(broker);
+      if (site != null && topology.isReachable(site)) {
+        lapsed.getOrDefault(broker, List.of()).forEach(number -> withdraw(site, number));
+        lapsed.remove(broker);
       }
     }
   }
