@@ -92,7 +92,8 @@ public final class Broker implements AutoCloseable {
     Context context = new Context(network.loop(), workers, random, limits);
     Core core =
         CompletableFuture.supplyAsync(
-                () -> new Core(options.name(), context, log, scratch), network.loop())
+                () -> new Core(options.name(), context, log, scratch, options.joins()),
+                network.loop())
             .join();
     closers.push(
         () -> {

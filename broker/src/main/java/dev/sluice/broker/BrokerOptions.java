@@ -1,6 +1,7 @@
 package dev.sluice.broker;
 
 import dev.sluice.broker.edge.Peer;
+import dev.sluice.broker.join.gather.JoinOptions;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
@@ -12,9 +13,15 @@ import java.util.List;
  * @param listen where it takes clients and links; port 0 picks a free one
  * @param data its data folder, which is made if need be
  * @param peers the brokers that it dials
+ * @param joins how it serves its subscribers' joins
  */
 public record BrokerOptions(
-    String name, InetSocketAddress listen, Path data, List<Peer> peers, DiskOptions disk) {
+    String name,
+    InetSocketAddress listen,
+    Path data,
+    List<Peer> peers,
+    DiskOptions disk,
+    JoinOptions joins) {
   private static final int MAX_NAME_CHARS = 255;
 
   /** Checks the name. */
@@ -28,8 +35,8 @@ public record BrokerOptions(
     peers = List.copyOf(peers);
   }
 
-  /** Makes options with the default use of the disk. */
+  /** Makes options with the defaults for the disk and for joins. */
   public BrokerOptions(String name, InetSocketAddress listen, Path data, List<Peer> peers) {
-    this(name, listen, data, peers, DiskOptions.DEFAULT);
+    this(name, listen, data, peers, DiskOptions.DEFAULT, JoinOptions.DEFAULT);
   }
 }

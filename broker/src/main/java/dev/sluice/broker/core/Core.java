@@ -10,6 +10,8 @@ import dev.sluice.broker.edge.Dialler;
 import dev.sluice.broker.edge.Peer;
 import dev.sluice.broker.edge.Transport;
 import dev.sluice.broker.events.Events;
+import dev.sluice.broker.join.Joins;
+import dev.sluice.broker.join.gather.JoinOptions;
 import dev.sluice.broker.link.Connection;
 import dev.sluice.broker.log.Log;
 import dev.sluice.broker.operator.Operators;
@@ -54,7 +56,7 @@ public final class Core {
   private boolean stopped;
 
   /** Makes a broker over an open log. */
-  public Core(String name, Context context, Log log, Scratch scratch) {
+  public Core(String name, Context context, Log log, Scratch scratch, JoinOptions joins) {
     this.context = context;
     this.log = log;
     this.clocks = new Clocks(context, log.clock());
@@ -67,7 +69,8 @@ public final class Core {
     this.catalog = new Catalog(context, topology, questions, log, space, locator::origin);
     this.unmetPeers = new UnmetPeers(context, topology, log);
     this.sharing = new Sharing(context, topology, log);
-    this.operators = operators(new Services(context, topology, questions, sharing, log, scratch));
+    this.operators =
+        operators(new Services(context, topology, questions, sharing, log, scratch), joins);
     this.clients =
         new Clients(context, topology, questions, sharing, log, catalog, unmetPeers, operators);
     this.admin = new Admin(context, topology, questions, catalog, clients, unmetPeers);
@@ -76,8 +79,9 @@ public final class Core {
     catalog.onDrop(sharing::forgetCached);
   }
 
-  private static List<Operators> operators(Services services) {
+  private static List<Operators> operators(Services services, JoinOptions joins) {
     List<Operators> kinds = new ArrayList<>();
+    kinds.add(new Joins(services, joins));
     kinds.add(new Dedups(services));
     kinds.add(new Windows(services));
     return kinds;

@@ -30,6 +30,7 @@ public final class Topology {
   private final List<Consumer<Origin>> originListeners = new ArrayList<>();
   private final List<Runnable> routeListeners = new ArrayList<>();
   private final Set<Long> forgotten = new HashSet<>();
+  private final Map<Long, Routes> othersRoutes = new HashMap<>();
   private @Nullable Routes routes;
 
   /** Makes the picture of a broker that knows only its own id. */
@@ -112,6 +113,13 @@ public final class Topology {
     return entry.build();
   }
 
+  /** Returns the least-cost route between any two brokers, if there is one. */
+  public Optional<Route> route(long from, long to) {
+    return sites.containsKey(from)
+        ? othersRoutes.computeIfAbsent(from, id -> new Routes(id, sites)).to(to)
+        : Optional.empty();
+  }
+
   public boolean isReachable(Site site) {
     return site == self || route(site.id()).isPresent();
   }
@@ -187,6 +195,7 @@ public final class Topology {
     site.apply(advert);
     if (linksChanged) {
       routes = null;
+      othersRoutes.clear();
     }
     flood.accept(site);
     for (Advert.Origin entry : advert.getOriginsList()) {

@@ -5,6 +5,7 @@ import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Limits;
 import dev.sluice.broker.edge.Peer;
 import dev.sluice.broker.edge.Transport;
+import dev.sluice.broker.join.gather.JoinOptions;
 import dev.sluice.broker.log.Disk;
 import dev.sluice.broker.log.Log;
 import dev.sluice.broker.log.MemoryFile;
@@ -30,6 +31,9 @@ final class Machine {
   private record Uplink(Machine to, Cable cable, Peer peer) {}
 
   final String name;
+
+  /** Takes effect at the next start. */
+  JoinOptions joins = JoinOptions.DEFAULT;
 
   private final Timeline timeline;
   private final Limits limits;
@@ -112,7 +116,7 @@ final class Machine {
       startListeners.forEach(listener -> listener.accept(log));
       Context context =
           new Context(life, life.pool(LONGEST_DISK_WAIT), timeline.random.split(), limits);
-      core = new Core(name, context, log, new Scratch(MemoryStore::new));
+      core = new Core(name, context, log, new Scratch(MemoryStore::new), joins);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

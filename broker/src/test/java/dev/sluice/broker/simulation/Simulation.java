@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.TextFormat;
 import dev.sluice.broker.edge.Limits;
 import dev.sluice.broker.edge.Peer;
+import dev.sluice.broker.join.gather.JoinOptions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +23,9 @@ final class Simulation {
   final List<Cable> cables = new ArrayList<>();
   final List<Sensor> sensors = new ArrayList<>();
   final List<Watcher> watchers = new ArrayList<>();
+
+  /** For the machines that are made from now on. */
+  JoinOptions joins = JoinOptions.DEFAULT;
 
   private final Limits limits;
 
@@ -45,6 +49,7 @@ final class Simulation {
 
   Machine machine(String name) {
     Machine machine = new Machine(name, timeline, limits);
+    machine.joins = joins;
     machines.add(machine);
     machine.start();
     return machine;

@@ -4,6 +4,7 @@ import dev.sluice.broker.Broker;
 import dev.sluice.broker.BrokerOptions;
 import dev.sluice.broker.DiskOptions;
 import dev.sluice.broker.edge.Peer;
+import dev.sluice.broker.join.gather.JoinOptions;
 import dev.sluice.cli.shell.BrokerOption;
 import dev.sluice.cli.shell.CommandFailure;
 import dev.sluice.cli.shell.Console;
@@ -105,6 +106,22 @@ public final class BrokerCommand implements Callable<Integer> {
       description = "Only 'off': this version has no MQTT door.")
   @Nullable String mqtt;
 
+  @Option(
+      names = "--join-method",
+      paramLabel = "METHOD",
+      converter = Converters.JoinMethod.class,
+      description =
+          "How its subscribers' joins are served, for comparison: traditional, parent, direct or"
+              + " auto (the default, which takes the cheapest).")
+  private JoinOptions.Method joinMethod = JoinOptions.DEFAULT.method();
+
+  @Option(
+      names = "--join-vectors",
+      paramLabel = "KIND",
+      converter = Converters.JoinVectors.class,
+      description = "Their Bloom vectors: tuned (the default) or paper (8 bits a key, 3 hashes).")
+  private JoinOptions.Vectors joinVectors = JoinOptions.DEFAULT.vectors();
+
   @Option(names = "--config", paramLabel = "FILE", description = "A file of 'key = value' lines.")
   private @Nullable Path config;
 
@@ -150,7 +167,13 @@ public final class BrokerCommand implements Callable<Integer> {
     }
     try {
       OptionalLong budget = diskBudget == null ? OptionalLong.empty() : OptionalLong.of(diskBudget);
-      return new BrokerOptions(name, resolved, data, peers, new DiskOptions(budget, syncInterval));
+      return new BrokerOptions(
+          name,
+          resolved,
+          data,
+          peers,
+          new DiskOptions(budget, syncInterval),
+          new JoinOptions(joinMethod, joinVectors));
     } catch (IllegalArgumentException e) {
       throw CommandFailure.badInput(String.valueOf(e.getMessage()));
     }

@@ -1,12 +1,16 @@
 package dev.sluice.cli.broker;
 
 import dev.sluice.broker.edge.Peer;
+import dev.sluice.broker.join.gather.JoinOptions;
 import dev.sluice.proto.Address;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -99,6 +103,30 @@ final class Converters {
           rate == null ? 0 : Amounts.bytesPerSecond(rate),
           budget == null ? null : Amounts.allowance(budget));
     }
+  }
+
+  static final class JoinMethod extends Converter<JoinOptions.Method> {
+    @Override
+    JoinOptions.Method parse(String text) {
+      return oneOf(JoinOptions.Method.values(), text);
+    }
+  }
+
+  static final class JoinVectors extends Converter<JoinOptions.Vectors> {
+    @Override
+    JoinOptions.Vectors parse(String text) {
+      return oneOf(JoinOptions.Vectors.values(), text);
+    }
+  }
+
+  private static <E extends Enum<E>> E oneOf(E[] choices, String text) {
+    List<String> names = Stream.of(choices).map(c -> c.name().toLowerCase(Locale.ROOT)).toList();
+    int index = names.indexOf(text.toLowerCase(Locale.ROOT));
+    if (index < 0) {
+      throw new IllegalArgumentException(
+          "'" + text + "' is not one of " + String.join(", ", names));
+    }
+    return choices[index];
   }
 
   /** A front door that this version does not have, and so can only leave shut. */

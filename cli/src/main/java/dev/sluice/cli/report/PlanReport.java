@@ -12,6 +12,9 @@ final class PlanReport {
   private PlanReport() {}
 
   static String of(Plan plan) {
+    if (plan.hasJoin()) {
+      return JoinReport.plan(plan.getJoin());
+    }
     List<String> lines = new ArrayList<>();
     lines.add("Each origin of " + plan.getStream() + " is asked for");
     addDetail(lines, "  ", "filter:", plan.getFilter());

@@ -22,6 +22,7 @@ final class StatusReport {
             links(status),
             origins(status),
             flows(status),
+            JoinReport.status(status),
             subscribers(status),
             dedups(status),
             counters(status))) {

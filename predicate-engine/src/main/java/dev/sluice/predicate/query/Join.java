@@ -27,6 +27,11 @@ public record Join(Side left, Side right, long withinNanos, Expr on, Expr sameKe
     public String stream() {
       return keys.stream();
     }
+
+    /** Returns the name that {@code *} gives one of its fields, which the other's cannot have. */
+    public String label(String field) {
+      return Quoting.name(alias) + "." + field;
+    }
   }
 
   /** Returns the left side, then the right. */

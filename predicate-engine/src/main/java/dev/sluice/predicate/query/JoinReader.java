@@ -50,7 +50,7 @@ final class JoinReader {
 
     Scope scope = Scope.ofJoin(left, right);
     QueryReader reader = new QueryReader(parser, scope);
-    List<Output> outputs = reader.outputs(query.item());
+    List<Output> outputs = withOneStar(reader.outputs(query.item()));
     Expr on = reader.where(join.expression());
     Expr where = reader.where(clauses);
     JoinReader parts = new JoinReader(outputs, on, where);
@@ -69,6 +69,17 @@ final class JoinReader {
             Expr.and(parts.equalities),
             Expr.and(parts.across));
     return new Query(operation.left().stream(), outputs, where, operation, scope.notices());
+  }
+
+  /** Several stars can only mean all the fields of both sides. */
+  private static List<Output> withOneStar(List<Output> outputs) {
+    List<Output> stars = outputs.stream().filter(output -> output.expr() == null).toList();
+    List<Output> kept = new ArrayList<>(outputs);
+    if (stars.size() > 1) {
+      kept.removeIf(output -> output.expr() == null);
+      kept.add(outputs.indexOf(stars.get(0)), Output.ALL);
+    }
+    return kept;
   }
 
   private static String alias(SourceContext source) {
