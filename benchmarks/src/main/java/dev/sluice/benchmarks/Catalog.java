@@ -1,5 +1,8 @@
 package dev.sluice.benchmarks;
 
+import dev.sluice.benchmarks.join.FlightsBenchmark;
+import dev.sluice.benchmarks.join.LiveBenchmark;
+import dev.sluice.benchmarks.join.TablesBenchmark;
 import dev.sluice.benchmarks.match.AllocationBenchmark;
 import dev.sluice.benchmarks.match.ChurnBenchmark;
 import dev.sluice.benchmarks.match.MatchBenchmark;
@@ -43,6 +46,11 @@ final class Catalog {
     all.add(new ReplayBenchmark());
     all.add(new WindowBenchmark());
     all.add(new FootprintBenchmark());
+
+    // Joins.
+    all.add(new TablesBenchmark());
+    all.add(new FlightsBenchmark());
+    all.add(new LiveBenchmark());
     all.add(new PubBenchmark());
 
     return all;

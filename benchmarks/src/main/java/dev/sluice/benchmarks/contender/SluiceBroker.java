@@ -8,14 +8,16 @@ import java.util.List;
 
 /** A broker as a user starts it: {@code bin/sluice broker}, with the default settings. */
 public record SluiceBroker(int port) {
-  /** Starts a broker that dials others on these ports. */
-  public static SluiceBroker start(Rig rig, String name, List<Integer> peerPorts) throws Exception {
+  /** Starts a broker that dials others on these ports, with any further options. */
+  public static SluiceBroker start(Rig rig, String name, List<Integer> peerPorts, String... options)
+      throws Exception {
     int port = Rig.freePort();
     List<String> command = new ArrayList<>();
     command.addAll(List.of(Report.checkout().resolve("bin/sluice").toString(), "broker"));
     command.addAll(List.of("--name", name, "--data", rig.file(name).toString()));
     command.addAll(List.of("--listen", address(port), "--http", "off", "--mqtt", "off"));
     peerPorts.forEach(peer -> command.addAll(List.of("--peer", address(peer))));
+    command.addAll(List.of(options));
     rig.serve(name, port, new ProcessBuilder(command));
     return new SluiceBroker(port);
   }

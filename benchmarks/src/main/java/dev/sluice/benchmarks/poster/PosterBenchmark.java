@@ -45,10 +45,10 @@ public final class PosterBenchmark implements Benchmark {
     done.run(Setting.sweeps(quick));
     List.of(done.time, done.matches, done.surplus, done.evaluation).forEach(r -> r.print(report));
     if (!quick) {
-      Plot.write(done.time, "matching-time", true);
-      Plot.write(done.matches, "matching-found", false);
-      Plot.write(done.surplus, "matching-surplus", false);
-      Plot.write(done.evaluation, "evaluation", true);
+      Plots.write(done.time, "matching-time", true);
+      Plots.write(done.matches, "matching-found", false);
+      Plots.write(done.surplus, "matching-surplus", false);
+      Plots.write(done.evaluation, "evaluation", true);
     }
   }
 

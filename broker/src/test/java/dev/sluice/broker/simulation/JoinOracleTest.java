@@ -70,7 +70,8 @@ class JoinOracleTest {
     Timeline timeline = network.timeline;
     network.joins =
         new JoinOptions(
-            List.of(Method.values()).get((int) (seed % 4)), seed % 3 == 0 ? Vectors.PAPER : Vectors.TUNED);
+            List.of(Method.values()).get((int) (seed % 4)),
+            seed % 3 == 0 ? Vectors.PAPER : Vectors.TUNED);
     Machine hq = network.machine("hq");
     for (String name : List.of("east", "west")) {
       network.link(network.machine(name), timeline.anyOf(List.of(hq, network.machines.get(0))), 1);

@@ -1,10 +1,5 @@
-package dev.sluice.benchmarks.poster;
+package dev.sluice.benchmarks;
 
-import dev.sluice.benchmarks.Figure;
-import dev.sluice.benchmarks.Report;
-import dev.sluice.benchmarks.poster.Results.Line;
-import dev.sluice.benchmarks.poster.Setting.Sweep;
-import dev.sluice.predicate.matching.Access;
 import java.awt.BasicStroke;
 import java.awt.Color;
 import java.awt.Dimension;
@@ -17,7 +12,6 @@ import java.nio.file.Path;
 import java.text.DecimalFormat;
 import java.text.FieldPosition;
 import java.util.List;
-import java.util.Map;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.apache.batik.svggen.SVGGraphics2D;
 import org.jfree.chart.JFreeChart;
@@ -32,8 +26,8 @@ import org.jfree.chart.renderer.xy.XYLineAndShapeRenderer;
 import org.jfree.data.xy.XYSeries;
 import org.jfree.data.xy.XYSeriesCollection;
 
-/** Draws results as an SVG in the docs: a panel a sweep, a colour a method, dashes for a scan. */
-final class Plot {
+/** Draws results as an SVG in the docs: panels side by side, with one value axis and one legend. */
+public final class Plot {
   private static final Dimension SIZE = new Dimension(860, 380);
   private static final Font FONT = new Font(Font.SANS_SERIF, Font.PLAIN, 12);
   private static final Color GRID = new Color(0xdddddd);
@@ -41,14 +35,22 @@ final class Plot {
   /** Okabe and Ito's colours, which readers who are colour-blind can tell apart. */
   private static final int[] COLOURS = {0x0072b2, 0xe69f00, 0x009e73, 0xd55e00, 0xcc79a7};
 
+  /** One line, in one of five colours, with a value for each of its panel's ticks. */
+  public record Curve(String label, int colour, boolean dashed, List<Double> values) {}
+
+  /** Some lines over evenly spaced ticks. */
+  public record Panel(String label, List<String> ticks, List<Curve> curves) {}
+
   private Plot() {}
 
-  static void write(Results results, String name, boolean logarithmic) throws Exception {
+  /** Writes {@code docs/plots/NAME.svg}. */
+  public static void write(String name, String title, boolean logarithmic, List<Panel> contents)
+      throws Exception {
     CombinedRangeXYPlot panels = new CombinedRangeXYPlot(styled(valueAxis(logarithmic)));
     panels.setGap(24);
-    results.values().forEach((sweep, lines) -> panels.add(panel(sweep, lines)));
+    contents.forEach(content -> panels.add(draw(content)));
     panels.setFixedLegendItems(panels.getSubplots().get(0).getLegendItems());
-    JFreeChart chart = new JFreeChart(results.title(), FONT.deriveFont(15f), panels, true);
+    JFreeChart chart = new JFreeChart(title, FONT.deriveFont(15f), panels, true);
     chart.setBackgroundPaint(Color.WHITE);
     chart.getLegend().setItemFont(FONT);
 
@@ -80,26 +82,22 @@ final class Plot {
     return axis;
   }
 
-  private static XYPlot panel(Sweep sweep, Map<Line, List<Double>> lines) {
-    List<String> methods = lines.keySet().stream().map(Line::method).distinct().toList();
+  private static XYPlot draw(Panel content) {
     XYSeriesCollection data = new XYSeriesCollection();
     XYLineAndShapeRenderer renderer = new XYLineAndShapeRenderer(true, false);
     renderer.setDrawSeriesLineAsPath(true);
     renderer.setLegendLine(new Line2D.Double(-12, 0, 12, 0));
-    lines.forEach(
-        (line, values) -> {
-          XYSeries series = new XYSeries(line.toString());
-          values.forEach(value -> series.add(series.getItemCount(), value));
-          float[] dashes = line.access() == Access.SCAN ? new float[] {6, 4} : null;
-          int index = data.getSeriesCount();
-          renderer.setSeriesPaint(index, new Color(COLOURS[methods.indexOf(line.method())]));
-          renderer.setSeriesStroke(
-              index,
-              new BasicStroke(2, BasicStroke.CAP_BUTT, BasicStroke.JOIN_ROUND, 1, dashes, 0));
-          data.addSeries(series);
-        });
-    String[] ticks = sweep.settings().stream().map(s -> "" + sweep.x(s)).toArray(String[]::new);
-    SymbolAxis axis = new SymbolAxis(sweep.label(), ticks);
+    for (Curve curve : content.curves()) {
+      XYSeries series = new XYSeries(curve.label());
+      curve.values().forEach(value -> series.add(series.getItemCount(), value));
+      float[] dashes = curve.dashed() ? new float[] {6, 4} : null;
+      int index = data.getSeriesCount();
+      renderer.setSeriesPaint(index, new Color(COLOURS[curve.colour()]));
+      renderer.setSeriesStroke(
+          index, new BasicStroke(2, BasicStroke.CAP_BUTT, BasicStroke.JOIN_ROUND, 1, dashes, 0));
+      data.addSeries(series);
+    }
+    SymbolAxis axis = new SymbolAxis(content.label(), content.ticks().toArray(new String[0]));
     axis.setGridBandsVisible(false);
     XYPlot panel = new XYPlot(data, styled(axis), null, renderer);
     panel.setDomainGridlinesVisible(false);
