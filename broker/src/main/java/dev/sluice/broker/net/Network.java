@@ -7,6 +7,7 @@ import dev.sluice.broker.edge.Loop;
 import dev.sluice.broker.edge.Transport;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
@@ -22,6 +23,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -183,12 +185,21 @@ public final class Network implements Dialler, AutoCloseable {
             .connect(address);
     attempt.addListener(
         outcome -> {
-          if (outcome.isSuccess()) {
-            open((SocketChannel) attempt.channel(), address, true, onConnected);
-          } else if (candidates.size() > 1) {
+          Throwable failure = outcome.cause();
+          if (failure == null) {
+            try {
+              open((SocketChannel) attempt.channel(), address, true, onConnected);
+              return;
+            } catch (ChannelException hungUp) {
+              // A proxy with nothing behind it accepts, and may have closed before this runs.
+              var unused = attempt.channel().close();
+              failure = new ClosedChannelException();
+            }
+          }
+          if (candidates.size() > 1) {
             connect(candidates.subList(1, candidates.size()), port, onConnected, fail);
           } else {
-            fail.accept(Sockets.describe(outcome.cause()));
+            fail.accept(Sockets.describe(failure));
           }
         });
   }

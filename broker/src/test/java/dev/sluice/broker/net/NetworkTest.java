@@ -14,6 +14,7 @@ import dev.sluice.proto.Message;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -53,6 +54,29 @@ class NetworkTest {
       assertThat(failure(rig, "127.0.0.1", 70_000)).contains("70000");
       // A malformed address fails with no question to a name server.
       assertThat(failure(rig, "[::x]", 1)).isEqualTo("unknown host [::x]");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Rig.Setup.class)
+  void everyDialEndsWhenTheOtherEndHangsUpAtOnce(Rig.Setup setup) throws Exception {
+    try (Rig rig = new Rig(setup);
+        ServerSocket proxy = new ServerSocket(0, 1, rig.address.getAddress())) {
+      // A race, which the hang-up wins now and then.
+      for (int dial = 0; dial < 300; dial++) {
+        CompletableFuture<String> ended = new CompletableFuture<>();
+        rig.network.dial(
+            "127.0.0.1",
+            proxy.getLocalPort(),
+            transport -> {
+              End end = new End(rig.network.loop(), transport);
+              var unused = end.closed.thenAccept(ended::complete);
+              return end;
+            },
+            ended::complete);
+        proxy.accept().close();
+        assertThat(ended.get(End.PATIENCE_SECONDS, SECONDS)).contains("closed");
+      }
     }
   }
 
