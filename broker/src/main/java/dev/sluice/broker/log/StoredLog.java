@@ -68,7 +68,7 @@ public final class StoredLog implements Log {
       throw new IOException("cannot make the log: " + failure);
     }
     rounds = new Rounds(loop, writerThread, disk.syncInterval(), this::write);
-    sweeper = new Sweeper(disk.store(), readerThreads);
+    sweeper = new Sweeper(disk.store(), loop, readerThreads);
     long lastArrival = Long.MIN_VALUE;
     for (Origin origin : found.origins) {
       durable.put(origin.id(), origin);

@@ -33,8 +33,8 @@ public final class RocksStore implements Store, Closeable {
   private static final String SCRATCH = "scratch";
   private static final long REOPEN_INTERVAL_NANOS = Duration.ofSeconds(1).toNanos();
 
-  /** Blob files are rewritten only once a quarter of them, and this much, is garbage. */
-  private static final long TOLERATED_GARBAGE_BYTES = 32 << 20;
+  /** Blob files are rewritten only once an eighth of the store, and this much, is garbage. */
+  private static final long TOLERATED_GARBAGE_BYTES = 16 << 20;
 
   private final Path database;
   private final Tuning tuning;
@@ -253,7 +253,9 @@ public final class RocksStore implements Store, Closeable {
             open.compactRange(from, to);
             long bytes = open.getLongProperty("rocksdb.live-blob-file-size");
             long garbage = open.getLongProperty("rocksdb.live-blob-file-garbage-size");
-            if (garbage > Math.max(TOLERATED_GARBAGE_BYTES, bytes / 4)) {
+            // Collecting rewrites the tables too, so they count toward what makes it worthwhile.
+            long tables = open.getLongProperty("rocksdb.live-sst-files-size");
+            if (garbage > Math.max(TOLERATED_GARBAGE_BYTES, (bytes + tables) / 8)) {
               collectGarbage(open, Math.min(1, 2.0 * garbage / bytes));
             }
           });

@@ -52,6 +52,9 @@ final class Tuning implements AutoCloseable {
         .setMaxWriteBufferNumber(WRITE_BUFFERS)
         .setEnableBlobFiles(true)
         .setMinBlobSize(MIN_BLOB_BYTES)
+        // Blobs are rewritten in key order, so in small files the streams part, and each goes
+        // alone.
+        .setBlobFileSize(WRITE_BUFFER_BYTES)
         // Small records repeat their field names. Blobs are dense already, and stay as they are.
         .setCompressionType(CompressionType.LZ4_COMPRESSION)
         .setTableFormatConfig(
