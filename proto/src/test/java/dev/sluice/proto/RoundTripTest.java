@@ -94,6 +94,24 @@ class RoundTripTest {
     }
   }
 
+  @Property
+  void wholeDoublesComeBackOnBothSidesOfTheQuickConversion(
+      @ForAll Effort effort, @ForAll boolean negative) {
+    for (int power = 49; power <= 54; power++) {
+      double edge = Math.scalb(negative ? -1.0 : 1.0, power);
+      long[] bits =
+          LongStream.rangeClosed(-8, 8)
+              .map(step -> Double.doubleToRawLongBits(edge + (double) step))
+              .toArray();
+      for (int count = 1; count <= bits.length; count++) {
+        Output out = new Output(effort, 0);
+        Doubles.write(out, bits, count);
+        assertThat(Doubles.read(new Input(out.array(), 0, out.size()), count))
+            .isEqualTo(Arrays.copyOf(bits, count));
+      }
+    }
+  }
+
   @Example
   void theFrameInTheDocsIsWhatIsWritten() throws IOException {
     Frame.Builder publish =
