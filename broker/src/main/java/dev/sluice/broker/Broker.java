@@ -64,6 +64,10 @@ public final class Broker implements AutoCloseable {
 
   private static InetSocketAddress start(BrokerOptions options, Deque<Runnable> closers)
       throws IOException {
+    // Netty and RocksDB each take a tenth of a second to load their native code.
+    CompletableFuture<Network> starting = CompletableFuture.supplyAsync(Network::new);
+    // Closed here only if the store fails. Otherwise it has gone already, before the store.
+    closers.push(() -> starting.thenAccept(Network::close).exceptionally(failed -> null).join());
     RocksStore store = RocksStore.open(options.data());
     closers.push(store::close);
     WitnessFile witness = new WitnessFile(options.data());
@@ -80,7 +84,7 @@ public final class Broker implements AutoCloseable {
     Executor writer = threads("log-writer", 1, closers);
     Executor readers = threads("log-reader", CORES, closers);
     Executor workers = threads("worker", CORES, closers);
-    Network network = new Network();
+    Network network = starting.join();
     closers.push(network::close);
 
     SplittableRandom random = new SplittableRandom(new SecureRandom().nextLong());

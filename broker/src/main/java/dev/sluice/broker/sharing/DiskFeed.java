@@ -57,6 +57,8 @@ final class DiskFeed extends Feed {
       receive(
           new Slice(range.from(), range.to(), version, batch, range.lost()),
           range.to() == headWhenAsked);
+      // The next read then runs while the readers filter this one.
+      supply();
     }
   }
 }
