@@ -25,6 +25,11 @@ class SharingTest {
     network.settle();
   }
 
+  /** A stream's first subscription asks the origins for their fields, once it is in force. */
+  private void letItsNamesBeChecked() {
+    network.timeline.runFor(Duration.ofSeconds(1));
+  }
+
   private List<Status.Flow> flowsFromSite() {
     return network.at("site").status().getFlowsList();
   }
@@ -44,6 +49,7 @@ class SharingTest {
   void anImpliedSubscriptionCostsNothingUpstream() {
     publish(1);
     network.subscribe("hq", FROM_NOW, HOT);
+    letItsNamesBeChecked();
     Question hotter = new Question("s", List.of("a"), Condition.above("b", 90));
     assertThat(network.bytesDuring(() -> network.subscribe("hq", FROM_NOW, hotter))).isZero();
     publish(2000);
@@ -56,6 +62,7 @@ class SharingTest {
   void aSubscriptionThatTwoFlowsTogetherCoverCostsNothing() {
     publish(1);
     network.subscribe("hq", FROM_NOW, between(10, 30), between(25, 50));
+    letItsNamesBeChecked();
     assertThat(network.bytesDuring(() -> network.subscribe("hq", FROM_NOW, between(20, 40))))
         .isZero();
   }
