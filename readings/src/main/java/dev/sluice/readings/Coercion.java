@@ -8,7 +8,11 @@ import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
@@ -18,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
@@ -50,7 +55,20 @@ final class Coercion {
           entry(OffsetDateTime.class, time -> time.atOffset(ZoneOffset.UTC)),
           entry(ZonedDateTime.class, time -> time.atZone(ZoneOffset.UTC)));
 
+  private static final Map<Class<?>, Function<String, Object>> FROM_TEXT =
+      Map.ofEntries(
+          entry(UUID.class, UUID::fromString),
+          entry(Duration.class, Duration::parse),
+          entry(LocalDate.class, LocalDate::parse),
+          entry(LocalTime.class, LocalTime::parse),
+          entry(LocalDateTime.class, LocalDateTime::parse));
+
   private Coercion() {}
+
+  /** Returns whether a type is published as its {@code toString}, and read back from that. */
+  static boolean travelsAsText(Class<?> type) {
+    return FROM_TEXT.containsKey(type);
+  }
 
   /**
    * Returns the value as the type.
@@ -59,7 +77,9 @@ final class Coercion {
    */
   static @Nullable Object to(Type type, @Nullable Object value) {
     Class<?> raw = rawClass(type);
-    if (value == null) {
+    if (raw == Optional.class) {
+      return Optional.ofNullable(to(argument(type, 0), value));
+    } else if (value == null) {
       if (raw.isPrimitive()) {
         throw new IllegalArgumentException(
             "the reading has no value for it; declare it " + BOXED.get(raw).getSimpleName());
@@ -98,8 +118,9 @@ final class Coercion {
   }
 
   private static Object fitText(Class<?> raw, String text) {
-    if (raw == UUID.class) {
-      return UUID.fromString(text);
+    Function<String, Object> fromText = FROM_TEXT.get(raw);
+    if (fromText != null) {
+      return fromText.apply(text);
     } else if (raw == Character.class && text.length() == 1) {
       return text.charAt(0);
     } else if (raw.isEnum()) {

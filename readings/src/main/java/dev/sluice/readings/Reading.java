@@ -1,6 +1,7 @@
 package dev.sluice.readings;
 
 import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -102,8 +103,18 @@ public abstract sealed class Reading permits ArrayReading, BatchReading {
     return require(field, Boolean.class, "true or false");
   }
 
-  /** Returns a time, such as a selected {@code @time}. */
+  /**
+   * Returns a time, such as a selected {@code @time}. ISO 8601 text with an offset counts as one,
+   * since that is how files give times.
+   */
   public Instant getInstant(String field) {
+    if (get(field) instanceof String text) {
+      try {
+        return Instant.parse(text);
+      } catch (DateTimeParseException notATime) {
+        throw wrongKind(field, text, "a time");
+      }
+    }
     return require(field, Instant.class, "a time");
   }
 

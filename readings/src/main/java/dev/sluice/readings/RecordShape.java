@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -49,14 +50,14 @@ final class RecordShape {
     return SHAPES.get(type);
   }
 
-  /** Returns the components that are not null, as names and values in turn. */
+  /** Returns the components that are not null or empty, as names and values in turn. */
   Object[] namesAndValues(Record record) {
     Object[] cells = new Object[2 * names.length];
     int count = 0;
     try {
       for (int i = 0; i < names.length; i++) {
         Object value = accessors[i].invoke(record);
-        if (value != null) {
+        if (value instanceof Optional<?> optional ? optional.isPresent() : value != null) {
           cells[count++] = names[i];
           cells[count++] = value;
         }

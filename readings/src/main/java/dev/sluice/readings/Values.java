@@ -13,7 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.UUID;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,8 +35,9 @@ public final class Values {
    * Returns a value in its standard form, sharing nothing mutable with the argument.
    *
    * <p>Smaller integers become longs. A float becomes the double with the same decimal digits. NaN
-   * and the infinities, which JSON cannot carry, become null. Enums, characters and UUIDs become
-   * text, arrays and collections lists, and records maps.
+   * and the infinities, which JSON cannot carry, become null. Enums, characters, UUIDs, durations
+   * and local dates and times become text, arrays and collections lists, and records maps. An
+   * {@link Optional} becomes what it holds, or null.
    *
    * @throws IllegalArgumentException if the value has no such form, or nests too deeply
    */
@@ -61,13 +62,15 @@ public final class Values {
       return convert(time.toInstant(), depth);
     } else if (value instanceof ZonedDateTime time) {
       return convert(time.toInstant(), depth);
+    } else if (value instanceof Optional<?> optional) {
+      return convert(optional.orElse(null), depth);
     } else if (value instanceof byte[] bytes) {
       return bytes.clone();
     } else if (value instanceof Enum<?> constant) {
       return constant.name();
     } else if (value instanceof CharSequence
         || value instanceof Character
-        || value instanceof UUID) {
+        || Coercion.travelsAsText(value.getClass())) {
       return value.toString();
     } else if (depth == MAX_DEPTH) {
       throw new IllegalArgumentException("a value nests deeper than " + MAX_DEPTH + " levels");

@@ -5,9 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import java.math.BigDecimal;
 import java.time.DayOfWeek;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
@@ -67,6 +72,28 @@ class RecordsTest {
     Reading reading = Reading.from(sample);
     assertThat(reading.fields()).doesNotContain("missing");
     assertThat(Batch.of(List.of(reading)).reading(0).as(Sample.class)).isEqualTo(sample);
+  }
+
+  @Test
+  void optionalsAndLocalTimesComeBack() {
+    record Shift(
+        LocalDate day, LocalTime from, LocalDateTime to, Duration rest, Optional<Integer> crew) {}
+    LocalDateTime to = LocalDateTime.of(2026, 1, 31, 17, 30);
+    for (Optional<Integer> crew : List.of(Optional.of(4), Optional.<Integer>empty())) {
+      Shift shift = new Shift(to.toLocalDate(), LocalTime.NOON, to, Duration.ofMinutes(20), crew);
+      Reading reading = Batch.of(List.of(Reading.from(shift))).reading(0);
+      assertThat(reading.getString("day")).isEqualTo("2026-01-31");
+      assertThat(reading.fields().contains("crew")).isEqualTo(crew.isPresent());
+      assertThat(reading.as(Shift.class)).isEqualTo(shift);
+    }
+  }
+
+  @Test
+  void isoTextIsATimeToAGetterAsToARecord() {
+    Reading reading = Reading.of("at", "1970-01-01T01:00:00+01:00", "temp", 7);
+    assertThat(reading.getInstant("at"))
+        .isEqualTo(reading.as(Timed.class).at())
+        .isEqualTo(Instant.EPOCH);
   }
 
   @Test
