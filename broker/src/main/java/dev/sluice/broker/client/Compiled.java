@@ -106,7 +106,7 @@ final class Compiled {
 
   private static Group group(List<Item> items, @Nullable Supplier<Cover> covers) {
     List<Demand> demands = items.stream().map(Item::demand).toList();
-    FieldSet fields = demands.stream().map(Demand::fields).reduce(FieldSet.NONE, FieldSet::union);
+    FieldSet fields = FieldSet.NONE.union(demands.stream().map(Demand::fields).toList());
     if (covers == null || demands.size() <= MAX_UNSUMMARISED_QUERIES) {
       return new Group(items, fields, demands);
     }

@@ -124,7 +124,7 @@ final class Lane extends Reader {
 
   @Override
   protected FieldSet fields() {
-    return parts.stream().map(Part::fields).reduce(FieldSet.NONE, FieldSet::union);
+    return FieldSet.NONE.union(parts.stream().map(Part::fields).toList());
   }
 
   @Override

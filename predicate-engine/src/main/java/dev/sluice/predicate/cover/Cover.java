@@ -93,9 +93,11 @@ public final class Cover {
    * @return the net difference, which is empty if they were covered already
    */
   public Change widen(Iterable<Demand> demands) {
-    FieldSet wider = fields;
+    Set<FieldSet> lacking = new HashSet<>();
     for (Demand demand : demands) {
-      wider = wider.union(demand.fields());
+      if (!fields.containsAll(demand.fields())) {
+        lacking.add(demand.fields());
+      }
       for (Term term : demand.terms()) {
         if (!matching().implies(term, terms)) {
           terms.absorb(term, matching().access());
@@ -103,7 +105,7 @@ public final class Cover {
         }
       }
     }
-    return commit(wider);
+    return commit(fields.union(lacking));
   }
 
   private void keepWithinBudget() {

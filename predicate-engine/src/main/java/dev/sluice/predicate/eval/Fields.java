@@ -1,5 +1,8 @@
 package dev.sluice.predicate.eval;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import dev.sluice.predicate.query.Path;
 import dev.sluice.readings.Batch;
 import dev.sluice.readings.Column;
@@ -10,6 +13,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,10 +24,15 @@ import org.jspecify.annotations.Nullable;
  * answer never depends on which readings share a batch.
  */
 final class Fields {
+  /** Past this many searches of all the names, sorting them pays. */
+  private static final int MAX_SCANS = 16;
+
   private final Batch batch;
   private final Map<String, Fields> sides;
   private @Nullable Map<Path, Column> resolved;
   private @Nullable Column absent;
+  private @Nullable Map<String, List<String>> spellings;
+  private int scans;
 
   Fields(Batch batch) {
     this(batch, Map.of());
@@ -66,9 +77,9 @@ final class Fields {
   private Column field(String name) {
     Column exact = batch.column(name);
     List<Column> variants = new ArrayList<>();
-    for (int i = 0; i < batch.width(); i++) {
-      if (name.equalsIgnoreCase(batch.name(i)) && !name.equals(batch.name(i))) {
-        variants.add(batch.column(i));
+    for (String spelling : spellings(name)) {
+      if (!spelling.equals(name)) {
+        variants.add(orAbsent(batch.column(spelling)));
       }
     }
     if (variants.isEmpty() || (exact == null && variants.size() == 1)) {
@@ -82,6 +93,24 @@ final class Fields {
       }
     }
     return merged.build(batch.size());
+  }
+
+  /** Returns the batch's names that equal this one in all but case. */
+  private List<String> spellings(String name) {
+    if (++scans <= MAX_SCANS) {
+      return names().filter(name::equalsIgnoreCase).toList();
+    } else if (spellings == null) {
+      spellings =
+          names()
+              .collect(
+                  groupingBy(
+                      each -> each, () -> new TreeMap<>(String.CASE_INSENSITIVE_ORDER), toList()));
+    }
+    return spellings.getOrDefault(name, List.of());
+  }
+
+  private Stream<String> names() {
+    return IntStream.range(0, batch.width()).mapToObj(batch::name);
   }
 
   private static @Nullable Column sole(List<Column> variants, int row) {

@@ -5,7 +5,9 @@ import dev.sluice.readings.Meta;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -96,12 +98,28 @@ public final class FieldSet {
 
   /** Returns what either wants; this very set if the other adds nothing. */
   public FieldSet union(FieldSet other) {
-    if (containsAll(other)) {
+    return containsAll(other) ? this : union(List.of(other));
+  }
+
+  /** Returns what this or any of many others wants, at the cost of one sort. */
+  public FieldSet union(Collection<FieldSet> others) {
+    Set<String> every = new HashSet<>();
+    boolean anyAll = all;
+    boolean anyTime = time;
+    for (FieldSet other : others) {
+      anyAll |= other.all;
+      anyTime |= other.time;
+      for (String name : other.names) {
+        if (!wants(name)) {
+          every.add(name);
+        }
+      }
+    }
+    if (every.isEmpty() && anyAll == all && anyTime == time) {
       return this;
     }
-    List<String> both = new ArrayList<>(names);
-    both.addAll(other.names);
-    return of(all || other.all, both, time || other.time);
+    every.addAll(names);
+    return of(anyAll, every, anyTime);
   }
 
   /** Cuts a batch to what is wanted. Positions and provenance stay. Copies no cell. */
