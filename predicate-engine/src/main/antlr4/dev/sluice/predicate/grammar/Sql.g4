@@ -34,7 +34,7 @@ conjunction : predicate (AND predicate)* ;
 predicate   : NOT* value (comparison | is | negated=NOT? (between | in | like))? ;
 
 comparison : op=(EQ | NE | LT | LE | GT | GE) value ;
-is         : IS NOT? what=(NULL | TRUE | FALSE) ;
+is         : IS NOT? (what=(NULL | TRUE | FALSE | UNKNOWN) | what=DISTINCT FROM value) ;
 between    : BETWEEN value AND value ;
 in         : IN OPEN value (COMMA value)* CLOSE ;
 like       : LIKE value (ESCAPE TEXT)? ;
@@ -45,6 +45,7 @@ operand : (PLUS | MINUS)*
           ( literal=(NUMBER | TEXT | TRUE | FALSE | NULL)
           | path
           | call
+          | position
           | typed
           | choice
           | OPEN expression CLOSE
@@ -54,13 +55,19 @@ path : (name | META) step* ;
 step : DOT (name | META) | OPEN_SQUARE (STAR | MINUS? NUMBER) CLOSE_SQUARE ;
 
 // CAST and TIMESTAMP are ordinary words, so that fields may have those names.
-call   : WORD OPEN (STAR | expression (AS type | (COMMA expression)*))? CLOSE ;
+call   : WORD OPEN
+         ( STAR
+         | expression (AS type precision? | FROM expression (forWord=WORD expression)? | (COMMA expression)*)
+         )? CLOSE ;
 type   : WORD WORD? ;
 typed  : WORD TEXT ;
 choice : CASE subject=expression? branch+ (ELSE otherwise=expression)? END ;
 branch : WHEN expression THEN expression ;
 
-name : WORD | QUOTED | ESCAPE ;
+precision : OPEN NUMBER (COMMA NUMBER)? CLOSE ;
+position  : POSITION OPEN value IN value CLOSE ;
+
+name : WORD | QUOTED | ESCAPE | DISTINCT | UNKNOWN | POSITION ;
 
 statement : ( create
             | DROP STREAM (IF EXISTS)? target
@@ -105,7 +112,11 @@ BY      : 'by' ;
 HAVING  : 'having' ;
 DEDUP   : 'dedup' ;
 
-ESCAPE : 'escape' ;
+// These are names too.
+ESCAPE   : 'escape' ;
+DISTINCT : 'distinct' ;
+UNKNOWN  : 'unknown' ;
+POSITION : 'position' ;
 
 EQ           : '=' | '==' ;
 NE           : '<>' | '!=' ;

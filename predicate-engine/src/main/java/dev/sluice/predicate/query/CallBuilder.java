@@ -8,6 +8,7 @@ import dev.sluice.predicate.geo.OutlineException;
 import dev.sluice.predicate.grammar.SqlParser;
 import dev.sluice.predicate.grammar.SqlParser.CallContext;
 import dev.sluice.predicate.grammar.SqlParser.ExpressionContext;
+import dev.sluice.predicate.grammar.SqlParser.PrecisionContext;
 import dev.sluice.predicate.grammar.SqlParser.TypeContext;
 import dev.sluice.predicate.query.Expr.Call;
 import dev.sluice.predicate.query.Expr.Cast;
@@ -25,10 +26,17 @@ final class CallBuilder {
 
   private final Scope scope;
   private final ConditionBuilder conditions;
+  private final WordedCalls worded;
 
   CallBuilder(Scope scope, ConditionBuilder conditions) {
     this.scope = scope;
     this.conditions = conditions;
+    this.worded = new WordedCalls(conditions);
+  }
+
+  /** Returns a call, or its result if that is constant. */
+  static Expr call(Function function, Expr... arguments) {
+    return Constants.fold(new Call(function, List.of(arguments)));
   }
 
   Expr call(CallContext text) {
@@ -37,6 +45,8 @@ final class CallBuilder {
       return cast(text);
     } else if (text.type() != null) {
       throw new QueryException(text.AS().getSymbol(), "only CAST takes AS");
+    } else if (text.FROM() != null) {
+      return worded.call(name, text);
     } else if (name.equals("st_contains")) {
       return contains(text);
     }
@@ -136,7 +146,25 @@ final class CallBuilder {
               + shown(name)
               + "; use BOOLEAN, INTEGER, DOUBLE, NUMBER, TEXT or TIMESTAMP");
     }
-    return Constants.fold(new Cast(conditions.expression(text.expression(0)), type));
+    Expr cast = Constants.fold(new Cast(conditions.expression(text.expression(0)), type));
+    return text.precision() == null ? cast : cutTo(text.precision(), type, cast);
+  }
+
+  /** DECIMAL(digits, places) rounds, and VARCHAR(length) cuts. */
+  private static Expr cutTo(PrecisionContext precision, Type type, Expr cast) {
+    Token last = precision.NUMBER(precision.NUMBER().size() - 1).getSymbol();
+    boolean hasPlaces = precision.COMMA() != null;
+    if (!last.getText().matches("\\d{1,9}")) {
+      throw new QueryException(last, "expected a whole number, not " + shown(last.getText()));
+    }
+    long count = Long.parseLong(last.getText());
+    if (type == Type.NUMBER) {
+      return call(Function.ROUND, cast, new Expr.Literal(hasPlaces ? count : 0L));
+    } else if (type == Type.TEXT && !hasPlaces) {
+      return call(Function.LEFT, cast, new Expr.Literal(count));
+    }
+    throw new QueryException(
+        precision.start, "only DECIMAL(digits, places) and VARCHAR(length) take a size");
   }
 
   private Expr contains(CallContext text) {

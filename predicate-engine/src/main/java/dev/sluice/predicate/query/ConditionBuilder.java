@@ -24,6 +24,7 @@ import dev.sluice.predicate.query.Expr.Like;
 import dev.sluice.predicate.query.Expr.Literal;
 import dev.sluice.predicate.query.Expr.Not;
 import dev.sluice.predicate.query.Expr.Or;
+import dev.sluice.predicate.query.Expr.TimeText;
 import dev.sluice.predicate.query.Expr.When;
 import dev.sluice.predicate.scalar.Function;
 import dev.sluice.predicate.scalar.Type;
@@ -141,7 +142,7 @@ final class ConditionBuilder {
 
   private Expr test(Expr subject, Token at, ParseTree test, boolean negated, int mark) {
     if (test instanceof IsContext is) {
-      return is(subject, is);
+      return is(subject, at, is);
     }
     refuseNull(subject, at);
     if (test instanceof ComparisonContext comparison) {
@@ -152,7 +153,8 @@ final class ConditionBuilder {
     if (test instanceof BetweenContext between) {
       result = between(subject, at, between, mark);
     } else {
-      result = test instanceof InContext in ? in(subject, in) : like(subject, (LikeContext) test);
+      result =
+          test instanceof InContext in ? in(subject, at, in) : like(subject, (LikeContext) test);
     }
     return negated ? not(result) : result;
   }
@@ -203,18 +205,43 @@ final class ConditionBuilder {
         : value;
   }
 
-  private static Expr is(Expr subject, IsContext is) {
-    if (is.what.getType() == SqlParser.NULL) {
-      return is.NOT() == null ? new IsNull(subject) : new Not(new IsNull(subject));
-    }
-    When same = new When(new Literal(is.what.getType() == SqlParser.TRUE), Expr.TRUE);
-    Expr neverUnknown = new Case(subject, List.of(same), Expr.FALSE);
-    return new Compare(Comparison.EQ, neverUnknown, new Literal(is.NOT() == null));
+  private Expr is(Expr subject, Token at, IsContext is) {
+    boolean wanted = is.NOT() == null;
+    return switch (is.what.getType()) {
+      case SqlParser.TRUE -> isValue(subject, Expr.TRUE, wanted);
+      case SqlParser.FALSE -> isValue(subject, Expr.FALSE, wanted);
+      case SqlParser.DISTINCT -> isDistinct(subject, at, is.value(), wanted);
+      default -> isNull(subject, wanted);
+    };
   }
 
-  private Expr between(Expr subject, Token at, BetweenContext text, int mark) {
-    Expr low = beside(subject, text.value(0));
-    Expr high = beside(subject, text.value(1));
+  private static Expr isNull(Expr subject, boolean wanted) {
+    return wanted ? new IsNull(subject) : new Not(new IsNull(subject));
+  }
+
+  private static Expr isValue(Expr subject, Expr constant, boolean wanted) {
+    Expr neverUnknown = new Case(subject, List.of(new When(constant, Expr.TRUE)), Expr.FALSE);
+    return new Compare(Comparison.EQ, neverUnknown, new Literal(wanted));
+  }
+
+  private Expr isDistinct(Expr subject, Token at, ValueContext text, boolean wanted) {
+    Expr other = values.value(text);
+    if (isNullLiteral(subject) || isNullLiteral(other)) {
+      return isNull(isNullLiteral(other) ? subject : other, !wanted);
+    }
+    Expr right = beside(subject, other, text.start);
+    Expr left = beside(right, subject, at);
+    return Constants.isConstant(right)
+        ? isValue(left, right, !wanted)
+        : new Compare(
+            Comparison.EQ, new Call(Function.DISTINCT, List.of(left, right)), new Literal(wanted));
+  }
+
+  private Expr between(Expr written, Token at, BetweenContext text, int mark) {
+    List<Expr> bounds = new ArrayList<>(2);
+    Expr subject = besideAll(written, at, text.value(), bounds);
+    Expr low = bounds.get(0);
+    Expr high = bounds.get(1);
     if (!subject.children().isEmpty() || scope.mark() > mark) {
       return new Between(subject, low, high);
     }
@@ -224,12 +251,26 @@ final class ConditionBuilder {
             compare(Comparison.LE, beside(high, subject, at), high)));
   }
 
-  private Expr in(Expr subject, InContext text) {
+  private Expr in(Expr written, Token at, InContext text) {
     List<Expr> members = new ArrayList<>();
-    for (ValueContext member : text.value()) {
-      members.add(beside(subject, member));
-    }
+    Expr subject = besideAll(written, at, text.value(), members);
     return new In(subject, Members.of(members));
+  }
+
+  /** Builds what a subject is compared with. Returns the subject, as a time if they all are. */
+  private Expr besideAll(Expr subject, Token at, List<ValueContext> texts, List<Expr> built) {
+    texts.forEach(text -> built.add(beside(subject, text)));
+    if (!built.stream().allMatch(each -> Constants.isTime(each) || each instanceof TimeText)) {
+      return subject;
+    }
+    Expr shared =
+        built.stream()
+            .filter(Constants::isTime)
+            .findFirst()
+            .map(time -> beside(time, subject, at))
+            .orElse(subject);
+    built.replaceAll(each -> beside(shared, each, at));
+    return shared;
   }
 
   private Expr like(Expr subject, LikeContext text) {
@@ -269,18 +310,22 @@ final class ConditionBuilder {
   }
 
   /** Readies a value for comparison with another: beside a time, it must be a time. */
-  private static Expr beside(Expr other, Expr value, Token at) {
+  private Expr beside(Expr other, Expr value, Token at) {
     refuseNull(value, at);
     if (!Constants.isTime(other) || Constants.isTime(value)) {
       return value;
     } else if (Constants.isConstant(value)) {
       return Constants.time(value, at);
     }
-    return other instanceof Literal ? value : new Cast(value, Type.TIMESTAMP);
+    return other instanceof Literal && scope.isBare() ? value : new Cast(value, Type.TIMESTAMP);
+  }
+
+  private static boolean isNullLiteral(Expr value) {
+    return value instanceof Literal literal && literal.value() == null;
   }
 
   private static void refuseNull(Expr value, Token at) {
-    if (value instanceof Literal literal && literal.value() == null) {
+    if (isNullLiteral(value)) {
       throw new QueryException(
           at, "a comparison with NULL is never true; write IS NULL or IS NOT NULL");
     }

@@ -29,7 +29,7 @@ final class QueryReader {
 
   static Expr condition(String sql) {
     BoundedParser parser = new BoundedParser(sql, Limits.CONDITION);
-    return new QueryReader(parser, new Scope(name -> false)).where(parser.condition().expression());
+    return new QueryReader(parser, Scope.bare()).where(parser.condition().expression());
   }
 
   static Query query(String sql) {

@@ -28,6 +28,7 @@ final class Scope {
   private final List<Wildcard> unbound = new ArrayList<>();
 
   private Level level = Level.NO_WINDOW;
+  private boolean bare;
 
   Scope(Predicate<String> namesStream) {
     this(namesStream, List.of());
@@ -36,6 +37,21 @@ final class Scope {
   private Scope(Predicate<String> namesStream, List<String> sides) {
     this.namesStream = namesStream;
     this.sides = sides;
+  }
+
+  /** Returns the scope of a condition that stands outside any query, such as a cover. */
+  static Scope bare() {
+    Scope scope = new Scope(name -> false);
+    scope.bare = true;
+    return scope;
+  }
+
+  /**
+   * Returns whether a field beside a TIMESTAMP literal stays as it is. A query reads it as a time,
+   * since files give times as text; a cover must be able to say "a field that holds a time".
+   */
+  boolean isBare() {
+    return bare;
   }
 
   /** Returns the scope of a join, in which every path starts with a side's alias. */

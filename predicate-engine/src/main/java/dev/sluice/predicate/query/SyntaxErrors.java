@@ -77,6 +77,8 @@ final class SyntaxErrors extends DefaultErrorStrategy {
       return IntervalSet.of(SqlParser.WORD);
     } else if (before.getType() == SqlParser.OPEN_SQUARE) {
       return new IntervalSet(SqlParser.STAR, SqlParser.NUMBER);
+    } else if (fault.getCtx() instanceof SqlParser.IsContext is && is.what == null) {
+      return new IntervalSet(SqlParser.NULL, SqlParser.TRUE, SqlParser.FALSE);
     }
     IntervalSet expected = new IntervalSet(fault.getExpectedTokens());
     if (expected.contains(Token.EOF) && fault.getCtx() instanceof SqlParser.StatementContext) {
@@ -90,6 +92,9 @@ final class SyntaxErrors extends DefaultErrorStrategy {
               : new IntervalSet(SqlParser.AND, SqlParser.OR));
     }
     expected.remove(SqlParser.AS);
+    if (fault.getCtx() instanceof SqlParser.CallContext) {
+      expected.remove(SqlParser.FROM);
+    }
     return expected;
   }
 

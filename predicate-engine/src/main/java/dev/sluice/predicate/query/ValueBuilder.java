@@ -7,6 +7,7 @@ import dev.sluice.predicate.grammar.SqlParser.CallContext;
 import dev.sluice.predicate.grammar.SqlParser.ChoiceContext;
 import dev.sluice.predicate.grammar.SqlParser.OperandContext;
 import dev.sluice.predicate.grammar.SqlParser.PathContext;
+import dev.sluice.predicate.grammar.SqlParser.PositionContext;
 import dev.sluice.predicate.grammar.SqlParser.TypedContext;
 import dev.sluice.predicate.grammar.SqlParser.ValueContext;
 import dev.sluice.predicate.query.Expr.Arithmetic;
@@ -132,6 +133,9 @@ final class ValueBuilder {
       return scope.term(path);
     } else if (first instanceof CallContext call) {
       return calls.call(call);
+    } else if (first instanceof PositionContext position) {
+      Expr part = value(position.value(0));
+      return CallBuilder.call(Function.POSITION, value(position.value(1)), part);
     } else if (first instanceof ChoiceContext choice) {
       return conditions.choice(choice);
     } else if (first instanceof TypedContext typed) {

@@ -24,7 +24,6 @@ public final class Function {
   static {
     define("abs", "n", Numbers::abs);
     define("sign", "n", (a, out) -> out.setLong((long) Math.signum(a.number(0))));
-    define("round", "nI", Numbers::round);
     define("floor", "n", Numbers.toWhole(Math::floor));
     define("ceil ceiling", "n", Numbers.toWhole(Math::ceil));
     define("trunc", "n", Numbers.toWhole(x -> x < 0 ? Math.ceil(x) : Math.floor(x)));
@@ -45,18 +44,18 @@ public final class Function {
     defineReal("degrees", StrictMath::toDegrees);
     defineReal("radians", StrictMath::toRadians);
 
-    define("length char_length", "t", (a, out) -> out.setLong(Texts.length(a.text(0))));
+    define(
+        "length char_length character_length",
+        "t",
+        (a, out) -> out.setLong(Texts.length(a.text(0))));
     define("lower", "t", (a, out) -> out.setText(a.text(0).toLowerCase(Locale.ROOT)));
     define("upper", "t", (a, out) -> out.setText(a.text(0).toUpperCase(Locale.ROOT)));
     define("trim", "tT", (a, out) -> Texts.trim(a, true, true, out));
     define("ltrim", "tT", (a, out) -> Texts.trim(a, true, false, out));
     define("rtrim", "tT", (a, out) -> Texts.trim(a, false, true, out));
-    define("substr substring", "tiI", Texts::substr);
-    define("left", "ti", Texts::left);
     define("right", "ti", Texts::right);
     define("replace", "ttt", Texts::replace);
     define("split_part", "tti", Texts::splitPart);
-    define("strpos instr", "tt", Texts::position);
     define("starts_with", "tt", (a, out) -> out.setBoolean(a.text(0).startsWith(a.text(1))));
     define("ends_with", "tt", (a, out) -> out.setBoolean(a.text(0).endsWith(a.text(1))));
     define("contains", "tt", (a, out) -> out.setBoolean(a.text(0).contains(a.text(1))));
@@ -73,6 +72,24 @@ public final class Function {
 
   /** The first argument that is not null. */
   public static final Function COALESCE = define("coalesce ifnull", "?*", Function::coalesce);
+
+  /** What a CAST to DECIMAL(digits, places) ends with. */
+  public static final Function ROUND = define("round", "nI", Numbers::round);
+
+  /** What a CAST to VARCHAR(length) ends with. */
+  public static final Function LEFT = define("left", "ti", Texts::left);
+
+  /** SUBSTRING(text FROM start FOR length). */
+  public static final Function SUBSTRING = define("substr substring", "tiI", Texts::substr);
+
+  /** POSITION(part IN text), with the text first. */
+  public static final Function POSITION = define("strpos instr", "tt", Texts::position);
+
+  /** EXTRACT(part FROM time). */
+  public static final Function DATE_PART = define("date_part", "t?", Times::part);
+
+  /** IS DISTINCT FROM. */
+  public static final Function DISTINCT = define("is_distinct", "??", Function::distinct);
 
   /** Whether two positions lie within some metres of each other. */
   public static final Function DWITHIN = define("ST_DWithin", "nnnnn", Function::within);
@@ -161,8 +178,16 @@ public final class Function {
     }
   }
 
+  private static boolean areEqual(Cell a, Cell b) {
+    return Order.comparable(a, b) && Order.compare(a, b) == 0;
+  }
+
+  private static void distinct(Arguments a, Cell out) {
+    out.setBoolean(a.cell(0).isNull() ? !a.cell(1).isNull() : !areEqual(a.cell(0), a.cell(1)));
+  }
+
   private static void nullIf(Arguments a, Cell out) {
-    if (Order.comparable(a.cell(0), a.cell(1)) && Order.compare(a.cell(0), a.cell(1)) == 0) {
+    if (areEqual(a.cell(0), a.cell(1))) {
       out.setNull();
     } else {
       out.set(a.cell(0));

@@ -5,11 +5,15 @@ import dev.sluice.readings.Values;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
+import java.time.DayOfWeek;
 import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 
 /** Reads the times that a query may spell: ISO 8601, in UTC unless it says otherwise, or epochs. */
@@ -44,6 +48,44 @@ public final class Times {
           count.movePointRight(digits).setScale(0, RoundingMode.HALF_EVEN).longValueExact());
     } catch (ArithmeticException outOfRange) {
       cell.setNull();
+    }
+  }
+
+  /** Returns the parts that can be taken from a time, in lower case. */
+  public static List<String> partNames() {
+    return Arrays.stream(Part.values()).map(part -> part.word).toList();
+  }
+
+  /** Takes a named part, in UTC, of whatever a CAST makes a time of. */
+  static void part(Arguments a, Cell out) {
+    Cell time = a.cell(1);
+    Type.TIMESTAMP.convert(time);
+    out.setNull();
+    for (Part part : Part.ALL) {
+      if (!time.isNull() && part.word.equalsIgnoreCase(a.text(0))) {
+        long value = Values.instant(time.word()).atOffset(ZoneOffset.UTC).getLong(part.field);
+        out.setLong(part == Part.DOW ? value % DayOfWeek.SUNDAY.getValue() : value);
+      }
+    }
+  }
+
+  private enum Part {
+    YEAR(ChronoField.YEAR),
+    MONTH(ChronoField.MONTH_OF_YEAR),
+    DAY(ChronoField.DAY_OF_MONTH),
+    HOUR(ChronoField.HOUR_OF_DAY),
+    MINUTE(ChronoField.MINUTE_OF_HOUR),
+    SECOND(ChronoField.SECOND_OF_MINUTE),
+    DOW(ChronoField.DAY_OF_WEEK),
+    DOY(ChronoField.DAY_OF_YEAR);
+
+    static final List<Part> ALL = List.of(values());
+
+    final String word = name().toLowerCase(Locale.ROOT);
+    final ChronoField field;
+
+    Part(ChronoField field) {
+      this.field = field;
     }
   }
 

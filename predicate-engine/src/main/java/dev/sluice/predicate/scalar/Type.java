@@ -1,6 +1,7 @@
 package dev.sluice.predicate.scalar;
 
 import dev.sluice.readings.Kind;
+import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ public enum Type {
       case "INTEGER", "INT", "BIGINT", "SMALLINT" -> INTEGER;
       case "DOUBLE", "DOUBLE PRECISION", "FLOAT", "REAL" -> DOUBLE;
       case "NUMBER", "NUMERIC", "DECIMAL" -> NUMBER;
-      case "TEXT", "VARCHAR", "STRING" -> TEXT;
+      case "TEXT", "VARCHAR", "CHAR", "CHARACTER VARYING", "STRING" -> TEXT;
       case "TIMESTAMP", "TIMESTAMPTZ" -> TIMESTAMP;
       default -> null;
     };
@@ -112,10 +113,20 @@ public enum Type {
     switch (cell.kind()) {
       case TEXT -> {}
       case BOOLEAN, INTEGER, TIME -> cell.setText(String.valueOf(cell.value()));
-      // Double.toString differs between Java versions, and brokers must agree.
-      case DOUBLE -> cell.setText(NumberOutput.toString(cell.number(), true));
+      case DOUBLE -> cell.setText(digits(cell.number()));
       default -> cell.setNull();
     }
+  }
+
+  /** Has an exponent only where SQL engines do: below 0.0001, and from 10^15. */
+  private static String digits(double number) {
+    // Double.toString differs between Java versions, and brokers must agree.
+    String shortest = NumberOutput.toString(number, true);
+    if (shortest.indexOf('E') < 0 || Math.abs(number) < 1e-4 || Math.abs(number) >= 1e15) {
+      return shortest;
+    }
+    BigDecimal exact = new BigDecimal(shortest).stripTrailingZeros();
+    return exact.setScale(Math.max(1, exact.scale())).toPlainString();
   }
 
   private static void toTime(Cell cell) {

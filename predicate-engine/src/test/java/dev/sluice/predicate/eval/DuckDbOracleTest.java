@@ -18,6 +18,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DuckDbOracleTest {
   private static final int SEEDS = Integer.getInteger("seeds", 700);
@@ -80,6 +82,44 @@ class DuckDbOracleTest {
           .map(DuckDbOracleTest::oneKindOfNumber)
           .isEqualTo(oracle(new RandomSql(seed, Dialect.DUCKDB).expression(3)));
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SUBSTRING(s FROM 2)",
+        "SUBSTRING(s FROM 1 FOR 2)",
+        "POSITION('a' IN s)",
+        "POSITION(t IN s || 'a')",
+        "TRIM(BOTH 'a' FROM s)",
+        "TRIM(LEADING 'ab' FROM s)",
+        "TRIM(TRAILING FROM s || ' ')",
+        "TRIM(t FROM s)",
+        "character_length(s)",
+        "i IS DISTINCT FROM j",
+        "s IS NOT DISTINCT FROM t",
+        "i IS DISTINCT FROM 1",
+        "NOT (s IS NOT DISTINCT FROM 'a')",
+        "i IS DISTINCT FROM NULL",
+        "NULL IS NOT DISTINCT FROM s",
+        "(i > j) IS UNKNOWN",
+        "b IS NOT UNKNOWN",
+        "CAST(x AS DECIMAL(18, 1))",
+        "CAST(x AS DECIMAL(18))",
+        "CAST(x * 1e8 AS TEXT)",
+        "CAST(CAST(0.00025 AS DOUBLE) AS TEXT)",
+        "EXTRACT(YEAR FROM @time) * 1000 + EXTRACT(DOY FROM @time)",
+        "EXTRACT(month FROM @time) * 100 + EXTRACT(day FROM @time)",
+        "EXTRACT(HOUR FROM @time) * 60 + EXTRACT(MINUTE FROM @time)",
+        "date_part('second', @time)",
+        "EXTRACT(DOW FROM TIMESTAMP '2026-01-04 23:00:00')"
+      })
+  void standardSpellingsMeanWhatTheyDoInDuckDbAndPrintAsTheyMean(String sql) throws SQLException {
+    Expr expr = Answers.expression(sql);
+    assertThat(Answers.values(expr, BATCH))
+        .map(DuckDbOracleTest::oneKindOfNumber)
+        .isEqualTo(oracle(sql.replace("@time", "at_time")));
+    assertThat(Answers.expression(expr.sql())).isEqualTo(expr);
   }
 
   private static List<Integer> rowsWith(Object value, List<Object> values) {

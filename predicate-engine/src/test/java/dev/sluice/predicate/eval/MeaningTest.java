@@ -1,9 +1,11 @@
 package dev.sluice.predicate.eval;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.predicate.query.Comparison;
 import dev.sluice.predicate.query.Expr;
+import dev.sluice.predicate.query.Query;
 import dev.sluice.readings.Batch;
 import dev.sluice.readings.Column;
 import dev.sluice.readings.Kind;
@@ -13,12 +15,14 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What Sluice decides where SQL engines differ, or have no say. */
 class MeaningTest {
@@ -114,6 +118,11 @@ class MeaningTest {
           CAST('NaN' AS DOUBLE); null
           CAST('1d' AS DOUBLE PRECISION); null
           CAST('ON' AS BOOLEAN); true
+          CAST('sluice' AS VARCHAR(3)); slu
+          CAST(1e15 AS TEXT); 1.0E15
+          EXTRACT(HOUR FROM '2026-01-01 09:00+0200'); 7
+          EXTRACT(HOUR FROM 'noon'); null
+          coalesce(position, unknown, distinct); null
           CAST(1767225600250 AS TIMESTAMP); 2026-01-01T00:00:00.250Z
           CAST('1767225600.37' AS TIMESTAMP); 2026-01-01T00:00:00.370Z
           CAST('2026-01-01 09:00+0900' AS TIMESTAMP); 2026-01-01T00:00:00Z
@@ -206,6 +215,34 @@ class MeaningTest {
     assertThat(rows("v > '2026-01-01'", batch)).containsExactly(0, 1);
     assertThat(rows("v NOT IN ('2026-01-01T12:00:00Z')", batch)).containsExactly(2, 3);
     assertThat(rows("v > TIMESTAMP '2026-01-01'", batch)).containsExactly(0);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "v > TIMESTAMP '2026-01-01'",
+        "DATE '2026-01-01' <= v",
+        "v BETWEEN DATE '2026-01-01' AND '2026-01-02'",
+        "coalesce(v) BETWEEN '2026-01-01' AND DATE '2026-01-02'",
+        "v IN ('2027-01-01', TIMESTAMP '2026-01-01 12:00')",
+        "v IS NOT DISTINCT FROM TIMESTAMP '2026-01-01 12:00'"
+      })
+  void inAQueryAFieldBesideATimestampIsReadAsATime(String condition) {
+    Instant noon = Instant.parse("2026-01-01T12:00:00Z");
+    Batch batch = v(noon, "2026-01-01 13:00+01:00", noon.toEpochMilli(), "2025-12-31", "soon");
+    Expr where = Query.parse("SELECT * FROM s WHERE " + condition).where();
+    assertThat(Answers.rows(where, batch)).containsExactly(0, 1, 2);
+    assertThat(rows(where.sql(), batch)).containsExactly(0, 1, 2);
+  }
+
+  @Test
+  void namesResolveAlikeHoweverManyAreAskedFor() {
+    Map<String, Object> fields = new HashMap<>(Map.of("Aa", 1, "aA", 2));
+    IntStream.range(0, 100).forEach(i -> fields.put("f" + i, i));
+    String all =
+        IntStream.range(0, 100).mapToObj(i -> "F" + i + " = " + i).collect(joining(" AND "));
+    Batch batch = Batch.of(List.of(Reading.from(fields)));
+    assertThat(rows(all + " AND aa IS NULL AND g IS NULL", batch)).containsExactly(0);
   }
 
   @Test
