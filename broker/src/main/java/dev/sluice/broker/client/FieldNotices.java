@@ -1,6 +1,7 @@
 package dev.sluice.broker.client;
 
 import dev.sluice.broker.catalog.FieldDirectory.Unseen;
+import dev.sluice.proto.Protocol;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -13,6 +14,9 @@ import java.util.Set;
 final class FieldNotices {
   /** Past this many, a subscription is told no more. */
   private static final int MAX_NOTICES = 10;
+
+  /** Among more streams than this, none is suggested, which bounds the work on the loop. */
+  private static final int MAX_COMPARED_STREAMS = 4096;
 
   /** A new origin is known a moment before its first readings are. */
   private static final Duration SECOND_LOOK = Duration.ofSeconds(2);
@@ -40,6 +44,28 @@ final class FieldNotices {
         ask(stream, true);
       }
     }
+  }
+
+  /** Says why a one-time answer is empty. A live query may well be older than its stream. */
+  void reportUnknownStreams() {
+    withoutOrigin.stream()
+        .limit(MAX_NOTICES)
+        .map(stream -> "no broker in reach has readings of '" + stream + "'" + cure(stream))
+        .forEach(text -> subscription.notice(text, false));
+  }
+
+  private String cure(String stream) {
+    Set<String> all = clients.topology.streams();
+    List<String> others =
+        all.size() > MAX_COMPARED_STREAMS
+            ? List.of()
+            : all.stream()
+                .filter(name -> !name.equals(stream) && !name.equals(Protocol.EVENTS_STREAM))
+                .sorted()
+                .toList();
+    return Spelling.nearest(stream, others)
+        .map("; the nearest stream is '%s'"::formatted)
+        .orElse("");
   }
 
   /** Returns whether no answer is awaited, so that a one-time query may end. */

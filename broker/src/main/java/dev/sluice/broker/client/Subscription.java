@@ -282,6 +282,7 @@ final class Subscription {
         && members.stream().allMatch(Member::isFinished)) {
       members.forEach(Member::reportUnanswered);
       reportUnmetPeers();
+      notices.reportUnknownStreams();
       close();
       session.connection.send(
           Frame.newBuilder().setFinished(Finished.newBuilder().setSubscription(number)));

@@ -82,6 +82,11 @@ public final class Topology {
     return origins.get(id);
   }
 
+  /** Returns the streams that have had an origin, in no order. */
+  public Set<String> streams() {
+    return Collections.unmodifiableSet(originsByStream.keySet());
+  }
+
   /** Returns a stream's known origins, in reach or not. */
   public Collection<Origin> origins(String stream) {
     Collection<Origin> all = originsByStream.getOrDefault(stream, Map.of()).values();

@@ -44,6 +44,15 @@ class FieldNoticesTest {
   }
 
   @Test
+  void oneTimeQueryOfMisspeltStreamDrawsNoticeThatNamesTheNearest() {
+    site.publish("weather", READING);
+    site.publish("water", READING);
+    assertThat(hq.query("SELECT * FROM Weather").notices)
+        .containsExactly(
+            "no broker in reach has readings of 'Weather'; the nearest stream is 'weather'");
+  }
+
+  @Test
   void subscriptionOlderThanItsStreamIsToldOnceTheReadingsCome() {
     var early = hq.watch("SELECT * FROM s WHERE temprature > 1");
     assertThat(early.notices).isEmpty();

@@ -116,6 +116,7 @@ class ForgetAndCancelTest {
     Cable cable = network.link(network.machine("new"), far, 1);
     cable.goDark();
     Desk desk = new Desk(network, "new");
+    desk.publish("s", Reading.of("n", 1));
 
     Tap answer = desk.query(ALL);
     assertThat(answer.incomplete).isTrue();
@@ -147,6 +148,7 @@ class ForgetAndCancelTest {
 
   @Test
   void anAddressThatMayBeAKnownBrokersOrItsOwnRaisesNoAlarm() {
+    hq.publish("s", Reading.of("n", 1));
     network.link(network.at("hq"), network.at("hub"), 1).goDark();
     Tap answer = hq.query(ALL);
     assertThat(answer.incomplete).isFalse();
@@ -154,6 +156,8 @@ class ForgetAndCancelTest {
 
     Machine lone = network.machine("lone");
     network.link(lone, lone, 1);
-    assertThat(new Desk(network, lone).query(ALL).notices).isEmpty();
+    Desk desk = new Desk(network, lone);
+    desk.publish("s", Reading.of("n", 1));
+    assertThat(desk.query(ALL).notices).isEmpty();
   }
 }
