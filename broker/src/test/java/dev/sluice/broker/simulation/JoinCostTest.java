@@ -12,6 +12,7 @@ import dev.sluice.proto.wire.Plan;
 import dev.sluice.proto.wire.Reply;
 import dev.sluice.proto.wire.Request;
 import dev.sluice.proto.wire.Status;
+import dev.sluice.readings.Reading;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -98,6 +99,18 @@ class JoinCostTest {
       }
       assertThat(sites.status().getMethod()).isEqualTo(expected);
     }
+  }
+
+  @Test
+  void readingsThatCompressBelowAVectorAreShipped() {
+    JoinSites sites = sites(Method.AUTO, Vectors.TUNED);
+    for (int k = 0; k < 4 * ROWS; k++) {
+      sites.r.publish(Reading.of("k", k).at(sites.time));
+      sites.s.publish(Reading.of("k", -k).at(sites.time));
+    }
+    sites.network.settle();
+
+    assertThat(cost(sites, 1)).as("under two bits a key").isLessThan(ROWS);
   }
 
   @Test

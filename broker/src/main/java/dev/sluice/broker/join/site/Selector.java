@@ -85,7 +85,7 @@ final class Selector implements AutoCloseable {
     for (int i = 0; i < sample.width(); i++) {
       bytes -= sample.name(i).length() + HEADING_BYTES;
     }
-    return Math.max(1, bytes / (double) sample.size());
+    return Math.max(1, bytes) / (double) sample.size();
   }
 
   /** Describes a range that has just been indexed, and queues it if it is light enough. */
