@@ -127,7 +127,7 @@ public final class Catalog {
    */
   public Batch admit(String stream, Batch batch) throws BadReading {
     Checks defined = checks.get(stream);
-    Batch admitted = defined == null ? batch : defined.apply(batch, context.loop().wallNanos());
+    Batch admitted = defined == null ? batch : defined.apply(batch, context.wallNanos());
     if (batch.size() > 0) {
       seen.note(stream, batch);
     }

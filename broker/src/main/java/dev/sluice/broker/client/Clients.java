@@ -4,6 +4,7 @@ import dev.sluice.broker.catalog.Catalog;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.link.Connection;
 import dev.sluice.broker.log.ArrivalClock;
+import dev.sluice.broker.log.Lineage;
 import dev.sluice.broker.log.Log;
 import dev.sluice.broker.operator.Operators;
 import dev.sluice.broker.routing.Absences;
@@ -70,6 +71,7 @@ public final class Clients {
     this.matcher = new Matcher(context);
     this.queryRoom = new QueryRoom(context.limits().queryBytes());
     topology.onOrigin(this::onOrigin);
+    topology.onOriginLost(this::onOriginLost);
     absences.onChange(() -> subscriptions.forEach(Subscription::review));
     unmetPeers.onChange(() -> subscriptions.forEach(Subscription::review));
   }
@@ -136,6 +138,16 @@ public final class Clients {
   void unwatch(Extent extent) {
     extents.computeIfPresent(
         extent.stream, (stream, all) -> all.remove(extent) && all.isEmpty() ? null : all);
+  }
+
+  private void onOriginLost(Origin origin) {
+    String text =
+        "the log of '%s' at '%s' has gone back to an older copy, which holds none of it"
+            .formatted(origin.stream(), origin.site().name());
+    extents
+        .getOrDefault(origin.stream(), Set.of())
+        .forEach(extent -> extent.subscription.notice(text, true));
+    onOrigin(new Origin(origin.id(), origin.stream(), origin.site(), Lineage.NONE));
   }
 
   private void onOrigin(Origin origin) {

@@ -35,7 +35,7 @@ final class Extent {
   final Subscription subscription;
   final String stream;
 
-  /** Hears of each new origin of the stream, and each new epoch, at once. */
+  /** Hears at once of each new origin of the stream, each new epoch, and with none of each loss. */
   final Consumer<Origin> onOrigin;
 
   private final Clients clients;

@@ -79,7 +79,9 @@ final class Sources implements Extent.Reading {
     return moved;
   }
 
-  /** Takes a new epoch. Returns false if the log no longer holds all that has been seen of it. */
+  /**
+   * Takes a new epoch, or none if the log is gone. Returns false if it lacks what has been seen.
+   */
   boolean follow(Origin origin, ToLongFunction<Origin> furthest) {
     Source old = placed.get(origin.id());
     if (old == null) {
@@ -88,7 +90,9 @@ final class Sources implements Extent.Reading {
     Lineage lineage = old.origin().lineage();
     long agreed = origin.lineage().agreesUpTo(lineage);
     long seen = Math.max(old.position(), furthest.applyAsLong(old.origin()));
-    if (seen <= agreed && (old.end() <= agreed || old.end() == Long.MAX_VALUE)) {
+    if (!origin.lineage().equals(Lineage.NONE)
+        && seen <= agreed
+        && (old.end() <= agreed || old.end() == Long.MAX_VALUE)) {
       put(new Source(origin, old.start(), old.position(), old.end()));
       return true;
     }

@@ -241,7 +241,7 @@ final class Subscription {
 
   // Looks at the clock again now and then, since it may be set meanwhile.
   private void awaitDeadline(long wallNanos) {
-    long now = context.loop().wallNanos();
+    long now = context.wallNanos();
     if (wallNanos <= now) {
       members.forEach(Member::onDeadline);
       review();

@@ -67,7 +67,7 @@ final class Quota {
   // A clock that has gone back moves the date of renewal, but gives no new budget.
   private boolean followCalendar() {
     LocalDate next = nextRenewal();
-    if (!context.isClockTrusted() || next.equals(renewal)) {
+    if (next.equals(renewal)) {
       return false;
     }
     boolean renewed = next.isAfter(renewal) && !today().isBefore(renewal);
@@ -112,7 +112,7 @@ final class Quota {
   }
 
   private LocalDate today() {
-    return LocalDate.ofInstant(Values.instant(context.loop().wallNanos()), ZoneOffset.UTC);
+    return LocalDate.ofInstant(Values.instant(context.wallNanos()), ZoneOffset.UTC);
   }
 
   private LocalDate nextRenewal() {

@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ public final class Context {
   private final Executor workers;
   private final RandomGenerator random;
   private final Limits limits;
+  private LongSupplier fallbackClock = () -> Build.TIME_NANOS;
   private final Map<Counter, Long> counts = new EnumMap<>(Counter.class);
   private final List<Event> earlyEvents = new ArrayList<>();
   private Consumer<Event> eventListener = earlyEvents::add;
@@ -47,9 +49,15 @@ public final class Context {
     return limits;
   }
 
-  /** Returns whether the wall clock is past the date of this build, as any right one is. */
-  public boolean isClockTrusted() {
-    return loop.wallNanos() >= Build.TIME_NANOS;
+  /** Returns the system's time; or, if that lies before this build, the best that is known. */
+  public long wallNanos() {
+    long wall = loop.wallNanos();
+    return wall >= Build.TIME_NANOS ? wall : fallbackClock.getAsLong();
+  }
+
+  /** Names the clock to go by while the system's is plainly wrong. */
+  public void setFallbackClock(LongSupplier nanos) {
+    fallbackClock = nanos;
   }
 
   /** Returns the time since a reading of {@link Loop#nanos}. */

@@ -187,7 +187,10 @@ final class LogWriter {
 
   /** Refuses all but the retries of batches that an earlier round stored. */
   private Result refuse(List<Append> appends, Map<Long, Long> stored, Exception cause) {
-    failure = cause instanceof IOException ? cause.getMessage() : cause.toString();
+    failure =
+        cause instanceof IOException || cause instanceof Store.Unavailable
+            ? cause.getMessage()
+            : cause.toString();
     try {
       undoFailedRound();
     } catch (IOException e) {

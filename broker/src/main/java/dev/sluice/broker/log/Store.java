@@ -1,6 +1,7 @@
 package dev.sluice.broker.log;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,14 @@ public interface Store {
 
   /** Returns once every earlier write would survive a loss of power. */
   void sync() throws IOException;
+
+  /** The store cannot be read for now, through no fault of what it holds. */
+  final class Unavailable extends UncheckedIOException {
+    /** Wraps the failure. */
+    public Unavailable(IOException cause) {
+      super(cause.getMessage(), cause);
+    }
+  }
 
   /** Sets a key, or with a null value removes it. */
   @SuppressWarnings("ArrayRecordComponent") // Passed along, never compared.

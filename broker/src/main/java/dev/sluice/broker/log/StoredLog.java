@@ -3,6 +3,7 @@ package dev.sluice.broker.log;
 import dev.sluice.broker.edge.Loop;
 import dev.sluice.readings.Batch;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +29,7 @@ public final class StoredLog implements Log {
   public static final int FORMAT_VERSION = 1;
 
   private static final String CLOCK_KEY = "clock";
+  private static final Duration RETRY_DELAY = Duration.ofSeconds(1);
 
   private final Loop loop;
   private final Executor readerThreads;
@@ -207,10 +210,21 @@ public final class StoredLog implements Log {
       loop.execute(() -> done.accept(origin(origin).floor().read(from, to)));
       return;
     }
+    patiently(
+        () -> reader.read(origin, from, to, wanted),
+        range -> done.accept(checked(origin(origin), range)));
+  }
+
+  /** Reads off the loop, again and again while the store is unavailable: that is no loss. */
+  private <T> void patiently(Supplier<T> reading, Consumer<T> done) {
     readerThreads.execute(
         () -> {
-          Range range = reader.read(origin, from, to, wanted);
-          loop.execute(() -> done.accept(checked(origin(origin), range)));
+          try {
+            T result = reading.get();
+            loop.execute(() -> done.accept(result));
+          } catch (Store.Unavailable e) {
+            loop.execute(() -> loop.schedule(RETRY_DELAY, () -> patiently(reading, done)));
+          }
         });
   }
 
@@ -242,11 +256,7 @@ public final class StoredLog implements Log {
 
   private void seek(long origin, ToLongFunction<Origin> search, LongConsumer done) {
     Origin known = origin(origin);
-    readerThreads.execute(
-        () -> {
-          long position = search.applyAsLong(known);
-          loop.execute(() -> done.accept(position));
-        });
+    patiently(() -> search.applyAsLong(known), done::accept);
   }
 
   private Origin origin(long id) {

@@ -83,7 +83,7 @@ final class Sweeper {
       if (reclaim) {
         store.reclaim(from, to);
       }
-    } catch (IOException e) {
+    } catch (IOException | Store.Unavailable e) {
       LOGGER.warn("Old readings of '{}' stay on disk: {}", origin.stream(), e.getMessage());
     }
   }

@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,6 +29,7 @@ public final class Topology {
   private final Map<String, Map<Long, Origin>> originsByStream = new HashMap<>();
   private final Map<Long, List<Link>> linksByNeighbour = new TreeMap<>();
   private final List<Consumer<Origin>> originListeners = new ArrayList<>();
+  private final List<Consumer<Origin>> lossListeners = new ArrayList<>();
   private final List<Runnable> routeListeners = new ArrayList<>();
   private final Set<Long> forgotten = new HashSet<>();
   private final Map<Long, Routes> othersRoutes = new HashMap<>();
@@ -42,6 +44,11 @@ public final class Topology {
   /** Adds a listener for each new origin, and each new epoch of a known one. */
   public void onOrigin(Consumer<Origin> listener) {
     originListeners.add(listener);
+  }
+
+  /** Adds a listener for each origin that its broker has no more, as after a restore. */
+  public void onOriginLost(Consumer<Origin> listener) {
+    lossListeners.add(listener);
   }
 
   /** Adds a listener for any link, anywhere, coming up or going down. */
@@ -197,12 +204,18 @@ public final class Topology {
     boolean linksChanged =
         advert.getStamp().getRun() != site.stamp().getRun()
             || advert.getLinksRevision() != site.linksRevision();
+    Set<Long> lost = new LinkedHashSet<>();
+    if (advert.getStamp().getRun() != site.stamp().getRun()) {
+      site.origins().forEach(entry -> lost.add(entry.getId()));
+      advert.getOriginsList().forEach(entry -> lost.remove(entry.getId()));
+    }
     site.apply(advert);
     if (linksChanged) {
       routes = null;
       othersRoutes.clear();
     }
     flood.accept(site);
+    lost.forEach(this::remove);
     for (Advert.Origin entry : advert.getOriginsList()) {
       Origin origin =
           new Origin(entry.getId(), entry.getStream(), site, new Lineage(entry.getEpochsList()));
@@ -215,6 +228,15 @@ public final class Topology {
     }
     if (linksChanged) {
       routeListeners.forEach(Runnable::run);
+    }
+  }
+
+  private void remove(long id) {
+    Origin origin = origins.remove(id);
+    if (origin != null) {
+      originsByStream.computeIfPresent(
+          origin.stream(), (stream, all) -> all.remove(id) != null && all.isEmpty() ? null : all);
+      lossListeners.forEach(listener -> listener.accept(origin));
     }
   }
 }

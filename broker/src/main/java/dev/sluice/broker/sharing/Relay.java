@@ -377,6 +377,15 @@ public final class Relay {
     }
   }
 
+  /** The origin is no more, so all of it is void. */
+  void onOriginLost() {
+    List.copyOf(feeds).forEach(this::disband);
+    for (Reader reader : List.copyOf(readers)) {
+      remove(reader, false);
+      reader.onDiverged();
+    }
+  }
+
   private static boolean reachesPast(long limit, long position, long end) {
     return position > limit || (end != Reader.ENDLESS && end > limit);
   }

@@ -35,6 +35,7 @@ public final class Sharing {
     this.shelf = new Shelf(context);
     log.origins().forEach(state -> ownRelay(state).onStored(state));
     topology.onOrigin(this::onOriginChanged);
+    topology.onOriginLost(this::onOriginLost);
     log.onTrim(this::forgetCached);
     topology.onRoutesChanged(new Chore(context.loop(), this::reroute)::soon);
   }
@@ -117,6 +118,13 @@ public final class Sharing {
     Relay relay = relays.get(origin.id());
     if (relay != null) {
       relay.onOriginChanged(origin);
+    }
+  }
+
+  private void onOriginLost(Origin origin) {
+    Relay relay = relays.remove(origin.id());
+    if (relay != null) {
+      relay.onOriginLost();
     }
   }
 

@@ -25,6 +25,7 @@ public final class Clocks {
     this.context = context;
     this.arrivals = arrivals;
     arrivals.raiseTo(Build.TIME_NANOS);
+    context.setFallbackClock(arrivals::nowNanos);
     check();
   }
 

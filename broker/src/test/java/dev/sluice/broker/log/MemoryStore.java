@@ -19,6 +19,7 @@ public final class MemoryStore implements Store {
   private final List<List<Change>> unsynced = new ArrayList<>();
   private boolean writesFail;
   private boolean syncsFail;
+  private boolean unavailable;
   private boolean doomed;
   private boolean dead;
   private int syncs;
@@ -58,6 +59,11 @@ public final class MemoryStore implements Store {
     syncsFail = fail;
   }
 
+  /** While set, scans fail for a reason that will pass. */
+  public void setUnavailable(boolean isUnavailable) {
+    unavailable = isUnavailable;
+  }
+
   /** Fails every call from the next sync on, so that {@link #crash} finds a write half done. */
   public void dieAtNextSync() {
     doomed = true;
@@ -89,6 +95,9 @@ public final class MemoryStore implements Store {
   @Override
   public void scan(byte[] from, byte[] to, Visitor visitor) throws IOException {
     failIf(dead, "the power is off");
+    if (unavailable) {
+      throw new Unavailable(new IOException("Too many open files"));
+    }
     scans++;
     for (Map.Entry<byte[], byte[]> entry : visible.subMap(from, to).entrySet()) {
       failIf(damaged.contains(entry.getKey()), "checksum mismatch");

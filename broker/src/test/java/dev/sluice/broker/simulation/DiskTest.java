@@ -166,6 +166,46 @@ class DiskTest {
   }
 
   @Test
+  void aCopyFromBeforeAStreamExistedHoldsUpNobody() {
+    MemoryStore backup = site.backUp();
+    Desk.Tap live = atHq.watch("SELECT n FROM s");
+    publish("s", 0, 10);
+    timeline.runFor(Duration.ofSeconds(1));
+    site.crash(true);
+    site.restore(backup);
+    restartSite();
+    assertThat(live.notices)
+        .anyMatch(text -> text.contains("'s' at 'site'") && text.contains("older copy"));
+
+    Desk.Tap later = atHq.watch("SELECT n FROM s");
+    Desk.Tap counts = atHq.watch("SELECT count(*) AS n FROM s WINDOW TUMBLING (SIZE 1 MINUTE)");
+    publish("s", 10, 20);
+    timeline.runFor(Duration.ofMinutes(2));
+    assertThat(live.column("n")).isEqualTo(range(0, 20));
+    assertThat(later.column("n")).isEqualTo(range(10, 20));
+    assertThat(counts.column("n")).containsExactly(10L);
+  }
+
+  @Test
+  void aStoreThatCannotBeReadForAWhileLosesNothing() {
+    publish("s", 0, 10);
+    site.disk().setUnavailable(true);
+    timeline.after(Duration.ofSeconds(10).toNanos(), () -> site.disk().setUnavailable(false));
+    Desk.Tap all = atHq.query("SELECT n FROM s");
+    assertThat(all.column("n")).isEqualTo(range(0, 10));
+    assertThat(all.notices).isEmpty();
+  }
+
+  @Test
+  void windowsCloseOnAClockAt1970() {
+    site.setClockError(Duration.ofNanos(-Life.START_NANOS));
+    Desk.Tap counts = atSite.watch("SELECT count(*) AS n FROM s WINDOW TUMBLING (SIZE 1 MINUTE)");
+    publish("s", 0, 10);
+    timeline.runFor(Duration.ofMinutes(2));
+    assertThat(counts.column("n")).containsExactly(10L);
+  }
+
+  @Test
   void aSyncIntervalDelaysAcknowledgementsAndWeakensNone() {
     site.syncInterval = Duration.ofSeconds(5);
     Sensor sensor = network.sensor(site, "s");

@@ -2,6 +2,7 @@ package dev.sluice.broker.log.rocks;
 
 import dev.sluice.broker.log.Store;
 import java.io.Closeable;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -31,7 +32,13 @@ import org.rocksdb.WriteBatch;
  */
 public final class RocksStore implements Store, Closeable {
   private static final String SCRATCH = "scratch";
+  private static final String CLOSED = "the data folder is closed";
+
+  /** Scratch space leaves the log this much of the disk, or a tenth of a small one. */
+  private static final long RESERVE_BYTES = 1L << 30;
+
   private static final long REOPEN_INTERVAL_NANOS = Duration.ofSeconds(1).toNanos();
+  private static final long SALVAGE_INTERVAL_NANOS = Duration.ofMinutes(10).toNanos();
 
   /** Blob files are rewritten only once an eighth of the store, and this much, is garbage. */
   private static final long TOLERATED_GARBAGE_BYTES = 16 << 20;
@@ -105,15 +112,31 @@ public final class RocksStore implements Store, Closeable {
       if (isDamage(e)) {
         salvage(e);
       } else if (isFull(e)) {
-        db = RocksDB.openReadOnly(tuning.options, database.toString());
+        serveWhatThereIs(e);
       } else {
         throw e;
       }
     }
   }
 
+  /** Opens it for reading alone. Each write then tries to open it again. */
+  private void serveWhatThereIs(RocksDBException why) throws RocksDBException {
+    fault = why;
+    try (Options lenient = new Options(tuning.options).setParanoidChecks(false)) {
+      db = RocksDB.openReadOnly(lenient, database.toString());
+    }
+  }
+
   private void salvage(RocksDBException damage) throws RocksDBException, IOException {
-    Salvage.rebuild(database, tuning, String.valueOf(damage.getMessage()));
+    try {
+      Salvage.rebuild(database, tuning, String.valueOf(damage.getMessage()));
+    } catch (RocksDBException e) {
+      Salvage.abandon(database, tuning);
+      // Another copy is not tried for a while, since it would fill the disk again.
+      openedNanos = System.nanoTime() + SALVAGE_INTERVAL_NANOS;
+      serveWhatThereIs(e);
+      return;
+    }
     db = RocksDB.open(tuning.options, database.toString());
     fault = null;
   }
@@ -146,10 +169,14 @@ public final class RocksStore implements Store, Closeable {
     try {
       if (!closed) {
         disconnect();
-        if (isDamage(cause)) {
-          salvage(cause);
-        } else {
-          connect();
+        try {
+          if (isDamage(cause)) {
+            salvage(cause);
+          } else {
+            connect();
+          }
+        } catch (RocksDBException e) {
+          serveWhatThereIs(e);
         }
       }
     } catch (RocksDBException e) {
@@ -198,6 +225,18 @@ public final class RocksStore implements Store, Closeable {
 
   @Override
   public void scan(byte[] from, byte[] to, Visitor visitor) throws IOException {
+    try {
+      visit(from, to, visitor);
+    } catch (IOException e) {
+      if (CLOSED.equals(e.getMessage())
+          || String.valueOf(e.getMessage()).contains("Too many open files")) {
+        throw new Unavailable(e);
+      }
+      throw e;
+    }
+  }
+
+  private void visit(byte[] from, byte[] to, Visitor visitor) throws IOException {
     use(
         open -> {
           try (Slice bound = new Slice(to);
@@ -214,6 +253,9 @@ public final class RocksStore implements Store, Closeable {
 
   @Override
   public void write(List<Change> changes) throws IOException {
+    if (!durable) {
+      requireRoomForScratch();
+    }
     RocksDBException earlier = fault;
     if (earlier != null && System.nanoTime() - openedNanos >= REOPEN_INTERVAL_NANOS) {
       reconnect(earlier);
@@ -297,6 +339,13 @@ public final class RocksStore implements Store, Closeable {
     }
   }
 
+  private void requireRoomForScratch() throws IOException {
+    File disk = database.toFile();
+    if (disk.getUsableSpace() < Math.min(RESERVE_BYTES, disk.getTotalSpace() / 10)) {
+      throw new IOException("the broker's disk is nearly full, and the rest is kept for its log");
+    }
+  }
+
   private void disconnect() {
     if (db != null) {
       db.close();
@@ -325,7 +374,7 @@ public final class RocksStore implements Store, Closeable {
     closing.readLock().lock();
     try {
       if (db == null) {
-        throw new IOException("the data folder is closed");
+        throw new IOException(CLOSED);
       }
       call.run(db);
     } catch (RocksDBException e) {

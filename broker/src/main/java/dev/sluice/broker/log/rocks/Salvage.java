@@ -53,6 +53,11 @@ final class Salvage {
     LOGGER.error("The damaged log is set aside in {}; remove it once it is not wanted", aside);
   }
 
+  /** Removes a copy that could not be finished. */
+  static void abandon(Path database, Tuning tuning) throws RocksDBException {
+    RocksDB.destroyDB(draftOf(database).toString(), tuning.options);
+  }
+
   /** Puts a finished copy in place, if the database has been set aside for it. */
   static void finishInterrupted(Path database) throws IOException {
     if (Files.exists(draftOf(database)) && !Files.exists(database)) {

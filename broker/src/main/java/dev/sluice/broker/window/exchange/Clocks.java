@@ -18,7 +18,7 @@ public final class Clocks {
 
   /** Returns this broker's own clock. */
   public static long wallMillis(Context context) {
-    return Grid.millis(context.loop().wallNanos());
+    return Grid.millis(context.wallNanos());
   }
 
   /** Returns milliseconds from an arbitrary start, which never jump. */
