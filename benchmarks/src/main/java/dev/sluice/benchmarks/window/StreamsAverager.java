@@ -53,6 +53,8 @@ final class StreamsAverager implements Averager {
     settings.setProperty("max.poll.records", "10000");
     settings.setProperty("max.partition.fetch.bytes", Integer.toString(4 << 20));
     settings.setProperty("receive.buffer.bytes", Integer.toString(1 << 20));
+    // Of no effect without global tables, but Kafka Streams warns unless it is set.
+    settings.setProperty("processing.exception.handler.global.enabled", "true");
     return settings;
   }
 
