@@ -1,6 +1,5 @@
 package dev.sluice.broker.log;
 
-import dev.sluice.broker.edge.Loop;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,7 +23,7 @@ final class Sweeper {
   private static final long WORTH_RECLAIMING_BYTES = 4 << 20;
 
   private final Store store;
-  private final Loop loop;
+  private final Executor loop;
   private final Executor threads;
 
   // The loop's own.
@@ -37,7 +36,7 @@ final class Sweeper {
    */
   private record Due(Origin origin, long bytes) {}
 
-  Sweeper(Store store, Loop loop, Executor threads) {
+  Sweeper(Store store, Executor loop, Executor threads) {
     this.store = store;
     this.loop = loop;
     this.threads = threads;
