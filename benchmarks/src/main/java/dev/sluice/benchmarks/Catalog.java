@@ -1,5 +1,8 @@
 package dev.sluice.benchmarks;
 
+import dev.sluice.benchmarks.endurance.IdleBenchmark;
+import dev.sluice.benchmarks.endurance.OutageBenchmark;
+import dev.sluice.benchmarks.endurance.WearBenchmark;
 import dev.sluice.benchmarks.join.FlightsBenchmark;
 import dev.sluice.benchmarks.join.LiveBenchmark;
 import dev.sluice.benchmarks.join.TablesBenchmark;
@@ -53,6 +56,10 @@ final class Catalog {
     all.add(new LiveBenchmark());
     all.add(new PubBenchmark());
 
+    // Endurance.
+    all.add(new OutageBenchmark());
+    all.add(new WearBenchmark());
+    all.add(new IdleBenchmark());
     return all;
   }
 }

@@ -5,11 +5,23 @@ import dev.sluice.benchmarks.rig.Rig;
 import dev.sluice.client.ThinPeer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** A broker as a user starts it: {@code bin/sluice broker}, with the default settings. */
 public record SluiceBroker(int port) {
   /** Starts a broker that dials others on these ports, with any further options. */
   public static SluiceBroker start(Rig rig, String name, List<Integer> peerPorts, String... options)
+      throws Exception {
+    return start(rig, name, peerPorts, Map.of(), options);
+  }
+
+  /** Starts such a broker with further environment variables. */
+  public static SluiceBroker start(
+      Rig rig,
+      String name,
+      List<Integer> peerPorts,
+      Map<String, String> variables,
+      String... options)
       throws Exception {
     int port = Rig.freePort();
     List<String> command = new ArrayList<>();
@@ -18,7 +30,9 @@ public record SluiceBroker(int port) {
     command.addAll(List.of("--listen", address(port), "--http", "off", "--mqtt", "off"));
     peerPorts.forEach(peer -> command.addAll(List.of("--peer", address(peer))));
     command.addAll(List.of(options));
-    rig.serve(name, port, new ProcessBuilder(command));
+    ProcessBuilder launch = new ProcessBuilder(command);
+    launch.environment().putAll(variables);
+    rig.serve(name, port, launch);
     return new SluiceBroker(port);
   }
 

@@ -5,6 +5,8 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Relays TCP connections, and counts the bytes that they carry, both ways together. */
@@ -12,7 +14,9 @@ public final class Meter {
   private static final Duration QUIET = Duration.ofMillis(300);
 
   private final AtomicLong bytes = new AtomicLong();
+  private final Set<Socket> open = ConcurrentHashMap.newKeySet();
   private final Rig rig;
+  private volatile boolean cut;
 
   /** Makes a meter whose relays end with the rig. */
   public Meter(Rig rig) {
@@ -46,10 +50,30 @@ public final class Meter {
     return bytes.get();
   }
 
+  /** Hangs up on every connection, and on new ones until {@link #mend}. */
+  public void cut() throws IOException {
+    cut = true;
+    for (Socket socket : open) {
+      socket.close();
+    }
+  }
+
+  /** Relays new connections again. */
+  public void mend() {
+    cut = false;
+  }
+
   private void connect(Socket near, int port) throws IOException {
-    try (Socket far = new Socket(InetAddress.getLoopbackAddress(), port)) {
-      untilClosed(near, () -> pump(far, near));
-      pump(near, far);
+    open.add(near);
+    try {
+      if (!cut) {
+        try (Socket far = new Socket(InetAddress.getLoopbackAddress(), port)) {
+          untilClosed(near, () -> pump(far, near));
+          pump(near, far);
+        }
+      }
+    } finally {
+      open.remove(near);
     }
   }
 

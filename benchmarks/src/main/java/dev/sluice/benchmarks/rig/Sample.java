@@ -1,10 +1,10 @@
 package dev.sluice.benchmarks.rig;
 
 import dev.sluice.readings.Reading;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * One reading, as an application holds it. Its numbers are uniform and independent, so they give a
@@ -20,20 +20,23 @@ public record Sample(
 
   /** Returns the same readings for the same seed, a few milliseconds apart. */
   public static List<Sample> generate(int count, long seed) {
+    return endless(seed).limit(count).toList();
+  }
+
+  /** Returns those readings one by one, for a run that has more than memory could hold. */
+  public static Stream<Sample> endless(long seed) {
     SplittableRandom random = new SplittableRandom(seed);
-    List<Sample> samples = new ArrayList<>(count);
-    long millis = FIRST_MILLIS;
-    for (int i = 0; i < count; i++) {
-      millis += random.nextInt(20);
-      samples.add(
-          new Sample(
-              DEVICES.get(random.nextInt(DEVICES.size())),
-              millis,
-              random.nextInt(10_000) / 100.0,
-              random.nextInt(10_000) / 100.0,
-              random.nextInt(95_000, 105_000) / 100.0));
-    }
-    return samples;
+    return Stream.iterate(after(FIRST_MILLIS, random), last -> after(last.timestamp, random));
+  }
+
+  private static Sample after(long lastMillis, SplittableRandom random) {
+    long millis = lastMillis + random.nextInt(20);
+    return new Sample(
+        DEVICES.get(random.nextInt(DEVICES.size())),
+        millis,
+        random.nextInt(10_000) / 100.0,
+        random.nextInt(10_000) / 100.0,
+        random.nextInt(95_000, 105_000) / 100.0);
   }
 
   /** Reads every field of a reading that Sluice delivered. */

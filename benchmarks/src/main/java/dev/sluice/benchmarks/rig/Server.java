@@ -25,10 +25,24 @@ public record Server(long pid, double readySeconds) {
     return statusBytes("VmHWM:");
   }
 
+  /** Returns whether this system tells what a process writes, as Linux does. */
+  public static boolean hasDiskFigures() {
+    return Files.exists(Path.of("/proc/self/io"));
+  }
+
+  /** Returns what it has sent to disks: whole pages, each counted whenever it is made dirty. */
+  public double writtenBytes() throws IOException {
+    return figure("io", "write_bytes:");
+  }
+
   private double statusBytes(String label) throws IOException {
-    return Files.readAllLines(Path.of("/proc", Long.toString(pid), "status")).stream()
+    return 1024 * figure("status", label);
+  }
+
+  private double figure(String file, String label) throws IOException {
+    return Files.readAllLines(Path.of("/proc", Long.toString(pid), file)).stream()
         .filter(line -> line.startsWith(label))
-        .mapToDouble(line -> 1024 * Double.parseDouble(line.replaceAll("\\D", "")))
+        .mapToDouble(line -> Double.parseDouble(line.replaceAll("\\D", "")))
         .findFirst()
         .orElseThrow();
   }
