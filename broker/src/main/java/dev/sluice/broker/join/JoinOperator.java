@@ -162,13 +162,13 @@ final class JoinOperator implements Operator, Gatherer.Listener {
       host.notice(
           String.format(
               Locale.ROOT,
-              "readings %,d to %,d of '%s' at '%s' can no longer be paired: %s",
+              "readings %d to %d of '%s' at '%s' can no longer be paired: %s",
               gone.from(),
               gone.to() - 1,
               origin.stream(),
               origin.site().name(),
               lost.getReason()),
-          gone.to() > source.position());
+          host.isOneTime() || gone.to() > source.position());
     }
   }
 
