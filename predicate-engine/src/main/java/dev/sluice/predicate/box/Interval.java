@@ -18,17 +18,4 @@ public record Interval(Cut low, Cut high) {
   public boolean isWholeDomain() {
     return low.isUnbounded() && high.isUnbounded();
   }
-
-  /**
-   * For numbers and times, returns a bound that no cell inside lies below, once cast to double. A
-   * cell strictly between this and {@link #upperBound} is inside; a tie needs the exact test.
-   */
-  public double lowerBound() {
-    return low.nearest();
-  }
-
-  /** For numbers and times, returns a bound that no cell inside lies above, once cast to double. */
-  public double upperBound() {
-    return high.nearest();
-  }
 }

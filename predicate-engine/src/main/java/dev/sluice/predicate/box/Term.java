@@ -60,12 +60,29 @@ public record Term(Box box, @Nullable Expr residual) {
       return residual == null;
     }
     if (!(other.residual instanceof Expr.And theirs)) {
-      return residual.equals(other.residual);
+      return follows(residual, other.residual);
     }
     List<Expr> mine = conjuncts(residual);
     return mine.size() <= MAX_SCANNED_CONJUNCTS
-        ? theirs.operands().containsAll(mine)
+        ? mine.stream()
+            .allMatch(wide -> theirs.operands().stream().anyMatch(each -> follows(wide, each)))
         : new HashSet<>(theirs.operands()).containsAll(mine);
+  }
+
+  private static boolean follows(Expr wide, Expr narrow) {
+    return wide.equals(narrow)
+        || (wide instanceof Expr.DWithin outer
+            && narrow instanceof Expr.DWithin inner
+            && outer.children().equals(inner.children())
+            && outer.circle().encloses(inner.circle()));
+  }
+
+  /** Returns the ORs that the residual demands. */
+  public List<Expr.Or> choices() {
+    return conjuncts(residual).stream()
+        .filter(Expr.Or.class::isInstance)
+        .map(Expr.Or.class::cast)
+        .toList();
   }
 
   /** Returns whether every reading of another term is provably in this one. */

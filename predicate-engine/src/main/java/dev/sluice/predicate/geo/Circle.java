@@ -14,6 +14,9 @@ public final class Circle {
   /** More than rounding can move a bound: about 10 cm. */
   private static final double SLACK_DEGREES = 1e-6;
 
+  /** More than rounding can move three distances, even between opposite points. */
+  private static final double SLACK_METRES = 1;
+
   private final double lon;
   private final double lat;
   private final double metres;
@@ -88,6 +91,11 @@ public final class Circle {
     return Math.abs(pointLat - lat) <= reachLat
         && degreesApart(pointLon, lon) <= reachLon
         && metresBetween(pointLon, pointLat, lon, lat) <= metres;
+  }
+
+  /** Returns whether another circle lies inside this one, with a margin that covers rounding. */
+  public boolean encloses(Circle other) {
+    return metresBetween(lon, lat, other.lon, other.lat) + other.metres + SLACK_METRES <= metres;
   }
 
   /** Returns a rectangle that holds the circle, or two where it lies across the antimeridian. */

@@ -2,6 +2,8 @@ package dev.sluice.predicate.matching;
 
 import dev.sluice.predicate.box.Box;
 import dev.sluice.predicate.box.Term;
+import dev.sluice.predicate.box.Terms;
+import dev.sluice.predicate.query.Expr;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -15,16 +17,19 @@ import org.jspecify.annotations.Nullable;
  * the budget. Most queries that are not implied are refuted at once, though: each piece is cut by a
  * box that holds its lowest corner, and if there is none, that corner is the counterexample.
  *
- * <p>A term with a residual cuts only a query whose residual demands as much.
+ * <p>A term with a residual cuts only a query whose residual demands as much. ORs that a query's
+ * residual holds are tried one at a time, since together they would multiply out.
  */
 final class Splitter {
   private final Search search;
   private int splitsLeft;
+  private int alternativesLeft;
   private boolean exhausted;
 
   Splitter(Search search, int maxSplits) {
     this.search = search;
     this.splitsLeft = maxSplits;
+    this.alternativesLeft = maxSplits;
   }
 
   /** Returns whether some piece has gone uncut for want of budget. */
@@ -34,6 +39,28 @@ final class Splitter {
 
   /** Returns whether nothing is left of a term. */
   boolean covers(Term term) {
+    return coversBox(term) || coversOneChoice(term);
+  }
+
+  /** Returns whether some OR of a term's residual has every alternative covered. */
+  private boolean coversOneChoice(Term term) {
+    for (Expr.Or choice : term.choices()) {
+      if (choice.operands().size() <= alternativesLeft) {
+        alternativesLeft -= choice.operands().size();
+        if (Terms.of(choice).stream().allMatch(alternative -> coversBoth(term, alternative))) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private boolean coversBoth(Term term, Term alternative) {
+    Box both = term.box().intersect(alternative.box());
+    return both == null || coversBox(new Term(both, term.residual()));
+  }
+
+  private boolean coversBox(Term term) {
     Deque<Box> pieces = new ArrayDeque<>();
     for (Box piece = term.box(); piece != null; piece = pieces.poll()) {
       if (!split(piece, atCorner(piece, term), pieces)) {
@@ -53,7 +80,7 @@ final class Splitter {
         left.add(new Term(piece, term.residual()));
       }
     }
-    return left;
+    return left.isEmpty() || coversOneChoice(term) ? List.of() : left;
   }
 
   private boolean split(Box piece, @Nullable Box cutter, Deque<Box> pieces) {

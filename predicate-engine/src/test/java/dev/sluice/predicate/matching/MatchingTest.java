@@ -16,9 +16,11 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class MatchingTest {
@@ -45,6 +47,40 @@ class MatchingTest {
           .isEqualTo(algorithm == Algorithm.EM);
       assertThat(stream.size()).isEqualTo(algorithm == Algorithm.HSR ? 4 : 3);
     }
+  }
+
+  @Test
+  void exactMatchingSeesEachOrOfAFilterTooLargeToMultiplyOut() {
+    List<Term> query =
+        terms(
+            IntStream.range(0, 40)
+                .mapToObj(i -> "(a%d > 1 OR b%d < 2)".formatted(i, i))
+                .collect(Collectors.joining(" AND ")));
+    for (Matching matching : variants(Algorithm.EM)) {
+      Disjunction wider = new Disjunction(terms("a39 > 0 OR b39 < 3"));
+      Disjunction narrower = new Disjunction(terms("a39 > 0 OR b39 < 1"));
+      assertThat(matching.match(wider, query).implied()).isTrue();
+      assertThat(query).allMatch(term -> matching.implies(term, wider));
+      assertThat(matching.match(narrower, query).implied()).isFalse();
+      assertThat(query).noneMatch(term -> matching.implies(term, narrower));
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      textBlock =
+          """
+          ST_DWithin(x, y, 180, 60, 500); true
+          ST_DWithin(x, y, -179.99, 60, 500) AND a < b; true
+          ST_DWithin(x, y, 179.93, 60.02, 500); true
+          ST_DWithin(x, y, 179.92, 60.03, 500); false
+          ST_DWithin(x, y, 180, 60, 5001); false
+          x = 179.92 AND y = 60.04 AND ST_DWithin(u, v, 180, 60, 500); false
+          """)
+  void aCircleCoversTheCirclesInsideIt(String query, boolean implied) {
+    Disjunction cover = new Disjunction(terms("ST_DWithin(x, y, 180, 60, 5000)"));
+    assertThat(Matching.of(Algorithm.QC).match(cover, terms(query)).implied()).isEqualTo(implied);
   }
 
   @ParameterizedTest
