@@ -169,7 +169,7 @@ class JoinTest {
     sites.publish(sites.s, 9000, 5);
     sites.publish(sites.s, 10, 5);
 
-    assertThat(live.await(15).notices).anyMatch(text -> text.contains("0 to 4,999 of 'r' at 'r'"));
+    assertThat(live.await(15).notices).anyMatch(text -> text.contains("0 to 4999 of 'r' at 'r'"));
     assertThat(sites.r.site.counter("join_memory_bytes")).isLessThan(indexBytes / 20);
     assertThat(sites.once(QUERY).incomplete).isTrue();
   }
