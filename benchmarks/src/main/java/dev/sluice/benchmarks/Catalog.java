@@ -6,6 +6,8 @@ import dev.sluice.benchmarks.endurance.WearBenchmark;
 import dev.sluice.benchmarks.join.FlightsBenchmark;
 import dev.sluice.benchmarks.join.LiveBenchmark;
 import dev.sluice.benchmarks.join.TablesBenchmark;
+import dev.sluice.benchmarks.dedup.DedupBenchmark;
+import dev.sluice.benchmarks.dedup.TableOneBenchmark;
 import dev.sluice.benchmarks.match.AllocationBenchmark;
 import dev.sluice.benchmarks.match.ChurnBenchmark;
 import dev.sluice.benchmarks.match.MatchBenchmark;
@@ -39,6 +41,9 @@ final class Catalog {
     all.add(new CoverBenchmark());
     all.add(new PosterBenchmark());
 
+    // Duplicates.
+    all.add(new DedupBenchmark());
+    all.add(new TableOneBenchmark());
     // Whole systems.
     all.add(new SharingBenchmark());
     all.add(new StreamBenchmark());

@@ -1,12 +1,19 @@
 package dev.sluice.benchmarks;
 
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Makes the command that starts another JVM like this one. */
+/** Weighs this JVM, and makes the command that starts another like it. */
 public final class Jvm {
   private Jvm() {}
+
+  /** Returns the bytes of this JVM's heap that survive a collection. */
+  public static long heapInUse() {
+    System.gc();
+    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+  }
 
   /** Returns a process, yet to be started, that runs a class of this JVM's class path. */
   public static ProcessBuilder running(String mainClass, List<String> flags, String... arguments) {

@@ -2,13 +2,13 @@ package dev.sluice.benchmarks.match;
 
 import dev.sluice.benchmarks.Benchmark;
 import dev.sluice.benchmarks.Figure;
+import dev.sluice.benchmarks.Jvm;
 import dev.sluice.benchmarks.Report;
 import dev.sluice.benchmarks.Target;
 import dev.sluice.predicate.box.Term;
 import dev.sluice.predicate.box.Terms;
 import dev.sluice.predicate.eval.Evaluator;
 import dev.sluice.readings.Batch;
-import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -44,11 +44,6 @@ public final class ChurnBenchmark implements Benchmark {
     }
   }
 
-  private static long heapInUse() {
-    System.gc();
-    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
-  }
-
   private static final class Run {
     private final Workload workload;
     private final int population;
@@ -66,7 +61,7 @@ public final class ChurnBenchmark implements Benchmark {
       this.batches = batches;
       numberById = IntStream.range(0, population).toArray();
       stepNanos = new long[population];
-      heapBefore = heapInUse();
+      heapBefore = Jvm.heapInUse();
       side = new IndexSide(workload, population);
     }
 
@@ -80,7 +75,7 @@ public final class ChurnBenchmark implements Benchmark {
         }
         rates[repeat] = 2e9 * (to - from) / Arrays.stream(stepNanos, from, to).sum();
       }
-      double bytes = (double) (heapInUse() - heapBefore) / population;
+      double bytes = (double) (Jvm.heapInUse() - heapBefore) / population;
       String name = Cases.name(workload, population);
       HprTreeSide peer =
           new HprTreeSide(
