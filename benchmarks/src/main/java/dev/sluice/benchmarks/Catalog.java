@@ -1,13 +1,13 @@
 package dev.sluice.benchmarks;
 
+import dev.sluice.benchmarks.dedup.DedupBenchmark;
+import dev.sluice.benchmarks.dedup.TableOneBenchmark;
 import dev.sluice.benchmarks.endurance.IdleBenchmark;
 import dev.sluice.benchmarks.endurance.OutageBenchmark;
 import dev.sluice.benchmarks.endurance.WearBenchmark;
 import dev.sluice.benchmarks.join.FlightsBenchmark;
 import dev.sluice.benchmarks.join.LiveBenchmark;
 import dev.sluice.benchmarks.join.TablesBenchmark;
-import dev.sluice.benchmarks.dedup.DedupBenchmark;
-import dev.sluice.benchmarks.dedup.TableOneBenchmark;
 import dev.sluice.benchmarks.match.AllocationBenchmark;
 import dev.sluice.benchmarks.match.ChurnBenchmark;
 import dev.sluice.benchmarks.match.MatchBenchmark;

@@ -3,7 +3,9 @@ package dev.sluice.benchmarks.dedup;
 import java.util.Arrays;
 import java.util.BitSet;
 
-/** The three filters that Table I compares with, each with the best number of hashes for its load. */
+/**
+ * The three filters that Table I compares with, each with the best number of hashes for its load.
+ */
 final class Baselines {
   private static final int MAX_HASHES = 16;
 

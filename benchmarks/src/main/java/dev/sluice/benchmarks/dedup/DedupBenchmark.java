@@ -76,7 +76,8 @@ public final class DedupBenchmark implements Benchmark {
         report.show("  speed", speed(exact), "Caffeine", speed(expiring));
         report.check(
             "approximate: wrongly dropped", errors(approximate), Target.atMost(100 * ERROR_RATE));
-        report.compare("  speed", speed(approximate), "Caffeine", speed(expiring), Target.atLeast(2));
+        report.compare(
+            "  speed", speed(approximate), "Caffeine", speed(expiring), Target.atLeast(2));
         report.show("  speed", speed(approximate), "Caffeine, no expiry", speed(endless));
         report.show("  heap", heap(approximate), "Caffeine", heap(expiring));
       }
@@ -89,6 +90,7 @@ public final class DedupBenchmark implements Benchmark {
     RowKeys encoded = new RowKeys();
     return (keys, times, dropped) -> {
       encoded.load(List.of(keys), keys.size());
+      kept.expect(encoded, times);
       for (int row = 0; row < keys.size(); row++) {
         dropped.set(row, kept.offer(encoded, row, times[row], 0) != KeptKeys.KEPT);
       }
@@ -109,7 +111,8 @@ public final class DedupBenchmark implements Benchmark {
     };
   }
 
-  private static List<Trial> trials(int count, int readings, Callable<Side> maker) throws Exception {
+  private static List<Trial> trials(int count, int readings, Callable<Side> maker)
+      throws Exception {
     trial(readings / 20, maker);
     List<Trial> trials = new ArrayList<>();
     while (trials.size() < count) {
@@ -147,9 +150,12 @@ public final class DedupBenchmark implements Benchmark {
       }
       wronglyDropped += dropped.cardinality() - repeats.cardinality();
     }
-    long heapBytes = Jvm.heapInUse() - heapBefore;
-    Reference.reachabilityFence(side);
-    return new Trial(1e9 * readings / nanos, heapBytes, 100.0 * wronglyDropped / distinct);
+    try {
+      long heapBytes = Jvm.heapInUse() - heapBefore;
+      return new Trial(1e9 * readings / nanos, heapBytes, 100.0 * wronglyDropped / distinct);
+    } finally {
+      Reference.reachabilityFence(side);
+    }
   }
 
   /** Multiplying by an odd number scatters the ids, and keeps them distinct. */

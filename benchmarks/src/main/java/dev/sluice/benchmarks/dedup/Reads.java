@@ -73,7 +73,9 @@ final class Reads {
     for (int time = 0; time < count; time++) {
       boolean again = time % 5 == 4;
       long hash =
-          again ? reads.get(time - 1 - random.nextInt(Math.min(time, 2 * span))).hash : random.nextLong();
+          again
+              ? reads.get(time - 1 - random.nextInt(Math.min(time, 2 * span))).hash
+              : random.nextLong();
       reads.add(new Read(hash, time));
     }
     return new Reads(reads, span);
@@ -88,8 +90,10 @@ final class Reads {
       for (NamedCsvRecord row : rows) {
         if (row.getField("Event Type Name").equals("Observation")) {
           byte[] key =
-              (row.getField("Tag Code") + " " + row.getField("Event Site Code Value")).getBytes(UTF_8);
-          LocalDateTime time = LocalDateTime.parse(row.getField("Event Date Time Value"), PTAGIS_TIME);
+              (row.getField("Tag Code") + " " + row.getField("Event Site Code Value"))
+                  .getBytes(UTF_8);
+          LocalDateTime time =
+              LocalDateTime.parse(row.getField("Event Date Time Value"), PTAGIS_TIME);
           reads.add(new Read(RowKeys.hash(key, 0, key.length), time.toEpochSecond(ZoneOffset.UTC)));
         }
       }

@@ -50,7 +50,10 @@ public final class TableOneBenchmark implements Benchmark {
     int live = reads.liveKeys;
     int bytes = BYTES_PER_LIVE_KEY * live;
     show(report, "Bloom", score(reads, () -> new Baselines.Plain(bytes, reads.kept)));
-    show(report, "window-based", score(reads, () -> new Baselines.Windowed(bytes, live, reads.span)));
+    show(
+        report,
+        "window-based",
+        score(reads, () -> new Baselines.Windowed(bytes, live, reads.span)));
     show(report, "decaying", score(reads, () -> new Baselines.Decaying(bytes, live, reads.span)));
 
     // Like the baselines, it is told its size, and may not grow.
@@ -59,9 +62,11 @@ public final class TableOneBenchmark implements Benchmark {
     report.check("adaptive: accuracy", score.accuracy, Target.atLeast(99.9));
     report.check("  false positives", score.falsePositives, Target.atMost(0.1));
     report.show("  time a read", score.time);
-    report.check("  memory a live key", peakBytes(reads, sized.get()), Target.atMost(BYTES_PER_LIVE_KEY));
+    report.check(
+        "  memory a live key", peakBytes(reads, sized.get()), Target.atMost(BYTES_PER_LIVE_KEY));
 
-    Supplier<Counting> grown = () -> new Counting(Math.max(1, live / GROWTH), Long.MAX_VALUE, reads.span);
+    Supplier<Counting> grown =
+        () -> new Counting(Math.max(1, live / GROWTH), Long.MAX_VALUE, reads.span);
     show(report, "adaptive, from 1/" + GROWTH, score(reads, grown));
     report.show("  memory a live key", peakBytes(reads, grown.get()));
   }

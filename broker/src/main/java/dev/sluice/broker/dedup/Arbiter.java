@@ -145,7 +145,8 @@ final class Arbiter {
     Batch echoes = page.echoes();
     Batch shown = echoes.slice(Rows.countBefore(echoes, turn.from()), Rows.countBefore(echoes, to));
     int origins = history.origins();
-    strand.submit(() -> judge.judge(shown, turn.rank(), origins), verdicts -> host.review());
+    strand.submit(
+        () -> judge.judge(shown, turn.rank(), origins, page.floor()), verdicts -> host.review());
   }
 
   /**
@@ -180,7 +181,7 @@ final class Arbiter {
     Batch readings =
         Rows.merge(echoed.project(page.rows()), page.echoes()).withProvenance(tributary.provenance);
     strand.submit(
-        () -> judge.judge(readings, tributary.rank, origins),
+        () -> judge.judge(readings, tributary.rank, origins, page.floor()),
         verdicts -> {
           if (!history.add(tributary.rank, page.to(), verdicts.grounds())) {
             context.count(Counter.DEDUP_TURNS_BLURRED);

@@ -97,8 +97,8 @@ public final class Dedups implements Operators {
             .formatted(keys, Durations.sql(dedup.spanNanos())));
     plan.addDedup(
         dedup.isApproximate()
-            ? "It holds fingerprints, not keys, and drops at most %s of new readings in error."
-                .formatted(dedup.errorRate())
+            ? "It holds fingerprints, not keys, and wrongly drops at most 1 new reading in %d."
+                .formatted(Math.round(1 / dedup.errorRate()))
             : "It is exact: a counting filter proves a key new, and a cache or the disk settles the"
                 + " rest.");
     plan.addDedup(

@@ -14,6 +14,7 @@ final class DroppedPositions {
   private static final int BLOCK_POSITIONS = 1 << 15;
 
   private final Store store;
+  private long firstBlock;
   private long block = -1;
   private BitSet bits = new BitSet();
   private boolean changed;
@@ -31,6 +32,14 @@ final class DroppedPositions {
     turnTo(position / BLOCK_POSITIONS);
     bits.set((int) (position % BLOCK_POSITIONS));
     changed = true;
+  }
+
+  /** Frees the blocks that lie wholly before a position. */
+  void forgetBefore(long position) throws IOException {
+    if (position / BLOCK_POSITIONS > firstBlock) {
+      firstBlock = position / BLOCK_POSITIONS;
+      store.remove(place(0), place(firstBlock));
+    }
   }
 
   private void turnTo(long next) throws IOException {

@@ -12,6 +12,8 @@ import dev.sluice.readings.Meta;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Keeps or drops readings, in the order in which it is shown them. Used on a strand. */
@@ -35,6 +37,8 @@ final class Judge implements AutoCloseable {
   private final Recipe recipe;
   private final Scratch.Space space;
   private final KeptKeys kept;
+  private final Map<Integer, Long> floors = new HashMap<>();
+  private boolean floorHasRisen;
   private volatile Tally tally = new Tally(0, 0, 0, 0);
 
   Judge(Recipe recipe, Memory memory, Scratch scratch) {
@@ -43,8 +47,12 @@ final class Judge implements AutoCloseable {
     this.kept = memory.newSet(recipe.dedup().spanNanos(), recipe.dedup().errorRate(), space);
   }
 
-  /** Judges readings of the origin that has a rank, among so many. */
-  Verdicts judge(Batch readings, int rank, int origins) throws IOException {
+  /**
+   * Judges readings of the origin that has a rank, among so many.
+   *
+   * @param floor the position before which that origin's readings have expired
+   */
+  Verdicts judge(Batch readings, int rank, int origins, long floor) throws IOException {
     int size = readings.size();
     RowKeys keys = new RowKeys();
     keys.load(
@@ -55,6 +63,7 @@ final class Judge implements AutoCloseable {
     long[] grounds = new long[origins];
     Arrays.fill(grounds, -1);
     boolean groundsUnknown = false;
+    kept.expect(keys, times);
     for (int row = 0; row < size; row++) {
       long tag = (long) rank << POSITION_BITS | positions[row];
       long verdict = keys.hasNull(row) ? KeptKeys.KEPT : kept.offer(keys, row, times[row], tag);
@@ -62,15 +71,33 @@ final class Judge implements AutoCloseable {
       if (verdict == KeptKeys.REPEATS_SOME) {
         groundsUnknown = true;
       } else if (verdict != KeptKeys.KEPT) {
-        int other = (int) (verdict >>> POSITION_BITS);
-        grounds[other] = Math.max(grounds[other], verdict & ((1L << POSITION_BITS) - 1));
+        grounds[rankOf(verdict)] = Math.max(grounds[rankOf(verdict)], positionOf(verdict));
       }
     }
     if (groundsUnknown) {
       Arrays.fill(grounds, Long.MAX_VALUE);
     }
+    expire(rank, floor);
     count(size, dropped.cardinality());
     return new Verdicts(dropped, grounds);
+  }
+
+  private void expire(int rank, long floor) throws IOException {
+    if (floor > floors.getOrDefault(rank, 0L)) {
+      floors.put(rank, floor);
+      floorHasRisen = true;
+    }
+    if (floorHasRisen) {
+      floorHasRisen = !kept.forget(tag -> positionOf(tag) < floors.getOrDefault(rankOf(tag), 0L));
+    }
+  }
+
+  private static int rankOf(long tag) {
+    return (int) (tag >>> POSITION_BITS);
+  }
+
+  private static long positionOf(long tag) {
+    return tag & ((1L << POSITION_BITS) - 1);
   }
 
   private void count(int readings, int dropped) {

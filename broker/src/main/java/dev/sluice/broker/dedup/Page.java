@@ -13,8 +13,9 @@ import java.util.List;
  *
  * @param rows readings with all that the query selects
  * @param echoes other readings, with their keys and times alone
+ * @param floor the position before which its readings have expired
  */
-record Page(long to, Batch rows, Batch echoes, List<Sifted.Loss> losses) {
+record Page(long to, Batch rows, Batch echoes, long floor, List<Sifted.Loss> losses) {
   /** Throws IllegalArgumentException if the answer does not fit the question. */
   static Page of(Sift question, Packet answer, Provenance provenance) {
     Sifted sifted = answer.routed().getSifted();
@@ -29,6 +30,7 @@ record Page(long to, Batch rows, Batch echoes, List<Sifted.Loss> losses) {
         to,
         rows.withProvenance(provenance),
         echoes.withProvenance(provenance),
+        sifted.getFloor(),
         sifted.getLossesList());
   }
 

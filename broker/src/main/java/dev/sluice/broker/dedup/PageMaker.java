@@ -1,6 +1,8 @@
 package dev.sluice.broker.dedup;
 
 import dev.sluice.broker.edge.Context;
+import dev.sluice.broker.log.Log;
+import dev.sluice.broker.operator.Services;
 import dev.sluice.broker.routing.Call;
 import dev.sluice.broker.sharing.Reader;
 import dev.sluice.broker.sharing.Relay;
@@ -28,6 +30,7 @@ final class PageMaker implements Scan.Sink {
   private static final Duration LONGEST_SILENCE = Duration.ofMinutes(1);
 
   private final Context context;
+  private final Log log;
   private final Relay relay;
   private final Sieve sieve;
   private final Call call;
@@ -47,8 +50,9 @@ final class PageMaker implements Scan.Sink {
   private boolean over;
 
   /** Starts on a question. {@code onOver} hears whether its end was reached. */
-  PageMaker(Context context, Relay relay, Sieve sieve, Call call, Consumer<Boolean> onOver) {
-    this.context = context;
+  PageMaker(Services services, Relay relay, Sieve sieve, Call call, Consumer<Boolean> onOver) {
+    this.context = services.context();
+    this.log = services.log();
     this.relay = relay;
     this.sieve = sieve;
     this.call = call;
@@ -92,7 +96,7 @@ final class PageMaker implements Scan.Sink {
   public void onReadings(Batch readings, long upTo) {
     if (needsVerdicts()) {
       sifting = true;
-      sieve.sift(readings, upTo, dropped -> onSifted(readings, dropped, upTo));
+      sieve.sift(readings, upTo, floor(), dropped -> onSifted(readings, dropped, upTo));
     } else if (question.getWant() == Sift.Want.CHOSEN) {
       add(Rows.at(readings, chosen), Batch.EMPTY, upTo);
     } else {
@@ -120,9 +124,14 @@ final class PageMaker implements Scan.Sink {
     collect(sieve.recipe.echoed().project(moreEchoes), echoes);
     if (upTo > question.getFrom() && isDue(upTo)) {
       page.setLength(upTo - question.getFrom()).setBacklog(Math.max(0, relay.head() - upTo));
+      page.setFloor(floor());
       call.answer(Routed.newBuilder().setSifted(page), Batch.concat(rows), Batch.concat(echoes));
       stop(upTo >= to);
     }
+  }
+
+  private long floor() {
+    return log.floor(question.getOrigin());
   }
 
   private void collect(Batch part, List<Batch> parts) {

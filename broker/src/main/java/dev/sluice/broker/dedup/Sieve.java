@@ -45,28 +45,30 @@ final class Sieve {
    *
    * @param readings all that the query wants of a range, which starts no later than the position
    * @param upTo where that range ends
+   * @param floor the position before which readings have expired
    */
-  void sift(Batch readings, long upTo, Consumer<BitSet> done) {
+  void sift(Batch readings, long upTo, long floor, Consumer<BitSet> done) {
     int known = Rows.countBefore(readings, position);
     position = Math.max(position, upTo);
     if (readings.size() == 0) {
       done.accept(new BitSet());
     } else {
-      strand.submit(() -> sift(readings, known), done);
+      strand.submit(() -> sift(readings, known, floor), done);
     }
   }
 
-  private BitSet sift(Batch readings, int known) throws IOException {
+  private BitSet sift(Batch readings, int known, long floor) throws IOException {
     long[] positions = Rows.words(readings, Meta.POSITION);
     BitSet rows = new BitSet(readings.size());
     for (int row = 0; row < known; row++) {
       rows.set(row, dropped.contains(positions[row]));
     }
-    BitSet fresh = judge.judge(readings.slice(known, readings.size()), 0, 1).dropped();
+    BitSet fresh = judge.judge(readings.slice(known, readings.size()), 0, 1, floor).dropped();
     for (int i = fresh.nextSetBit(0); i >= 0; i = fresh.nextSetBit(i + 1)) {
       rows.set(known + i);
       dropped.add(positions[known + i]);
     }
+    dropped.forgetBefore(Math.min(floor, positions[0]));
     return rows;
   }
 

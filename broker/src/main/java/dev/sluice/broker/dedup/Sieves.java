@@ -101,7 +101,7 @@ final class Sieves {
         used.makers.put(
             call,
             new PageMaker(
-                services.context(),
+                services,
                 relay,
                 sieve,
                 call,

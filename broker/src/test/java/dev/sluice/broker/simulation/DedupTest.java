@@ -186,6 +186,28 @@ class DedupTest {
   }
 
   @Test
+  void anExpiredRangeIsReported() {
+    new Desk(network, "hq").sql("CREATE STREAM reads WITH (retention = '1 hour')");
+    readAndWait(north, "a", 0);
+    network.timeline.runFor(Duration.ofMinutes(62));
+    readAndWait(north, "b", 0);
+    readAndWait(south, "b", 0);
+    Desk.Tap answer =
+        new Desk(network, "hq").query("SELECT tag FROM reads DEDUP BY tag WITHIN 1 DAY");
+    assertThat(answer.column("tag")).containsExactly("b");
+    assertThat(answer.notices).singleElement().asString().contains("0 to 0 of 'reads' at 'north'");
+  }
+
+  @Test
+  void keysAndOutputsMayBeComputed() {
+    readAndWait(north, "a", 0);
+    readAndWait(north, "A", 1);
+    readAndWait(south, "a", 2);
+    String sql = "SELECT @origin AS at FROM reads DEDUP BY lower(tag), @origin WITHIN 1 DAY";
+    assertThat(new Desk(network, "hq").query(sql).column("at")).containsExactly("north", "south");
+  }
+
+  @Test
   void aDamagedCursorIsRefused() {
     readAndWait(north, "a", 0);
     DedupWatcher watcher = watch();

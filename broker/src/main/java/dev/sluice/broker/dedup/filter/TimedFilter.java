@@ -35,6 +35,9 @@ public final class TimedFilter implements AutoCloseable {
   private int size;
   private long bytes;
 
+  @SuppressWarnings("UnusedVariable") // Written so that the compiler keeps the reads.
+  private long prefetched;
+
   /** Makes an empty filter, whose lookups err at most at a rate of 1e-10 or more. */
   public TimedFilter(Span span, double errorRate, Allowance allowance) {
     this.span = span;
@@ -59,6 +62,18 @@ public final class TimedFilter implements AutoCloseable {
     long mixed = Bits.derive(hash, bucket);
     Shard shard = shards[shardOf(mixed)];
     return shard != null && shard.holds(printOf(mixed), bucket * bucketNanos, time);
+  }
+
+  /**
+   * Reads where a lookup will. Nothing waits on the result, so a run of these overlaps its cache
+   * misses, which lookups, with their branches, would take one by one.
+   */
+  public void prefetch(long hash, long time) {
+    if (span.before(time) <= latest && span.after(time) >= earliest) {
+      long mixed = Bits.derive(hash, Math.floorDiv(time, bucketNanos));
+      Shard shard = shards[shardOf(mixed)];
+      prefetched += shard == null ? 0 : shard.firstWord(printOf(mixed));
+    }
   }
 
   /** Adds a key at a time, and returns true; or returns false if there is no room for it. */
@@ -154,6 +169,10 @@ public final class TimedFilter implements AutoCloseable {
           return true;
         }
       }
+    }
+
+    long firstWord(long print) {
+      return words[home(print) * slotBits / Long.SIZE];
     }
 
     void put(long print, long units) {

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,6 +96,20 @@ final class ApproximateKeys implements KeptKeys {
 
   private void dropOldest() {
     newestFirst.remove(newestFirst.size() - 1).close();
+  }
+
+  @Override
+  public void expect(RowKeys keys, long[] timesNanos) {
+    for (TimedFilter filter : newestFirst) {
+      for (int index = 0; index < keys.size(); index++) {
+        filter.prefetch(keys.hash(index), timesNanos[index]);
+      }
+    }
+  }
+
+  @Override
+  public boolean forget(LongPredicate tagHasExpired) throws IOException {
+    return overflow != null && overflow.forget(tagHasExpired);
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.sluice.broker.dedup.kept.Memory.Sighting;
 import dev.sluice.broker.log.Store;
 import dev.sluice.predicate.key.RowKeys;
 import java.io.IOException;
+import java.util.function.LongPredicate;
 
 /**
  * Never errs. The filter only proves a key new; its "maybe" is settled by the cache of recent keys
@@ -60,6 +61,12 @@ final class ExactKeys implements KeptKeys {
     live.add(key.hash(), sighting.timeNanos());
     memory.recent.put(key, sighting);
     return KEPT;
+  }
+
+  @Override
+  public boolean forget(LongPredicate tagHasExpired) throws IOException {
+    return stored.sweepIfDue(
+        entry -> live.hasPassed(entry.timeNanos()) && tagHasExpired.test(entry.tag()));
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.sluice.broker.dedup.kept;
 
 import dev.sluice.predicate.key.RowKeys;
 import java.io.IOException;
+import java.util.function.LongPredicate;
 
 /**
  * The keys and times of the readings kept so far. It may wait for a disk, on one thread at a time.
@@ -21,6 +22,15 @@ public interface KeptKeys extends AutoCloseable {
    * @return {@link #KEPT}, {@link #REPEATS_SOME}, or the tag of a kept reading that it repeats
    */
   long offer(RowKeys keys, int index, long timeNanos, long tag) throws IOException;
+
+  /** Says which readings are about to be offered. It changes nothing but the speed. */
+  default void expect(RowKeys keys, long[] timesNanos) {}
+
+  /**
+   * Frees the disk of readings that have expired and whose span has passed. That is dear, so it
+   * does nothing, and returns false, until it holds twice as many as the last time left.
+   */
+  boolean forget(LongPredicate tagHasExpired) throws IOException;
 
   /** Returns the heap that its filters take. */
   long filterBytes();

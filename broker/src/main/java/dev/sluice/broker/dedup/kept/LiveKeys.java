@@ -58,6 +58,11 @@ final class LiveKeys implements AutoCloseable {
     }
   }
 
+  /** Returns whether keys of this time have begun to leave the filter. */
+  boolean hasPassed(long timeNanos) {
+    return timeNanos <= forgottenUpTo;
+  }
+
   long bytes() {
     return filter.bytes();
   }

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,7 @@ final class StoredKeys {
   private static final byte PREFIX = 'k';
   private static final int ENTRY_OVERHEAD_BYTES = 150;
   private static final int MAX_UNWRITTEN_BYTES = 64 << 10;
+  private static final int SWEEP_ENTRIES = 4096;
 
   private final Span span;
   private final Store store;
@@ -27,6 +29,8 @@ final class StoredKeys {
   // Entries wait here to be written many at a time.
   private final Map<byte[], byte[]> unwritten = new TreeMap<>(Arrays::compareUnsigned);
   private long unwrittenBytes;
+  private long entries;
+  private long sweepAtEntries = SWEEP_ENTRIES;
   private long earliest = Long.MAX_VALUE;
   private long latest = Long.MIN_VALUE;
 
@@ -49,8 +53,7 @@ final class StoredKeys {
       byte[] entry = unwritten.get(place);
       entry = entry == null ? store.get(place) : entry;
       if (entry != null) {
-        ByteBuffer fields = ByteBuffer.wrap(entry);
-        Sighting found = new Sighting(fields.getLong(), fields.getLong(), false);
+        Sighting found = read(entry);
         if (span.joins(timeNanos, found.timeNanos())) {
           return found;
         }
@@ -66,10 +69,43 @@ final class StoredKeys {
     unwritten.put(
         place(key, bucket(time)),
         ByteBuffer.allocate(2 * Long.BYTES).putLong(time).putLong(sighting.tag()).array());
+    entries++;
     unwrittenBytes += ENTRY_OVERHEAD_BYTES + key.length;
     if (unwrittenBytes >= MAX_UNWRITTEN_BYTES) {
       write();
     }
+  }
+
+  /** Removes the entries that pass a test, if they have doubled since the last sweep. */
+  boolean sweepIfDue(Predicate<Sighting> gone) throws IOException {
+    if (entries < sweepAtEntries) {
+      return false;
+    }
+    write();
+    List<Store.Change> removals = new ArrayList<>();
+    byte[] from = {PREFIX};
+    do {
+      removals.clear();
+      store.scan(
+          from,
+          new byte[] {PREFIX + 1},
+          (place, entry) -> {
+            if (gone.test(read(entry))) {
+              removals.add(new Store.Change(place, null));
+            }
+            return removals.size() < SWEEP_ENTRIES;
+          });
+      store.write(removals);
+      entries -= removals.size();
+      from = removals.isEmpty() ? from : removals.get(removals.size() - 1).key();
+    } while (removals.size() == SWEEP_ENTRIES);
+    sweepAtEntries = 2 * entries + SWEEP_ENTRIES;
+    return true;
+  }
+
+  private static Sighting read(byte[] entry) {
+    ByteBuffer fields = ByteBuffer.wrap(entry);
+    return new Sighting(fields.getLong(), fields.getLong(), false);
   }
 
   private void write() throws IOException {

@@ -95,6 +95,19 @@ class KeptKeysTest {
   }
 
   @Test
+  void aKeyLeavesTheDiskOnceItsReadingHasExpiredAndItsSpanHasPassed() throws IOException {
+    KeptKeys set = new Memory(0).newSet(10_000, 0, new MemoryStore());
+    for (long key = 0; key < 30_000; key++) {
+      offer(set, key, key, key);
+    }
+    assertThat(set.forget(tag -> tag != 7)).isTrue();
+    assertThat(set.forget(tag -> true)).as("so soon again").isFalse();
+    assertThat(keeps(set, 7, 7)).as("not expired").isFalse();
+    assertThat(keeps(set, 25_000, 25_000)).as("within its span").isFalse();
+    assertThat(List.of(keeps(set, 8, 8), keeps(set, 15_000, 15_000))).containsOnly(true);
+  }
+
+  @Test
   void keysThatOutgrowTheMemorySpillAndNoneIsDropped(@TempDir Path folder) throws IOException {
     RocksStore.open(folder).close();
     try (RocksStore store = RocksStore.openScratch(folder)) {
