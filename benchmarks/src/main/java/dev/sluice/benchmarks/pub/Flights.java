@@ -1,7 +1,6 @@
 package dev.sluice.benchmarks.pub;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.sluice.formats.input.InputFormat;
 import java.io.IOException;
@@ -15,20 +14,12 @@ import java.util.zip.GZIPInputStream;
 
 /** The flights table of nycflights13, which has no quotes, written out at any length. */
 final class Flights {
-  static final int ROWS = 336_776;
-
-  /** Names the whole table, as gzipped CSV. Without it, a sample is repeated. */
-  private static final String FILE_VARIABLE = "FLIGHTS";
-
   private final List<String> names;
   private final List<String> rows;
 
-  Flights() throws IOException {
-    String whole = System.getenv(FILE_VARIABLE);
-    try (InputStream packed =
-            whole != null
-                ? Files.newInputStream(Path.of(whole))
-                : requireNonNull(Flights.class.getResourceAsStream("flights.csv.gz"));
+  /** Reads the table from gzipped CSV. */
+  Flights(Path file) throws IOException {
+    try (InputStream packed = Files.newInputStream(file);
         InputStream text = new GZIPInputStream(packed)) {
       List<String> lines = new String(text.readAllBytes(), UTF_8).lines().toList();
       names = cells(lines.get(0));
@@ -36,7 +27,7 @@ final class Flights {
     }
   }
 
-  int distinctRows() {
+  int size() {
     return rows.size();
   }
 

@@ -21,6 +21,8 @@ import java.util.LongSummaryStatistics;
 
 /** {@code sluice pub} on the flights table and on ten times it, beside its parser alone. */
 public final class PubBenchmark implements Benchmark {
+  private static final String DATA_VARIABLE = "SLUICE_BENCH_DATA";
+  private static final String TABLE = "flights.csv.gz";
   private static final int REPEATS = 3;
   private static final int POLL_MILLIS = 100;
   private static final String CHECKED_FIELD = "arr_delay";
@@ -42,10 +44,16 @@ public final class PubBenchmark implements Benchmark {
 
   @Override
   public void run(Report report, boolean quick) throws Exception {
-    Flights flights = new Flights();
-    int rows = quick ? Flights.ROWS / 100 : Flights.ROWS;
+    String folder = System.getenv(DATA_VARIABLE);
+    if (folder == null) {
+      for (InputFormat format : InputFormat.values()) {
+        report.skip(format + ", all rows", DATA_VARIABLE + " names no folder with " + TABLE);
+      }
+      return;
+    }
+    Flights flights = new Flights(Path.of(folder, TABLE));
+    int rows = quick ? flights.size() / 100 : flights.size();
     int repeats = quick ? 1 : REPEATS;
-    report.note("The rows repeat after " + flights.distinctRows() + ".");
     for (InputFormat format : InputFormat.values()) {
       try (Rig rig = new Rig()) {
         Trials trials = new Trials(rig, flights, format);
