@@ -27,4 +27,18 @@ class PubIT extends SharedBroker {
     assertThat(sandbox.read("bad.csv")).isEqualTo("n;temp\n2;3;4\n");
     assertThat(solo.ask("SELECT n FROM late").exits(0).rows()).hasSize(10_001);
   }
+
+  @Test
+  void aWordAmongDefinedNumbersIsRefusedByItsLine() {
+    solo.sluice("sql", "CREATE STREAM typed (temp NUMBER NOT NULL)").exits(0);
+    String file = sandbox.write("typed.csv", GOOD + "2;warm\n");
+
+    assertThat(solo.sluice("pub", "typed", file).exits(2).err())
+        .contains("line 10002: 'warm' in 'temp' is no number", "0 readings");
+    assertThat(solo.sluice("pub", "untyped", file).exits(0).err()).contains("'temp' is text");
+    solo.sluice("pub", "typed", file, "--rejects", "warm.csv").exits(0);
+
+    assertThat(solo.ask("SELECT n FROM typed WHERE temp = 2.5").exits(0).rows()).hasSize(10_000);
+    assertThat(solo.ask("SELECT tmep FROM typed").exits(2).err()).contains("nearest is 'temp'");
+  }
 }

@@ -62,10 +62,10 @@ public final class ColumnBuilder {
 
   /** Sets a cell to text. Equal texts mostly share one object. */
   public void setText(int row, String text) {
-    setWord(row, Kind.TEXT, indexOf(text));
+    setWord(row, Kind.TEXT, wordOf(text));
   }
 
-  /** Sets a cell of a kind that needs no object. */
+  /** Sets a cell of a kind that needs no object, or of text by its {@link #wordOf}. */
   public void setWord(int row, Kind kind, long word) {
     if (row >= words.length) {
       grow(Math.max(row + 1, 2 * words.length));
@@ -112,7 +112,8 @@ public final class ColumnBuilder {
     return objectCount++;
   }
 
-  private int indexOf(String text) {
+  /** Returns the word of a cell that holds this text, for any row of this column. */
+  public int wordOf(String text) {
     if (2 * objectCount >= textSlots.length && textSlots.length < MAX_TEXT_SLOTS) {
       textSlots = new int[Math.max(16, 8 * textSlots.length)];
       for (int i = 0; i < objectCount; i++) {

@@ -2,7 +2,6 @@ package dev.sluice.formats.input;
 
 import static dev.sluice.formats.input.BadInputException.quote;
 
-import java.util.List;
 import java.util.regex.Pattern;
 
 /**
@@ -18,6 +17,7 @@ final class Asides {
   private final Results results;
   private final boolean headerIsGiven;
   private final int[] typed;
+  private final String[][] headings;
 
   private long lastLine;
   private long lastStep = 1;
@@ -32,6 +32,10 @@ final class Asides {
     this.results = results;
     headerIsGiven = options.table().headerLine() != null;
     typed = layout.typed().stream().toArray();
+    headings =
+        layout.headings().stream()
+            .map(cells -> cells.toArray(String[]::new))
+            .toArray(String[][]::new);
   }
 
   /**
@@ -56,14 +60,22 @@ final class Asides {
   }
 
   private boolean isHeading() {
-    for (List<String> heading : layout.headings()) {
-      if (row.filledSize() == heading.size()
-          && row.cellEquals(0, heading.get(0))
-          && row.cells().subList(0, heading.size()).equals(heading)) {
-        return heading.size() > 1 || typed.length > 0;
+    for (String[] heading : headings) {
+      if (row.filledSize() == heading.length && repeats(heading)) {
+        return heading.length > 1 || typed.length > 0;
       }
     }
     return false;
+  }
+
+  /** The byte order mark of a joined file hides its first quote from the parser. */
+  private boolean repeats(String[] heading) {
+    for (int i = heading.length - 1; i > 0; i--) {
+      if (!row.cellEquals(i, heading[i])) {
+        return false;
+      }
+    }
+    return row.cellEquals(0, heading[0]) || row.cell(0).equals('"' + heading[0] + '"');
   }
 
   /** A row such as {@code #ff0000,3} is a reading if it fits the table. */

@@ -1,5 +1,6 @@
 package dev.sluice.formats.input;
 
+import dev.sluice.readings.ColumnBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** A cursor on one cell of the current row, and the ways to read it. */
@@ -67,6 +68,12 @@ final class Cell {
     return texts.get(chars, row.start(column), row.end(column));
   }
 
+  /** Returns the word that {@link #asText} has in this column of a batch. */
+  long asWordIn(ColumnBuilder cells, long batchNumber) {
+    long columnNumber = (batchNumber + 1) * Row.MAX_CELLS + column;
+    return texts.wordIn(cells, columnNumber, chars, row.start(column), row.end(column));
+  }
+
   boolean isMark() {
     return Absences.isMark(stripped());
   }
@@ -83,8 +90,9 @@ final class Cell {
     return anyNamedAbsent && absences.isNamed(number.doubleValue());
   }
 
-  boolean isNamedAbsent(String text) {
-    return anyNamedAbsent && absences.isNamed(text);
+  /** In a column of text, a named number must be spelled as it was named. */
+  boolean isNamedAbsentText() {
+    return anyNamedAbsent && absences.isNamed(asText());
   }
 
   ColumnSurvey.Witness witness() {

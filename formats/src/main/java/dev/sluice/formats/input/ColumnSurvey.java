@@ -111,6 +111,10 @@ final class ColumnSurvey {
     return others > 0 && others == zeroPadded && booleans == 0;
   }
 
+  boolean isSpoiled() {
+    return onlyZerosSpoil() || (others + booleans > 0 && isMostlyNumbers());
+  }
+
   boolean sawNumbers() {
     return numbers > 0;
   }

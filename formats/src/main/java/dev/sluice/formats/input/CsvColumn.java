@@ -60,6 +60,11 @@ final class CsvColumn {
     return type == ColumnType.TEXT && survey.onlyZerosSpoil();
   }
 
+  /** Returns whether the survey found numbers, but also cells that would make text of them all. */
+  boolean isSpoiled() {
+    return type != ColumnType.TEXT && !isNumber && survey.isSpoiled();
+  }
+
   boolean hasDecimalCommas() {
     return type == ColumnType.COMMA_NUMBER;
   }
@@ -101,6 +106,14 @@ final class CsvColumn {
 
   /** Adds the current cell, which is not blank, to the open reading. */
   void read(Decimals decimals) throws BadInputException {
+    if (type == ColumnType.TEXT && !isNumber) {
+      addText();
+    } else {
+      readValue(decimals);
+    }
+  }
+
+  private void readValue(Decimals decimals) throws BadInputException {
     if (isNumber && !requireNumber()) {
       return;
     }
@@ -179,9 +192,9 @@ final class CsvColumn {
       noteSpoiler(doubted);
       doubted = null;
     }
-    String text = cell.asText();
-    if (!cell.isNamedAbsent(text)) {
-      cells().setText(rowIndex(), text);
+    if (!cell.isNamedAbsentText()) {
+      ColumnBuilder into = cells();
+      into.setWord(rowIndex(), Kind.TEXT, cell.asWordIn(into, batchNumber));
     }
   }
 

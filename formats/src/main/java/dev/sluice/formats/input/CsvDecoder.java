@@ -10,6 +10,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Turns the rows of a table into readings. */
@@ -30,12 +31,13 @@ final class CsvDecoder implements Decoder {
   private long totalsLine;
   private long lastLine;
 
-  CsvDecoder(Layout layout, InputOptions options, Results results) throws BadInputException {
+  CsvDecoder(Layout layout, InputOptions options, Results results, boolean isFile)
+      throws BadInputException {
     this.layout = layout;
     this.results = results;
     row = new Row(layout.separator());
     cell = new Cell(row, new Absences(options.types().absent()));
-    rows = new CsvRows(layout, row, options, results);
+    rows = new CsvRows(layout, row, options, results, isFile);
     decimals = new Decimals(options.table().decimal(), proven, layout.separator().delimiter());
     List<String> names = layout.names();
     List<Integer> text = find(names, "--text", options.types().text());
@@ -51,6 +53,23 @@ final class CsvDecoder implements Decoder {
   @Override
   public void survey(Tape text) throws IOException {
     rows.forEach(text, this::surveyRow);
+  }
+
+  @Override
+  public boolean requireNumbers(Supplier<List<String>> numberFields) {
+    if (Arrays.stream(columns).noneMatch(CsvColumn::isSpoiled)) {
+      return false;
+    }
+    boolean changed = false;
+    for (String field : numberFields.get()) {
+      String name = Names.find(layout.names(), field);
+      int i = name == null ? -1 : layout.names().indexOf(name);
+      if (name != null && columns[i].isSpoiled()) {
+        columns[i] = new CsvColumn(name, false, true, cell, results);
+        changed = true;
+      }
+    }
+    return changed;
   }
 
   @Override
@@ -103,7 +122,7 @@ final class CsvDecoder implements Decoder {
       time();
     }
     for (int i = 0; i < row.filledSize(); i++) {
-      if (row.integer(i) != Row.NO_INTEGER) {
+      if (row.integer(i) != PlainInteger.NONE) {
         columns[i].observeInteger();
       } else if (columns[i].isUndecided() && cell.moveTo(i)) {
         columns[i].observe();
@@ -122,7 +141,7 @@ final class CsvDecoder implements Decoder {
     try {
       for (int i = 0; i < row.filledSize(); i++) {
         long integer = row.integer(i);
-        if ((integer == Row.NO_INTEGER || !columns[i].offer(integer)) && cell.moveTo(i)) {
+        if ((integer == PlainInteger.NONE || !columns[i].offer(integer)) && cell.moveTo(i)) {
           columns[i].read(decimals);
         }
       }

@@ -17,13 +17,16 @@ final class CsvRows {
   private final Results results;
   private final Row row;
   private final long namesWeight;
+  private final boolean parsesAhead;
   private String header = "";
 
-  CsvRows(Layout layout, Row row, InputOptions options, Results results) {
+  CsvRows(Layout layout, Row row, InputOptions options, Results results, boolean isFile) {
     this.layout = layout;
     this.row = row;
     this.options = options;
     this.results = results;
+    // To set a line aside, the tape must stand where the row does.
+    parsesAhead = isFile && !options.skipBadLines();
     namesWeight =
         Results.FIELD_OVERHEAD_BYTES * (layout.names().size() + 1L)
             + layout.names().stream().mapToLong(String::length).sum();
@@ -58,20 +61,32 @@ final class CsvRows {
   }
 
   private void parse(Tape text, Asides asides, Handler handler) throws IOException {
+    if (parsesAhead) {
+      try (RowsAhead parser = new RowsAhead(layout.separator(), text, text.line())) {
+        while (parser.next(row)) {
+          take(text, asides, handler);
+        }
+      }
+      return;
+    }
     for (Iterator<Row> parser = row.parse(text, text.line()); parser.hasNext(); ) {
       parser.next();
-      boolean isAside = asides.claimRow();
-      try {
-        if (!isAside) {
-          check(text);
-          handler.handle();
-        }
-      } catch (BadInputException e) {
-        reject(text, e, row.lastLine());
+      take(text, asides, handler);
+    }
+  }
+
+  private void take(Tape text, Asides asides, Handler handler) throws IOException {
+    boolean isAside = asides.claimRow();
+    try {
+      if (!isAside) {
+        check(text);
+        handler.handle();
       }
-      if (options.skipBadLines()) {
-        text.toLine(row.line(), false);
-      }
+    } catch (BadInputException e) {
+      reject(text, e, row.lastLine());
+    }
+    if (options.skipBadLines()) {
+      text.toLine(row.line(), false);
     }
   }
 

@@ -7,7 +7,6 @@ import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
@@ -38,10 +37,9 @@ final class Encoding {
         .orElse(LEGACY);
   }
 
-  /** Returns whether {@link #of} had only ASCII to go by, which fits UTF-8 and Windows-1252. */
+  /** Returns whether {@link #of} would have only ASCII text to go by, and so is not yet asked. */
   static boolean isOpen(byte[] head) {
-    return IntStream.range(0, Math.min(head.length, SAMPLE_BYTES)).allMatch(i -> head[i] >= 0)
-        && of(head).equals(StandardCharsets.UTF_8);
+    return IntStream.range(0, Math.min(head.length, SAMPLE_BYTES)).allMatch(i -> head[i] > 0);
   }
 
   static Reader reader(InputStream bytes, Charset charset) {

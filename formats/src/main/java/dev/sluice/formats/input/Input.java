@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.function.Consumer;
 
 /**
  * Reads CSV or JSON, perhaps gzipped, as batches, in flat memory.
@@ -68,12 +69,17 @@ public final class Input {
     Decoder decoder;
     try (ReadAhead bytes = pass(new FilePrefix(channel, size), 0)) {
       byte[] head = bytes.peek(FILE_HEAD_BYTES, FILE_HEAD_BYTES, Duration.ZERO);
-      decoder = decoder(head(head, bytes));
-      decoder.survey(tape(bytes));
+      decoder = decoder(head(head, bytes), true);
+      decoder.survey(tape(bytes, this::adopt));
+    }
+    if (decoder.requireNumbers(listener::numberFields)) {
+      try (ReadAhead bytes = pass(new FilePrefix(channel, size), 0)) {
+        decoder.survey(tape(bytes, this::adopt));
+      }
     }
     settle(decoder, true);
     try (ReadAhead bytes = pass(new FilePrefix(channel, size), 1)) {
-      decode(decoder, tape(bytes));
+      decode(decoder, tape(bytes, this::adopt));
     }
   }
 
@@ -89,14 +95,21 @@ public final class Input {
         start = bytes.peek(start.length + 1, PIPE_HEAD_BYTES, PIPE_HEAD_WAIT);
         head = head(start, bytes);
       } while (!head.isAll() && start.length < FILE_HEAD_BYTES && !showsDialect(head));
-      Decoder decoder = decoder(head);
-      try {
-        decoder.survey(new Tape(head.lines(), options.skipBadLines()));
-      } catch (BadInputException e) {
-        // The head may end in mid-reading. A real fault comes again, after the readings before it.
+      Decoder decoder = decoder(head, false);
+      surveyHead(decoder, head);
+      if (decoder.requireNumbers(listener::numberFields)) {
+        surveyHead(decoder, head);
       }
       settle(decoder, head.isAll());
-      decode(decoder, tape(bytes));
+      decode(decoder, tape(bytes, this::adoptAndTell));
+    }
+  }
+
+  private void surveyHead(Decoder decoder, Head head) throws IOException {
+    try {
+      decoder.survey(new Tape(head.lines(), options.skipBadLines()));
+    } catch (BadInputException e) {
+      // The head may end in mid-reading. A real fault comes again, after the readings before it.
     }
   }
 
@@ -118,36 +131,42 @@ public final class Input {
   }
 
   private Head head(byte[] start, ReadAhead bytes) {
-    charset = options.encoding() != null ? options.encoding() : Encoding.of(start);
-    charsetIsOpen = options.encoding() == null && Encoding.isOpen(start);
+    Charset given = options.encoding();
+    charsetIsOpen = given == null && Encoding.isOpen(start);
+    charset = given != null ? given : charsetIsOpen ? StandardCharsets.UTF_8 : Encoding.of(start);
     return new Head(start, charset, bytes.ended());
   }
 
-  private Tape tape(ReadAhead bytes) {
+  private Tape tape(ReadAhead bytes, Consumer<Charset> onEncoding) {
     Reader text =
-        charsetIsOpen ? new LateEncoding(bytes, this::adopt) : Encoding.reader(bytes, charset);
+        charsetIsOpen ? new LateEncoding(bytes, onEncoding) : Encoding.reader(bytes, charset);
     return new Tape(text, options.skipBadLines());
   }
 
+  /** May run on the parser's thread, whose work a survey waits for. */
   private void adopt(Charset found) {
     charset = found;
     charsetIsOpen = false;
+  }
+
+  private void adoptAndTell(Charset found) {
+    adopt(found);
     if (options.encoding() == null && found.equals(Encoding.LEGACY)) {
       results.notice(
           "the text is not UTF-8, so it is read as Windows-1252; --encoding overrides that");
     }
   }
 
-  private Decoder decoder(Head head) throws IOException {
+  private Decoder decoder(Head head, boolean isFile) throws IOException {
     head.requireText();
     return format(head) == InputFormat.JSON || head.text().isBlank()
         ? new JsonDecoder(options, results)
-        : new CsvDecoder(LayoutFinder.find(head, options), options, results);
+        : new CsvDecoder(LayoutFinder.find(head, options), options, results, isFile);
   }
 
   private void settle(Decoder decoder, boolean sawAll) throws BadInputException {
     if (!charsetIsOpen) {
-      adopt(charset);
+      adoptAndTell(charset);
     }
     results.endSurvey();
     listener.dialect(decoder.settle(charset, sawAll));

@@ -82,6 +82,11 @@ final class JsonDecoder implements Decoder {
                   .formatted(quote(wrappedArray))
               + " first, as with jq");
     }
+    if (sawAll && readingCount > 0 && !objects.unmet().isEmpty()) {
+      results.notice(
+          "--text and --number take top-level fields as they are spelled, and no reading has "
+              + Names.list(objects.unmet()));
+    }
     surveying = false;
     return new Dialect("JSON", encoding, List.of(), "");
   }

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -29,6 +30,8 @@ final class JsonObjects {
   private final boolean special;
   private final Fields reading = new Fields();
 
+  private final Set<String> unmet;
+
   private long line;
   private long weight;
 
@@ -36,8 +39,15 @@ final class JsonObjects {
     this.options = options;
     names = new JsonNames(timePaths);
     this.results = results;
-    special = !options.types().equals(InputOptions.Types.DETECT);
     absences = new Absences(options.types().absent());
+    unmet = new LinkedHashSet<>(options.types().text());
+    unmet.addAll(options.types().number());
+    special = absences.anyNamed() || !unmet.isEmpty();
+  }
+
+  /** Returns the names given for text or numbers that no object has had. */
+  List<String> unmet() {
+    return List.copyOf(unmet);
   }
 
   /**
@@ -54,6 +64,9 @@ final class JsonObjects {
     for (Name field = names.next(json, null); field != null; field = names.next(json, field)) {
       Results.requireFields(line, ++fields);
       String name = field.text;
+      if (special && surveying) {
+        unmet.remove(name);
+      }
       JsonToken token = json.nextToken();
       weigh(Results.FIELD_OVERHEAD_BYTES + check(name, text).length());
       if (surveying && token.isScalarValue() && !field.holdsTime && !(special && isNumber(name))) {
@@ -80,7 +93,7 @@ final class JsonObjects {
 
   private void add(JsonParser json, JsonToken token, String name, Tape text)
       throws BadInputException {
-    if (special && token.isScalarValue() && isAbsent(json, token)) {
+    if (isAbsent(json, token)) {
       return;
     } else if (special && token.isScalarValue() && isText(name, token)) {
       reading.add(name, string(json, text));
@@ -121,8 +134,10 @@ final class JsonObjects {
   }
 
   private boolean isAbsent(JsonParser json, JsonToken token) {
-    return absences.isNamed(json.getString())
-        || (token.isNumeric() && absences.isNamed(json.getDoubleValue()));
+    return special
+        && token.isScalarValue()
+        && (absences.isNamed(json.getString())
+            || (token.isNumeric() && absences.isNamed(json.getDoubleValue())));
   }
 
   private @Nullable Object value(JsonParser json, JsonToken token, Tape text, int depth)
@@ -148,8 +163,12 @@ final class JsonObjects {
     Map<String, @Nullable Object> map = new LinkedHashMap<>();
     for (String name; (name = json.nextName()) != null; ) {
       weigh(VALUE_OVERHEAD_BYTES + check(name, text).length());
+      JsonToken token = json.nextToken();
+      if (isAbsent(json, token)) {
+        continue;
+      }
       int before = map.size();
-      map.put(name, value(json, json.nextToken(), text, depth));
+      map.put(name, value(json, token, text, depth));
       if (map.size() == before) {
         noteRepeat(name);
       }
@@ -160,7 +179,7 @@ final class JsonObjects {
   private Object list(JsonParser json, Tape text, int depth) throws BadInputException {
     List<@Nullable Object> list = new ArrayList<>();
     for (JsonToken token; (token = json.nextToken()) != JsonToken.END_ARRAY; ) {
-      list.add(value(json, token, text, depth));
+      list.add(value(json, isAbsent(json, token) ? JsonToken.VALUE_NULL : token, text, depth));
     }
     return Collections.unmodifiableList(list);
   }

@@ -121,7 +121,7 @@ final class LayoutFinder {
   private List<Line> unitsBelow(Line header) {
     List<Line> units = new ArrayList<>();
     Integer bodyLine = given.bodyLine();
-    for (Line line : lines.subList(lines.indexOf(header) + 1, lines.size())) {
+    for (Line line : lines.stream().filter(below -> below.number() > header.number()).toList()) {
       // TOA5 has two such lines, though either may be empty.
       boolean expected = toa5 && units.size() < TOA5_UNIT_LINES && line.values().isEmpty();
       if (bodyLine != null

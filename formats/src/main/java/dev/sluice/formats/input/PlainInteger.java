@@ -37,7 +37,7 @@ final class PlainInteger {
             | ((long) text[from + 2] << 32)
             | ((long) text[from + 3] << 48);
     long digits = (lanes ^ ('0' * EACH_LANE)) << (Character.SIZE * (LANES - length));
-    long overNine = (digits | (digits + (0x7FFF - 9) * EACH_LANE)) & (0x8000 * EACH_LANE);
+    long overNine = (digits | (digits + (0x7FFF - 9) * EACH_LANE)) & (EACH_LANE << 15);
     long pairs = (10 * digits + (digits >>> 16)) & 0xFFFF_0000_FFFFL;
     long size = (100 * pairs + (pairs >>> 32)) & 0xFFFF;
     return (overNine | leadingZero) != 0 ? NONE : (size ^ minus) - minus;

@@ -1,5 +1,7 @@
 package dev.sluice.formats.input;
 
+import static dev.sluice.formats.input.PlainInteger.LANES;
+
 import de.siegmar.fastcsv.reader.CsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
@@ -16,19 +18,15 @@ import java.util.stream.IntStream;
  * unless they lie inside its quotes.
  */
 final class Row extends CsvCallbackHandler<Row> {
-  /** Stands for a cell that is more than plain digits, and needs a closer look. */
-  static final long NO_INTEGER = Long.MIN_VALUE;
+  static final int MAX_CELLS = 1 << 15;
 
-  private static final int MAX_INTEGER_CHARS = 18;
   private static final int MAX_CHARS = 8 << 20;
-  private static final int MAX_CELLS = 1 << 15;
 
   private final Separator separator;
   private final boolean aligned;
   private final boolean wideGaps;
   private char[] chars = new char[1024];
   private int[] bounds = new int[65];
-  private long[] integers = new long[64];
   private boolean[] quoted = new boolean[64];
   private int size;
   private int filledSize;
@@ -51,6 +49,7 @@ final class Row extends CsvCallbackHandler<Row> {
     linesBefore = firstLine - 1;
     return CsvReader.builder()
         .fieldSeparator(separator.delimiter())
+        .quoteCharacter(separator.quote())
         .trimWhitespacesAroundQuotes(separator.paddedQuotes())
         .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
         .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
@@ -102,9 +101,11 @@ final class Row extends CsvCallbackHandler<Row> {
     return bounds[size];
   }
 
-  /** Returns the value of a cell that is a plain integer, and otherwise {@link #NO_INTEGER}. */
+  /**
+   * Returns the value of a cell that is a plain integer, and otherwise {@link PlainInteger#NONE}.
+   */
   long integer(int cell) {
-    return integers[cell];
+    return PlainInteger.read(chars, bounds[cell], bounds[cell + 1]);
   }
 
   boolean isQuoted(int cell) {
@@ -160,16 +161,21 @@ final class Row extends CsvCallbackHandler<Row> {
     return c <= ' ' || c == '\u00A0' || c == '\uFEFF';
   }
 
-  @Override
-  protected void beginRecord(long startingLineNumber) {
-    line = linesBefore + startingLineNumber;
+  /** Leaves the row without cells. */
+  void clear(long newLine) {
+    line = newLine;
     size = 0;
     filledSize = 0;
     padded = false;
     cellIsOpen = false;
   }
 
-  /** Most cells are bare, and many are integers, whose value is had in the one pass that copies. */
+  @Override
+  protected void beginRecord(long startingLineNumber) {
+    clear(linesBefore + startingLineNumber);
+  }
+
+  /** Most cells are bare, and short enough that a call or a loop would cost more than the copy. */
   @Override
   protected void addField(char[] buffer, int offset, int length, boolean inQuotes) {
     int cell = size;
@@ -179,31 +185,18 @@ final class Row extends CsvCallbackHandler<Row> {
         || wideGaps
         || length == 0
         || cell == quoted.length
-        || at + length > into.length
+        || at + length + LANES > into.length
         || isBlank(buffer[offset])
         || isBlank(buffer[offset + length - 1])) {
       addAny(buffer, offset, length, inQuotes);
       return;
-    }
-    char first = buffer[offset];
-    long value = NO_INTEGER;
-    if (first > '9' || length > MAX_INTEGER_CHARS) {
-      System.arraycopy(buffer, offset, into, at, length);
-    } else {
-      boolean negative = first == '-' && length > 1;
-      into[at] = first;
-      long digits = negative ? 0 : first - '0';
-      // Turns negative at a character that is no digit, or at a leading zero.
-      int outside = negative ? 0 : first - (length > 1 ? '1' : '0');
-      for (int i = 1; i < length; i++) {
-        char c = buffer[offset + i];
-        into[at + i] = c;
-        digits = 10 * digits + (c - '0');
-        outside |= (c - '0') | ('9' - c);
+    } else if (length <= LANES && offset + LANES <= buffer.length) {
+      for (int i = 0; i < LANES; i++) {
+        into[at + i] = buffer[offset + i];
       }
-      value = outside < 0 ? NO_INTEGER : negative ? -digits : digits;
+    } else {
+      System.arraycopy(buffer, offset, into, at, length);
     }
-    integers[cell] = value;
     quoted[cell] = false;
     bounds[cell + 1] = at + length;
     size = cell + 1;
@@ -217,7 +210,7 @@ final class Row extends CsvCallbackHandler<Row> {
       while (from < to && isBlank(buffer[from])) {
         from++;
         padded |= size > 0;
-        quoteAfterBlank |= from < to && buffer[from] == '"';
+        quoteAfterBlank |= from < to && buffer[from] == separator.quote();
       }
       while (from < to && isBlank(buffer[to - 1])) {
         to--;
@@ -228,9 +221,10 @@ final class Row extends CsvCallbackHandler<Row> {
       }
     }
     int at = bounds[size];
-    if (size == quoted.length || at + to - from >= chars.length) {
-      grow(at + to - from + 1);
+    if (at + to - from >= MAX_CHARS || size == MAX_CELLS) {
+      throw new CsvParseException("The maximum size of a row is exceeded");
     }
+    makeRoom(at + to - from + 1, size + 1);
     char[] into = chars;
     if (cellIsOpen && !inQuotes) {
       into[at++] = ' ';
@@ -238,7 +232,6 @@ final class Row extends CsvCallbackHandler<Row> {
     }
     cellIsOpen = wideGaps && !inQuotes;
     System.arraycopy(buffer, from, into, at, to - from);
-    integers[size] = NO_INTEGER;
     quoted[size] = inQuotes;
     bounds[++size] = at + to - from;
     if (from < to) {
@@ -246,16 +239,13 @@ final class Row extends CsvCallbackHandler<Row> {
     }
   }
 
-  private void grow(int neededChars) {
-    if (neededChars > MAX_CHARS || size == MAX_CELLS) {
-      throw new CsvParseException("The maximum size of a row is exceeded");
-    } else if (neededChars > chars.length) {
-      chars = Arrays.copyOf(chars, 2 * neededChars);
+  private void makeRoom(int charCount, int cellCount) {
+    if (charCount + LANES > chars.length) {
+      chars = Arrays.copyOf(chars, 2 * charCount);
     }
-    if (size == quoted.length) {
-      quoted = Arrays.copyOf(quoted, 2 * size);
-      integers = Arrays.copyOf(integers, 2 * size);
-      bounds = Arrays.copyOf(bounds, 2 * size + 1);
+    if (cellCount > quoted.length) {
+      quoted = Arrays.copyOf(quoted, Math.min(2 * cellCount, MAX_CELLS));
+      bounds = Arrays.copyOf(bounds, quoted.length + 1);
     }
   }
 
@@ -280,5 +270,66 @@ final class Row extends CsvCallbackHandler<Row> {
   @Override
   protected Row buildRecord() {
     return this;
+  }
+
+  /** Rows laid end to end, on their way from one thread to another. */
+  static final class Block {
+    private static final int FULL_ROWS = 2048;
+    private static final int FULL_CHARS = 1 << 16;
+    private static final int FULL_CELLS = 1 << 14;
+
+    private final long[] lines = new long[FULL_ROWS];
+    private final int[] sizes = new int[FULL_ROWS];
+    private final int[] filledSizes = new int[FULL_ROWS];
+    private final int[] ends = new int[FULL_CELLS + MAX_CELLS];
+    private final boolean[] quoted = new boolean[ends.length];
+    private char[] chars = new char[2 * FULL_CHARS];
+    private int added;
+    private int moved;
+
+    // Where the next row is added, and after that where the next is moved from.
+    private int cellAt;
+    private int charAt;
+
+    void clear() {
+      added = moved = cellAt = charAt = 0;
+    }
+
+    boolean isFull() {
+      return added == FULL_ROWS || charAt >= FULL_CHARS || cellAt >= FULL_CELLS;
+    }
+
+    void add(Row row) {
+      if (charAt + row.length() > chars.length) {
+        chars = Arrays.copyOf(chars, FULL_CHARS + row.length());
+      }
+      lines[added] = row.line;
+      sizes[added] = row.size;
+      filledSizes[added++] = row.filledSize;
+      System.arraycopy(row.bounds, 1, ends, cellAt, row.size);
+      System.arraycopy(row.quoted, 0, quoted, cellAt, row.size);
+      System.arraycopy(row.chars, 0, chars, charAt, row.length());
+      cellAt += row.size;
+      charAt += row.length();
+    }
+
+    /** Refills a row with the next one, unless it returns false. */
+    boolean moveInto(Row row) {
+      if (moved == added) {
+        return false;
+      } else if (moved == 0) {
+        cellAt = charAt = 0;
+      }
+      row.line = lines[moved];
+      row.size = sizes[moved];
+      row.filledSize = filledSizes[moved++];
+      row.makeRoom(ends[cellAt + row.size - 1], row.size);
+      System.arraycopy(ends, cellAt, row.bounds, 1, row.size);
+      System.arraycopy(quoted, cellAt, row.quoted, 0, row.size);
+      System.arraycopy(chars, charAt, row.chars, 0, row.length());
+      cellAt += row.size;
+      charAt += row.length();
+      return true;
+    }
   }
 }

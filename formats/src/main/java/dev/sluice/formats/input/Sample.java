@@ -98,9 +98,26 @@ final class Sample {
         broken++;
       }
     }
+    if (separator.quote() == '"' && usesSingleQuotes(lines, separator)) {
+      return of(head, separator.withSingleQuotes());
+    }
     return row.sawQuoteAfterBlank() && !separator.isAligned() && !separator.paddedQuotes()
         ? of(head, separator.withPaddedQuotes())
         : new Sample(separator, lines);
+  }
+
+  /** It takes a whole row in them, as a header is, since apostrophes are common in text. */
+  private static boolean usesSingleQuotes(List<Line> lines, Separator separator) {
+    for (Line line : lines) {
+      if (!line.values().isEmpty() || line.firstQuoted() || separator.delimiter() == '\'') {
+        return false;
+      } else if (line.cells().size() > 1
+          && line.cell(0).startsWith("'")
+          && line.cells().stream().allMatch(cell -> cell.matches("'[^']*'"))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Returns how many typed columns have a value in this row. */

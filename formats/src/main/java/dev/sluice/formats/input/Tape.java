@@ -24,7 +24,7 @@ final class Tape extends Reader {
   private long markOffset;
   private boolean afterReturn;
   private boolean started;
-  private boolean damaged;
+  private volatile boolean damaged;
 
   Tape(Reader in, boolean keeping) {
     this.in = in;

@@ -23,6 +23,9 @@ final class JsonLinesWriter implements RowWriter {
   private Batch named = Batch.EMPTY;
   private SerializedString[] names = {};
 
+  // A field that is itself named as the query's number gives way to it. -1 if there is none.
+  private int ownQueryColumn;
+
   // A SerializedString throws on half of a pair, which JSON allows.
   private final BitSet hasSurrogates = new BitSet();
 
@@ -42,7 +45,7 @@ final class JsonLinesWriter implements RowWriter {
       }
       for (int i = 0; i < batch.width(); i++) {
         Column column = batch.column(i);
-        if (column.kind(row) != Kind.ABSENT) {
+        if (column.kind(row) != Kind.ABSENT && (query == NO_QUERY || i != ownQueryColumn)) {
           writeName(i);
           writeCell(column, row);
         }
@@ -85,7 +88,9 @@ final class JsonLinesWriter implements RowWriter {
     if (names.length < batch.width()) {
       names = Arrays.copyOf(names, batch.width());
     }
+    ownQueryColumn = -1;
     for (int i = 0; i < batch.width(); i++) {
+      ownQueryColumn = batch.name(i).equals(QUERY_FIELD) ? i : ownQueryColumn;
       if (names[i] == null || !names[i].getValue().equals(batch.name(i))) {
         names[i] = new SerializedString(batch.name(i));
         hasSurrogates.set(i, batch.name(i).chars().anyMatch(c -> Character.isSurrogate((char) c)));

@@ -31,6 +31,9 @@ public final class TimeParser {
    */
   private static final long LIKELY_FROM_NANOS = 946_684_800 * Nanos.SECOND;
 
+  /** The start of 2060. A later count is more likely from 1900 or 1904, as NTP's and LabVIEW's. */
+  private static final long LIKELY_UNTIL_NANOS = 2_840_140_800L * Nanos.SECOND;
+
   private final ZoneId zone;
   private final @Nullable NumericTime unit;
   private final @Nullable TimePattern pattern;
@@ -161,7 +164,7 @@ public final class TimeParser {
               + " give --time-format yyyyMMddHH or --time-format seconds");
     }
     long time = NumericTime.bySize(count.doubleValue()).toEpoch(count, clock);
-    if (!counting && time < LIKELY_FROM_NANOS) {
+    if (!counting && (time < LIKELY_FROM_NANOS || time >= LIKELY_UNTIL_NANOS)) {
       oddCount =
           "the time '%s' is counted from 1970, which gives %s; --time-format overrides that"
               .formatted(text, IsoTime.format(time));

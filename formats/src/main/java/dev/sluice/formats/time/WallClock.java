@@ -18,7 +18,8 @@ import java.util.stream.Stream;
  *
  * <p>When summer time ends, the clocks show an hour twice. A time in that hour is taken to be the
  * one nearer to the time before it. A time that merely repeats its forerunner moves to the other
- * pass once it has come more often than times in this series do, as in an hourly log.
+ * pass once it has come more often than times in this series do, as in an hourly log. A series that
+ * has kept its direction does not turn back by more than a few minutes, however sparse it is.
  */
 final class WallClock {
   /** Places whose abbreviations have no other usual meaning, as CST, IST and BST do. */
@@ -33,6 +34,11 @@ final class WallClock {
           "Australia/Sydney",
           "Pacific/Auckland");
 
+  private static final long MAX_JITTER_NANOS = Duration.ofMinutes(5).toNanos();
+
+  /** A series that turned back counts as steady again after this many steps. */
+  private static final int STEADY_STEPS = 32;
+
   private final ZoneId zone;
   private final ZoneRules rules;
   private final boolean fixed;
@@ -41,6 +47,8 @@ final class WallClock {
   private boolean started;
   private long last;
   private boolean falling;
+  private long steps;
+  private long steadyFromStep = 1;
   private int run;
   private int usualRun = Integer.MAX_VALUE;
   private long repeatedHourTimes;
@@ -111,11 +119,16 @@ final class WallClock {
       return run >= usualRun ? onward : last;
     }
     long middle = earlier + (later - earlier) / 2;
-    return last == middle ? onward : last < middle ? earlier : later;
+    long nearer = last == middle ? onward : last < middle ? earlier : later;
+    boolean turnsBack = (falling ? nearer - last : last - nearer) > MAX_JITTER_NANOS;
+    return turnsBack && steps >= steadyFromStep ? onward : nearer;
   }
 
   private long advanceTo(long time) {
     if (started && time != last) {
+      if (steps++ > 0 && falling != (time < last)) {
+        steadyFromStep = steps + STEADY_STEPS;
+      }
       falling = time < last;
       usualRun = run;
       run = 0;

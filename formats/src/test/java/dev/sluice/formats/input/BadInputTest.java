@@ -187,4 +187,12 @@ class BadInputTest {
     }
     assertThat(accepted).isBetween(500, 2500);
   }
+
+  @Test
+  void theEarlierOfTwoLateFaultsIsNamedWhicheverThreadMeetsIt() {
+    String good = "a,b\n" + "1,2\n".repeat(20_000);
+    assertThat(new Trial().file(good + "1,2,3\n\"x\"y,2\n").fault).startsWith("line 20002: split");
+    assertThat(new Trial().file(good + "\"x\"y,2\n1,2,3\n").fault)
+        .startsWith("line 20002: a quoted");
+  }
 }

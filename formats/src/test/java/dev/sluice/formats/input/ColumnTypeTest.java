@@ -4,13 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.readings.Reading;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ColumnTypeTest {
+  private static final Pattern PLAIN = Pattern.compile("0|[1-9]\\d*|-\\d+");
+
   private static String table(String... cells) {
     return Stream.of(cells)
         .map(cell -> "1\t" + cell + "\n")
@@ -25,6 +29,7 @@ class ColumnTypeTest {
   void marksAreAbsentAmongNumbersAndTextAmongText() {
     assertThat(values("1", "NA", "NAN", "", "n/a", "#DIV/0!", "-inf", "2.5"))
         .containsExactly(1L, null, null, null, null, null, null, 2.5);
+    assertThat(values("1", "-1.#IND", "-nan(ind)")).containsExactly(1L, null, null);
     assertThat(values("DE", "NA", "")).containsExactly("DE", "NA", null);
     assertThat(values("TRUE", "NA", "false")).containsExactly(true, null, false);
   }
@@ -170,5 +175,52 @@ class ColumnTypeTest {
     assertThat(
             new Trial().file("id,v\n1,\" a,\"\"b\"\"\r\nc \"\n2,  d  \n3,5\" pipe\n").column("v"))
         .containsExactly(" a,\"b\"\r\nc ", "d", "5\" pipe");
+  }
+
+  @Test
+  void aStrayWordInAFieldDefinedAsANumberIsABadLine() {
+    String table = table("1.5", "007", "warm", "2");
+    Trial file = new Trial();
+    Trial pipe = new Trial();
+    Trial skipping = new Trial().skipping();
+    file.definedNumbers = pipe.definedNumbers = skipping.definedNumbers = List.of("V", "other");
+
+    assertThat(file.file(table).fault).startsWith("line 4: 'warm' in 'v' is no number");
+    assertThat(file.readings).isEmpty();
+    assertThat(pipe.pipe(table).fault).isEqualTo(file.fault);
+    assertThat(pipe.readings).hasSize(2);
+    assertThat(skipping.file(table).column("v")).containsExactly(1.5, 7L, 2L);
+    assertThat(skipping.rejected).containsExactly("1\twarm");
+  }
+
+  @Test
+  void theFastPathForIntegersAgreesWithTheJdk() {
+    Random random = new Random(1);
+    String alphabet = "0011234567899--/:. \u0130\u8039\uFFFF";
+    for (int i = 0; i < 200_000; i++) {
+      char[] text = new char[7 + PlainInteger.LANES];
+      for (int at = 0; at < text.length; at++) {
+        text[at] = alphabet.charAt(random.nextInt(alphabet.length()));
+      }
+      String cell = new String(text, 1, random.nextInt(7));
+      long expected = PLAIN.matcher(cell).matches() ? Long.parseLong(cell) : PlainInteger.NONE;
+      assertThat(PlainInteger.read(text, 1, 1 + cell.length())).as(cell).isEqualTo(expected);
+    }
+  }
+
+  @Test
+  void textsOfAnyLengthKeepTheirPlacesAcrossColumnsAndBatches() {
+    Random random = new Random(1);
+    StringBuilder table = new StringBuilder("n,a,b\n");
+    List<Reading> expected = new ArrayList<>();
+    for (int n = 0; n < 30_000; n++) {
+      String a = "x".repeat(n % 9_999 == 9_000 ? 200_000 : 1 + n % 3 * 24) + random.nextInt(9_000);
+      String b = random.nextBoolean() ? a : "x" + random.nextInt(40_000);
+      table.append(n).append(',').append(a).append(",\"").append(b).append("\"\n");
+      expected.add(Reading.of("n", n, "a", a, "b", b));
+    }
+    Trial trial = new Trial();
+    trial.table = new InputOptions.Table(',', null, 1, 2, List.of(), false);
+    assertThat(trial.file(table.toString()).accepted()).isEqualTo(expected);
   }
 }

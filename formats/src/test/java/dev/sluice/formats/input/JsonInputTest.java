@@ -90,4 +90,22 @@ class JsonInputTest {
           .containsExactly("2026-01-31T13:05:00Z");
     }
   }
+
+  @Test
+  void aNamedAbsenceHoldsAtAnyDepth() {
+    Trial trial = new Trial();
+    trial.absent = List.of("-999");
+    assertThat(trial.file("{\"a\":{\"b\":-999.0,\"c\":[1,-999]}}").column("a"))
+        .containsExactly(Map.of("c", Arrays.asList(1L, null)));
+  }
+
+  @Test
+  void aKindGivenForNoFieldDrawsANotice() {
+    Trial trial = new Trial();
+    trial.text = List.of("id", "tag.id");
+    assertThat(trial.file("{\"id\":1,\"tag\":{\"id\":2}}").notices)
+        .singleElement()
+        .asString()
+        .endsWith("no reading has 'tag.id'");
+  }
 }

@@ -24,6 +24,9 @@ class LayoutTest {
     return Stream.of(
         CLEAN,
         CLEAN.strip(),
+        CLEAN.replaceAll("[^,\n]+", "'$0'"),
+        CLEAN.replaceAll("[a-z]+", "'$0'").replace(",", "; "),
+        CLEAN.replace("south", "\uFEFF\"site\",\"temp\",\"n\"\nsouth"),
         "\uFEFF" + CLEAN,
         CLEAN + "\u001A",
         CLEAN.replace(",", ", "),

@@ -27,6 +27,7 @@ final class Trial implements InputListener {
   List<String> text = List.of();
   List<String> number = List.of();
   List<String> absent = List.of();
+  List<String> definedNumbers = List.of();
   InputOptions.Table table = InputOptions.Table.DETECT;
   boolean skipBadLines;
   int maxReadingBytes = 4 << 20;
@@ -122,6 +123,11 @@ final class Trial implements InputListener {
       times.add(IsoTime.format(time.words()[row]));
     }
     readings.addAll(batch.readings());
+  }
+
+  @Override
+  public List<String> numberFields() {
+    return definedNumbers;
   }
 
   @Override

@@ -63,6 +63,13 @@ class RowWriterTest {
   }
 
   @Test
+  void theQuerysNumberReplacesAFieldOfItsName() throws IOException {
+    Reading reading = Reading.of("@query", 9, "a", 1);
+    assertThat(print(OutputFormat.JSON, 3, reading)).isEqualTo("{\"@query\":3,\"a\":1}\n");
+    assertThat(print(OutputFormat.JSON, 0, reading)).isEqualTo("{\"@query\":9,\"a\":1}\n");
+  }
+
+  @Test
   void jsonEscapesHalfOfSurrogatePair() throws IOException {
     assertThat(print(OutputFormat.JSON, 0, Reading.of("k\uD800", "a\uD800b\uDC00")))
         .isEqualToIgnoringCase("{\"k\\uD800\":\"a\\uD800b\\uDC00\"}\n");

@@ -203,4 +203,30 @@ class TimeParserTest {
           .isEqualTo(nanos);
     }
   }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "23:50 00:05 00:50 01:35 02:10",
+        "23:10 23:50 00:40 01:05 01:50 02:10",
+        "02:30 02:10 01:15 00:40 23:50",
+        "23:50 00:10 00:20 00:19 00:40 00:55 01:05",
+        "23:20 23:40 23:30 00:00 00:20 00:10 00:40"
+      })
+  void anIrregularLogKeepsItsOrderThroughTheRepeatedHour(String utcClocks) {
+    TimeParser parser = TimeParser.standard(OSLO);
+    for (String clock : utcClocks.split(" ", -1)) {
+      Instant time =
+          Instant.parse("2026-10-%dT%s:00Z".formatted(clock.startsWith("23") ? 24 : 25, clock));
+      assertThat(Values.instant(parser.parse(time.atZone(OSLO).toLocalDateTime().toString())))
+          .isEqualTo(time);
+    }
+  }
+
+  @Test
+  void aCountFromAnotherEpochIsPointedOut() {
+    TimeParser parser = TimeParser.standard(UTC);
+    parser.parse("3786912000.5");
+    assertThat(parser.oddCount()).get().asString().contains("2090");
+  }
 }
