@@ -129,14 +129,14 @@ class WindowCostTest {
   @Test
   void resumingFetchesTheOpenWindowsAndNotTheArchive() {
     WindowWatcher watcher = watch("hq", means("1 MINUTE"));
-    long archive = report(Duration.ofHours(1));
+    long archive = report(Duration.ofHours(3));
     watcher.cancel();
     long before = network.cables.get(0).bytes;
     read("d0", 1800);
     watcher.subscribeAt(network.client(network.at("hub")));
     network.timeline.runFor(Duration.ofSeconds(10));
     assertThat(network.cables.get(0).bytes - before).isLessThan(archive / 10);
-    assertThat(watcher.answer()).hasSize(60 * DEVICES);
+    assertThat(watcher.answer()).hasSize(180 * DEVICES);
     assertThat(watcher.column("n")).containsOnlyOnce(4L).containsOnly(3L, 4L);
   }
 
