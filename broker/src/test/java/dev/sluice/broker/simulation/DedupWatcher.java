@@ -3,20 +3,13 @@ package dev.sluice.broker.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.broker.simulation.Watcher.Range;
-import dev.sluice.client.session.Event;
-import dev.sluice.client.session.Subscriber;
-import dev.sluice.proto.wire.Bound;
-import dev.sluice.proto.wire.Cursor;
-import dev.sluice.proto.wire.Subscribe;
 import dev.sluice.readings.Reading;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -26,42 +19,31 @@ import java.util.TreeSet;
  * right answers share: no two rows of a key lie within the span, and every reading that is left out
  * lies within the span of a row.
  */
-final class DedupWatcher {
+final class DedupWatcher extends OperatorWatcher<DedupWatcher> {
   static final String STREAM = "reads";
 
-  final List<String> notices = new ArrayList<>();
-  final List<Map<String, Object>> rows = new ArrayList<>();
-  String sql;
-  String failure;
-  boolean ended;
-
-  private final Timeline timeline;
   private final List<Sensor> sensors;
   private final long spanSeconds;
   private final long leastPower;
-  private final Range range;
   private final Map<Object, NavigableSet<Long>> keptTimes = new HashMap<>();
   private final Map<Object, Long> last = new HashMap<>();
   private final Set<Map<String, Object>> had = new HashSet<>();
-  private final Map<Sensor, Integer> owedFrom = new HashMap<>();
-  private final Map<Sensor, Integer> owedUpTo = new HashMap<>();
-  private Client client;
-  private Subscriber subscriber;
-  private Cursor cursor = Cursor.getDefaultInstance();
-  private boolean inForce;
-  private int rowsBeforeStopping = Integer.MAX_VALUE;
 
   /** Wants readings of at least some power. The suffix follows the span in the query. */
   DedupWatcher(Simulation network, Range range, long spanSeconds, long leastPower, String suffix) {
-    this.timeline = network.timeline;
+    super(
+        network,
+        range,
+        "SELECT * FROM %s WHERE power >= %d DEDUP BY tag WITHIN %d SECONDS %s"
+            .formatted(STREAM, leastPower, spanSeconds, suffix));
     this.sensors = network.sensors;
-    this.range = range;
     this.spanSeconds = spanSeconds;
     this.leastPower = leastPower;
-    this.sql =
-        "SELECT * FROM %s WHERE power >= %d DEDUP BY tag WITHIN %d SECONDS %s"
-            .formatted(STREAM, leastPower, spanSeconds, suffix);
-    sensors.forEach(sensor -> owedUpTo.put(sensor, sensor.acknowledged()));
+  }
+
+  @Override
+  DedupWatcher self() {
+    return this;
   }
 
   /** Publishes a read of a tag, which may be null, at a time. */
@@ -77,80 +59,13 @@ final class DedupWatcher {
     sensor.publish(Reading.from(fields).at(Instant.ofEpochSecond(second)));
   }
 
-  /** Subscribes through a client: afresh, or from the cursor that it had at its last one. */
-  DedupWatcher subscribeAt(Client at) {
-    return subscribeAt(at, cancel());
-  }
-
-  DedupWatcher subscribeAt(Client at, Cursor from) {
-    Subscribe.Builder request = Subscribe.newBuilder().setCursor(from).addQueries(sql);
-    request.getFromBuilder().setKind(range == Range.FROM_NOW ? Bound.Kind.NOW : Bound.Kind.START);
-    if (range == Range.START_TO_NOW) {
-      request.getToBuilder().setKind(Bound.Kind.NOW);
-    }
-    client = at;
-    Subscriber opened = at.session.subscribe(request.build());
-    subscriber = opened;
-    at.handle(opened, this::onEvent);
-    var unused =
-        opened
-            .inForce()
-            .thenAccept(
-                refusal -> {
-                  refusal.ifPresent(why -> failure = why.toString());
-                  if (opened == subscriber && !inForce && refusal.isEmpty()) {
-                    inForce = true;
-                    sensors.forEach(sensor -> owedFrom.put(sensor, sensor.published.size()));
-                  }
-                });
-    return this;
-  }
-
-  /** Ends the subscription, and returns its cursor. */
-  Cursor cancel() {
-    if (subscriber != null) {
-      Subscriber old = subscriber;
-      subscriber = null;
-      client.session.cancel(old);
-      cursor = old.cursor();
-    }
-    return cursor;
-  }
-
-  /** Has it cancel in the middle of a delivery. */
-  void stopAfter(int moreRows) {
-    rowsBeforeStopping = moreRows;
-  }
-
   /** Returns whether it has been told that verdicts could not be repeated exactly. */
   boolean isExcused() {
     return notices.stream().anyMatch(text -> text.startsWith("DEDUP "));
   }
 
-  private void onEvent(Event event) {
-    if (event instanceof Event.Rows delivered) {
-      int left = delivered.size() - delivered.dealt();
-      int count =
-          Math.min(rowsBeforeStopping, timeline.random.nextInt(4) == 0 ? (left + 1) / 2 : left);
-      for (int i = 0; i < count; i++) {
-        Map<String, Object> row = new HashMap<>(delivered.reading(delivered.dealt() + i).asMap());
-        row.values().removeIf(Objects::isNull);
-        onRow(row);
-      }
-      delivered.dealt(delivered.dealt() + count);
-      if ((rowsBeforeStopping -= count) == 0) {
-        rowsBeforeStopping = Integer.MAX_VALUE;
-        cancel();
-      }
-    } else if (event instanceof Event.Noticed noticed) {
-      notices.add(noticed.notice().getText());
-    } else if (event instanceof Event.Ended end) {
-      end.failure().ifPresent(why -> failure = why.toString());
-      ended = true;
-    }
-  }
-
-  private void onRow(Map<String, Object> row) {
+  @Override
+  void onRow(Reading reading, Map<String, Object> row) {
     long n = (Long) row.get("n");
     Sensor sensor =
         sensors.stream()
@@ -165,7 +80,6 @@ final class DedupWatcher {
       throw new AssertionError("NO_REPEAT: " + sql + " gave " + row);
     }
     last.put(sensor, n);
-    rows.add(row);
     had.add(row);
     keptTimes.computeIfAbsent(row.get("tag"), tag -> new TreeSet<>()).add((Long) row.get("second"));
   }
@@ -193,8 +107,9 @@ final class DedupWatcher {
       return sql + (inForce ? " has not ended" : " is not in force");
     }
     for (Sensor sensor : sensors) {
-      int from = range == Range.FROM_NOW ? owedFrom.getOrDefault(sensor, 0) : 0;
-      int to = range == Range.START_TO_NOW ? owedUpTo.get(sensor) : sensor.published.size();
+      int from = range == Range.FROM_NOW ? publishedBefore.getOrDefault(sensor, 0) : 0;
+      int to =
+          range == Range.START_TO_NOW ? acknowledgedBefore.get(sensor) : sensor.published.size();
       for (int n = from; isMine(sensor) && n < to && !isDoneWithout(sensor); n++) {
         Map<String, Object> reading = sensor.published.get(n);
         // Whatever was forgotten, a reading without a key repeats nothing.

@@ -161,7 +161,7 @@ class JoinStormTest {
 
     private void check(JoinWatcher watcher, Ask ask) {
       watcher.stopAfter(Integer.MAX_VALUE);
-      if (watcher.isCancelled()) {
+      if (!watcher.isOpen()) {
         watcher.subscribeAt(timeline.anyOf(storm.clients));
       }
       network.settle(() -> Optional.of(ask + " is not settled").filter(x -> !watcher.isSettled()));

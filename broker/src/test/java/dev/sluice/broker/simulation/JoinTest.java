@@ -90,7 +90,7 @@ class JoinTest {
     for (int rows : List.of(1, 4095, 1, 903, 2, 7000, 2998)) {
       Machine broker = sites.network.timeline.anyOf(sites.network.machines);
       watcher.subscribeAt(sites.network.client(broker)).stopAfter(rows);
-      sites.network.settle(() -> Optional.of("running").filter(x -> !watcher.isCancelled()));
+      sites.network.settle(() -> Optional.of("running").filter(x -> watcher.isOpen()));
     }
     watcher.subscribeAt(sites.network.client(sites.network.at("p"))).await(15_000);
 

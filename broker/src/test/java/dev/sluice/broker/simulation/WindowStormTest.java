@@ -155,7 +155,7 @@ class WindowStormTest {
       } else if (choice < 15 || watchers.isEmpty()) {
         Shape shape = Shape.any(timeline);
         WindowWatcher watcher =
-            new WindowWatcher(timeline, timeline.anyOf(List.of(Range.values())), shape.sql());
+            new WindowWatcher(network, timeline.anyOf(List.of(Range.values())), shape.sql());
         Map<Sensor, Integer> acked = new HashMap<>();
         sensors.forEach(sensor -> acked.put(sensor, sensor.acknowledged()));
         ackedBefore.put(watcher, acked);

@@ -175,7 +175,7 @@ class WindowTest {
     watcher.subscribeAt(hq()).await(() -> watcher.ended);
     assertThat(watcher.column("k")).containsExactly("a", "b", "b");
     read(south, "a", 3);
-    watcher.subscribeAt(hq(), false);
+    watcher.subscribeAt(hq(), watcher.cancel(), false);
     runTo(70);
     assertThat(watcher.answer().values()).containsExactly(Map.of("n", 2L), Map.of("n", 2L));
   }
