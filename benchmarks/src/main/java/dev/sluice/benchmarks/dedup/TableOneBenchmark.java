@@ -2,6 +2,7 @@ package dev.sluice.benchmarks.dedup;
 
 import dev.sluice.benchmarks.Benchmark;
 import dev.sluice.benchmarks.Figure;
+import dev.sluice.benchmarks.RealData;
 import dev.sluice.benchmarks.Report;
 import dev.sluice.benchmarks.Target;
 import dev.sluice.benchmarks.dedup.Baselines.Filter;
@@ -11,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
@@ -18,7 +20,7 @@ import java.util.function.Supplier;
  * confirm its "maybe". Each is asked about every read, and then given those that are truly new.
  */
 public final class TableOneBenchmark implements Benchmark {
-  private static final String TAG_READS_VARIABLE = "SLUICE_TAG_READS";
+
   private static final Duration TAG_SPAN = Duration.ofDays(7);
   private static final int BYTES_PER_LIVE_KEY = 12;
   private static final double ERROR_RATE = 0.001;
@@ -35,11 +37,9 @@ public final class TableOneBenchmark implements Benchmark {
   @Override
   public void run(Report report, boolean quick) throws Exception {
     table(report, "generated keys", Reads.generated(quick ? 100_000 : 1_000_000));
-    String file = System.getenv(TAG_READS_VARIABLE);
-    if (file == null) {
-      report.skip("Table I, tag reads", TAG_READS_VARIABLE + " names no file");
-    } else {
-      table(report, "tag reads", Reads.ofTagHistory(Path.of(file), TAG_SPAN));
+    Optional<Path> file = RealData.find("fish-tags.csv.gz", report, "Table I, tag reads");
+    if (file.isPresent()) {
+      table(report, "tag reads", Reads.ofTagHistory(file.get(), TAG_SPAN));
     }
   }
 

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.sluice.benchmarks.Benchmark;
 import dev.sluice.benchmarks.Figure;
 import dev.sluice.benchmarks.Jvm;
+import dev.sluice.benchmarks.RealData;
 import dev.sluice.benchmarks.Report;
 import dev.sluice.benchmarks.Target;
 import dev.sluice.benchmarks.contender.SluiceBroker;
@@ -18,10 +19,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Optional;
 
 /** {@code sluice pub} on the flights table and on ten times it, beside its parser alone. */
 public final class PubBenchmark implements Benchmark {
-  private static final String DATA_VARIABLE = "SLUICE_BENCH_DATA";
+
   private static final String TABLE = "flights.csv.gz";
   private static final int REPEATS = 3;
   private static final int POLL_MILLIS = 100;
@@ -44,14 +46,11 @@ public final class PubBenchmark implements Benchmark {
 
   @Override
   public void run(Report report, boolean quick) throws Exception {
-    String folder = System.getenv(DATA_VARIABLE);
-    if (folder == null) {
-      for (InputFormat format : InputFormat.values()) {
-        report.skip(format + ", all rows", DATA_VARIABLE + " names no folder with " + TABLE);
-      }
+    Optional<Path> table = RealData.find(TABLE, report, "CSV and JSON");
+    if (table.isEmpty()) {
       return;
     }
-    Flights flights = new Flights(Path.of(folder, TABLE));
+    Flights flights = new Flights(table.get());
     int rows = quick ? flights.size() / 100 : flights.size();
     int repeats = quick ? 1 : REPEATS;
     for (InputFormat format : InputFormat.values()) {
