@@ -15,12 +15,15 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A broker's data folder: the file {@code format}, which names its version, and the database in
  * {@code log}. The version lies outside the database so that an older build need not touch it.
  */
 final class DataFolder {
+  private static final Logger LOGGER = LoggerFactory.getLogger(DataFolder.class);
   private static final String FORMAT_PREFIX = "sluice data folder, format ";
   private static final Pattern FORMAT = Pattern.compile(FORMAT_PREFIX + "(\\d{1,9})\\s*");
 
@@ -61,7 +64,13 @@ final class DataFolder {
   private static void checkFormat(Path folder, Path format) throws IOException {
     Matcher matcher = FORMAT.matcher(Files.readString(format, StandardCharsets.ISO_8859_1));
     if (!matcher.matches()) {
-      throw unusable(folder, "its file 'format' was not written by Sluice");
+      if (!Files.exists(folder.resolve("heads")) || !Files.isDirectory(folder.resolve("log"))) {
+        throw unusable(folder, "its file 'format' was not written by Sluice");
+      }
+      // The rest of the folder is a broker's, and each stored batch names its own version.
+      LOGGER.error("{} is damaged, so it is written anew", format);
+      writeFormat(folder, format);
+      return;
     }
     int version = Integer.parseInt(matcher.group(1));
     if (version > StoredLog.FORMAT_VERSION) {

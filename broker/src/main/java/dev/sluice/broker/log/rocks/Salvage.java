@@ -37,7 +37,9 @@ final class Salvage {
     RocksDB.destroyDB(draft.toString(), tuning.options);
     try (Options lenient = new Options(tuning.options).setParanoidChecks(false);
         RocksDB source = openLeniently(database, lenient);
-        RocksDB target = RocksDB.open(tuning.options, draft.toString());
+        // The copy has no write-ahead log, which RocksDB refuses while it recycles them.
+        Options unrecycled = new Options(tuning.options).setRecycleLogFileNum(0);
+        RocksDB target = RocksDB.open(unrecycled, draft.toString());
         FlushOptions waiting = new FlushOptions().setWaitForFlush(true)) {
       if (source != null) {
         copy(source, target);
