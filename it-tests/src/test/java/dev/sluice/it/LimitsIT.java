@@ -1,5 +1,7 @@
 package dev.sluice.it;
 
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Timeout;
 import static dev.sluice.it.Site.SMALL_HEAP;
 import static dev.sluice.it.Site.counting;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,6 +22,7 @@ import dev.sluice.readings.Values;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
@@ -115,6 +118,43 @@ class LimitsIT {
   }
 
   @Test
+  void moreSubscribersThatNeverReadThanTheHeapCouldQueueFor() throws IOException {
+    List<RawClient> deaf = new ArrayList<>();
+    try {
+      for (int i = 0; i < 400; i++) {
+        RawClient client = new RawClient(small);
+        deaf.add(client);
+        client.greet();
+        client.subscribe("SELECT * FROM flood");
+      }
+      Random random = new Random(1);
+      try (Publisher publisher = bystander.publisher("flood")) {
+        for (int i = 0; i < 1_000_000; i++) {
+          publisher.publish(Reading.of("n", i, "noise", random.nextLong()));
+        }
+      }
+      assertThat(small.ask("SELECT n FROM flood WHERE n % 1000 = 0").exits(0).rows()).hasSize(1000);
+    } finally {
+      for (RawClient client : deaf) {
+        client.close();
+      }
+    }
+  }
+
+  @Test
+  void theLargestQueryFromAnotherSite() {
+    Site hq = sandbox.broker("hq", small.address());
+    hq.awaitBrokers(2);
+    sandbox.write("far.sql", where("n IN (" + join(83_000, ",", i -> "-" + i) + ")"));
+
+    Run answer = hq.sluice("sub", "--file=far.sql", "--from=start", "--to=now");
+
+    assertThat(Run.numbers(answer.exits(0).out(), "n")).containsExactly(-1);
+    hq.stop();
+    small.sluice("forget", "hq").exits(0);
+  }
+
+  @Test
   void theMostFields() throws IOException {
     int most = Reading.MAX_FIELDS;
     String widest = "{" + join(most, ",", i -> "\"f" + i + "\":" + i) + "}\n";
@@ -173,12 +213,18 @@ class LimitsIT {
   }
 
   @Test
+  @Timeout(value = 10, unit = TimeUnit.MINUTES) // It fills the heap nine times.
   void theMostMemoryForQueriesOfEachShape() {
     fillWith(500, i -> "SELECT n + " + i + " FROM stream" + i);
     fillWith(50, i -> where(join(8, " AND ", k -> "(a%d > %d OR b%d > 0)".formatted(k, i, k))));
     fillWith(1, i -> where(join(5000, " OR ", k -> "a = %d AND b = %d".formatted(i, k))));
     fillWith(1, i -> where("n IN (" + join(50_000, ",", k -> "" + (2 * k + i)) + ")"));
     fillWith(1, i -> where("n > " + i));
+    String some = "(" + join(30, ",", k -> "" + 2 * k) + ")";
+    fillWith(200, i -> where("a IN %s AND b IN %s AND c%d IN %s".formatted(some, some, i, some)));
+    fillWith(1000, i -> where("f%d > 0 AND g%d = 'x'".formatted(i, i)));
+    fillWith(200, i -> "SELECT count(*) FROM s WINDOW TUMBLING (SIZE 1 DAY) WHERE n > " + i);
+    fillWith(200, i -> where("n > " + i + " DEDUP BY n WITHIN 1 HOUR"));
   }
 
   /** Last, since streams stay. */
@@ -196,6 +242,35 @@ class LimitsIT {
     assertThat(counter("refused_streams")).isPositive();
   }
 
+  @Test
+  void theMostConnectionsLeaveFilesForTheLogAndRoomForALink() throws IOException {
+    Site few = sandbox.site("few").under("ulimit -n 1024 && " + SMALL_HEAP).start();
+    List<RawClient> clients = new ArrayList<>();
+    try (ThinPeer early = ThinPeer.connect(few.address(), noReconnecting())) {
+      Frame answer;
+      do {
+        clients.add(new RawClient(few));
+        answer = clients.get(clients.size() - 1).greet();
+      } while (answer.hasHello());
+      assertThat(answer.getRefused().getReason()).contains("limit of 256 connections");
+      assertThat(few.sluice("status").exits(1).err()).contains("limit of 256 connections");
+      sandbox.broker("neighbour", few.address()).awaitBrokers(2);
+
+      // Even those that never say Hello.
+      for (int i = 0; i < 100; i++) {
+        clients.add(new RawClient(few));
+      }
+      assertThat(clients.get(clients.size() - 1).next().hasRefused()).isTrue();
+
+      publish(early, "s", Reading.of("n", 1));
+      assertThat(early.status().getCountersOrThrow("refused_connections")).isPositive();
+    } finally {
+      for (RawClient client : clients) {
+        client.close();
+      }
+    }
+  }
+
   /** Subscribes, so many queries at a time, until the broker names the limit. */
   private void fillWith(int count, IntFunction<String> query) {
     try (ThinPeer peer = ThinPeer.connect(small.address(), noReconnecting())) {
@@ -205,7 +280,7 @@ class LimitsIT {
                   subscribe(peer, IntStream.range(first, first + count).mapToObj(query).toList());
                 }
               })
-          .hasMessageMatching(".*limit of \\d+ MiB.*");
+          .hasMessageMatching(".*limit of \\d+ (MiB|DEDUP queries).*");
     }
     Run.await("the room to be given back", () -> counter("query_bytes") < 10_000);
   }

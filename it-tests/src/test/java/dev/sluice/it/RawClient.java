@@ -1,5 +1,7 @@
 package dev.sluice.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sluice.proto.Address;
 import dev.sluice.proto.Effort;
 import dev.sluice.proto.FrameReader;
@@ -7,6 +9,7 @@ import dev.sluice.proto.FrameWriter;
 import dev.sluice.proto.Message;
 import dev.sluice.proto.Protocol;
 import dev.sluice.proto.wire.Frame;
+import dev.sluice.proto.wire.Subscribe;
 import dev.sluice.readings.Batch;
 import java.io.Closeable;
 import java.io.IOException;
@@ -44,6 +47,15 @@ final class RawClient implements Closeable {
   Frame next() throws IOException {
     Frame frame = reader.read(socket.getInputStream()).frame();
     return frame.hasPing() ? next() : frame;
+  }
+
+  /** Subscribes, and reads until that is in force. */
+  void subscribe(String sql) throws IOException {
+    send(
+        Frame.newBuilder().setSubscribe(Subscribe.newBuilder().setSubscription(1).addQueries(sql)));
+    for (Frame frame = next(); !frame.hasInForce(); frame = next()) {
+      assertThat(frame.hasRejected()).as("%s", frame).isFalse();
+    }
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.sluice.broker.client;
 
+import dev.sluice.predicate.box.Box;
 import dev.sluice.predicate.box.Term;
 import dev.sluice.predicate.cover.Demand;
 import dev.sluice.predicate.query.Query;
@@ -13,9 +14,10 @@ import dev.sluice.proto.wire.Subscribe;
 final class QueryRoom {
   private static final int SUBSCRIPTION_BYTES = 1024;
   private static final int STREAM_BYTES = 2048;
-  private static final int OPERATOR_BYTES = 16 << 10;
+  private static final int OPERATOR_BYTES = 64 << 10;
   private static final int OUTPUT_BYTES = 200;
-  private static final int TERM_BYTES = 128;
+  private static final int TILE_BYTES = 160;
+  private static final int TILES_PER_INTERVAL = 4;
   private static final int SIDE_BYTES = 64;
   private static final int BYTES_PER_REQUEST_BYTE = 6;
   private static final int BYTES_PER_TOKEN = 56;
@@ -52,6 +54,18 @@ final class QueryRoom {
 
   synchronized long takenBytes() {
     return takenBytes;
+  }
+
+  /** Returns at most how many entries the index makes for a box. */
+  private static long tiles(Box box) {
+    long longest = 1;
+    long combinations = 1;
+    for (int i = 0; i < box.size(); i++) {
+      int intervals = Math.max(1, box.side(i).size());
+      longest = Math.max(longest, intervals);
+      combinations = Math.min(combinations * intervals, Integer.MAX_VALUE);
+    }
+    return Math.min(combinations, TILES_PER_INTERVAL * longest);
   }
 
   /** One subscription's share. Each method that adds to it throws {@link Full} if it cannot. */
@@ -92,7 +106,7 @@ final class QueryRoom {
     void addBoxes(Demand demand) {
       long weight = 0;
       for (Term term : demand.terms()) {
-        weight += TERM_BYTES + (long) SIDE_BYTES * term.box().size();
+        weight += TILE_BYTES * tiles(term.box()) + (long) SIDE_BYTES * term.box().size();
       }
       add(weight);
     }
