@@ -5,6 +5,7 @@ import static dev.sluice.it.Site.counting;
 import static dev.sluice.it.Site.range;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -58,7 +59,8 @@ class CopiesIT extends OwnNetwork {
   }
 
   @Test
-  void aCloneIsRefusedByNameAndKeepsStoring() {
+  void aCloneIsRefusedByNameKeepsStoringAndJoinsWithAnIdentityOfItsOwn() {
+    Instant copied = Instant.now();
     shell("cp -R ship twin");
     ship.start();
     hq.awaitBrokers(2);
@@ -73,6 +75,16 @@ class CopiesIT extends OwnNetwork {
     assertThat(hq.ask("SELECT n FROM log").exits(0).out()).isEqualTo(counting(0, 200));
     Run own = twin.subscribe("SELECT n FROM log", "--from=start").untilRows(200);
     assertThat(own.out()).isEqualTo(counting(0, 100) + counting(1000, 1100));
+
+    own.kill();
+    twin.stop();
+    sandbox.sluice("reidentify", "--data=twin", "--copied=" + copied).exits(0);
+    twin.start();
+
+    String all = counting(0, 200) + counting(1000, 1100);
+    assertThat(numbers(rows.untilRows(300).out(), "n")).isEqualTo(numbers(all, "n"));
+    assertThat(hq.ask("SELECT n FROM log").exits(0).out().lines())
+        .containsExactlyInAnyOrderElementsOf(all.lines().toList());
   }
 
   private void assertDeliveredOnce(int count) {

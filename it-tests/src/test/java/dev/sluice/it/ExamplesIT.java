@@ -31,8 +31,10 @@ class ExamplesIT extends SharedBroker {
         new GZIPInputStream(Files.newInputStream(sandbox.path("weather.csv.gz")))) {
       Files.copy(csv, sandbox.path("weather.csv"));
     }
+    sandbox.broker("copied-data").stop();
     sandbox.write("log.jsonl", Site.counting(0, 3));
     solo.sluice("pub", "weather", "weather.csv", "--time", "time_hour").exits(0);
+    solo.subscribe("SELECT * FROM listed");
   }
 
   Stream<String> examples() {

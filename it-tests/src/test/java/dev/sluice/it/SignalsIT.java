@@ -51,6 +51,17 @@ class SignalsIT extends OwnNetwork {
   }
 
   @Test
+  void sigtermAcknowledgesAllThatItStoresAndExits0() {
+    Site solo = sandbox.broker("solo");
+
+    int acknowledged = publishUntilItEnds(solo, solo::stop);
+
+    List<Integer> stored = numbers(solo.start().ask("SELECT n FROM log").exits(0).out(), "n");
+    assertThat(stored.size()).isEqualTo(acknowledged);
+    assertThat(stored.equals(range(0, acknowledged))).as("once each, in order").isTrue();
+  }
+
+  @Test
   void aFrozenSubscriberHoldsUpNobodyAndMissesNothing() {
     Site hq = sandbox.site("hq").under(Site.SMALL_HEAP).start();
     Site site = sandbox.site("site", hq.address()).under(Site.SMALL_HEAP).start();

@@ -21,7 +21,10 @@ import picocli.CommandLine.Option;
     footer = {
       "",
       "Readings that came with the copy are removed from it, since the original holds",
-      "them. Those that it has taken since are kept. Start it under a new --name."
+      "them. Those that it has taken since are kept. Start it under a new --name.",
+      "",
+      "Examples:",
+      "  sluice reidentify --data copied-data --copied now"
     })
 public final class ReidentifyCommand implements Callable<Integer> {
   @SuppressWarnings("NullAway.Init") // Picocli sets it.
