@@ -31,6 +31,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import org.slf4j.LoggerFactory;
 
 /** A broker that runs in this process. Its methods may be called from any thread. */
 public final class Broker implements AutoCloseable {
@@ -64,6 +65,8 @@ public final class Broker implements AutoCloseable {
 
   private static InetSocketAddress start(BrokerOptions options, Deque<Runnable> closers)
       throws IOException {
+    // SLF4J complains if a second thread logs while it starts.
+    LoggerFactory.getILoggerFactory();
     // Netty and RocksDB each take a tenth of a second to load their native code.
     CompletableFuture<Network> starting = CompletableFuture.supplyAsync(Network::new);
     // Closed here only if the store fails. Otherwise it has gone already, before the store.
