@@ -75,7 +75,7 @@ final class Redial {
     if (quota == null) {
       return;
     }
-    long total = connection.transport().bytesSent() + connection.transport().bytesReceived();
+    long total = connection.bytes();
     boolean renewed = quota.spend(total - countedBytes);
     countedBytes = total;
     if (!connection.isOpen()) {

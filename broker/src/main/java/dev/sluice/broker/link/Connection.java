@@ -61,6 +61,11 @@ public final class Connection {
     return transport;
   }
 
+  /** Returns the bytes that have crossed, both ways together. */
+  public long bytes() {
+    return transport.bytesSent() + transport.bytesReceived();
+  }
+
   /** Sends a frame, whether or not there is room. */
   public void send(Frame.Builder frame, Batch... batches) {
     send(Message.of(frame, batches), bytes -> {});

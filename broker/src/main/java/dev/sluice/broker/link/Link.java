@@ -58,7 +58,7 @@ public final class Link {
   /** Takes the dialler's caps. */
   public void setCaps(Caps next) {
     caps = next;
-    bytesAtCaps = bytes();
+    bytesAtCaps = connection.bytes();
     if (next.getBytesPerSecond() > 0) {
       connection.shape(Math.max(next.getBytesPerSecond(), Peer.MIN_BYTES_PER_SECOND));
     }
@@ -69,16 +69,11 @@ public final class Link {
     paused.clear();
   }
 
-  /** Returns the bytes that have crossed, both ways together. */
-  public long bytes() {
-    return connection.transport().bytesSent() + connection.transport().bytesReceived();
-  }
-
   /** Returns whether a replay that has sent so much may go on. If not, it is woken when it may. */
   public boolean mayReplay(long replayedBytes, Runnable wake) {
     boolean may =
         caps.getBudgetBytes() == 0
-            || bytes() - bytesAtCaps < caps.getReplayBytesLeft()
+            || connection.bytes() - bytesAtCaps < caps.getReplayBytesLeft()
             || replayedBytes < caps.getBudgetBytes() / SMALL_REPLAYS_PER_BUDGET;
     if (!may) {
       paused.add(wake);
@@ -98,7 +93,9 @@ public final class Link {
         .setBytesPerSecond(caps.getBytesPerSecond())
         .setBudgetBytes(caps.getBudgetBytes())
         .setSpentBytes(
-            caps.getBudgetBytes() == 0 ? 0 : caps.getSpentBytes() + bytes() - bytesAtCaps);
+            caps.getBudgetBytes() == 0
+                ? 0
+                : caps.getSpentBytes() + connection.bytes() - bytesAtCaps);
   }
 
   /** Sends a frame that has no batch. */

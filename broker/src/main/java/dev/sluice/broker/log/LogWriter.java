@@ -79,10 +79,6 @@ final class LogWriter {
     return id;
   }
 
-  boolean hasSavedAll() {
-    return failure == null;
-  }
-
   /** Runs one round. Memos and drops that cannot be stored are kept for the next. */
   Result write(Round round) {
     unsavedMemos.putAll(round.memos);

@@ -265,11 +265,11 @@ public final class StoredLog implements Log {
 
   private void write(Round round) {
     LogWriter.Result result = writer.write(round);
-    boolean saved = writer.hasSavedAll();
-    loop.execute(() -> announce(round, result, saved));
+
+    loop.execute(() -> announce(round, result));
   }
 
-  private void announce(Round round, LogWriter.Result result, boolean saved) {
+  private void announce(Round round, LogWriter.Result result) {
     for (Origin origin : result.origins()) {
       Origin before = origin(origin.id());
       durable.put(origin.id(), origin);
@@ -288,6 +288,6 @@ public final class StoredLog implements Log {
     for (int i = 0; i < round.appends.size(); i++) {
       round.appends.get(i).done().accept(result.outcomes().get(i));
     }
-    round.waiters.forEach(waiter -> waiter.accept(saved));
+    round.waiters.forEach(waiter -> waiter.accept(result.failure() == null));
   }
 }

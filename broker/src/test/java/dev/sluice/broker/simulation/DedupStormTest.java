@@ -54,12 +54,7 @@ class DedupStormTest {
         }
       }
       for (int step = 0; step < STEPS; step++) {
-        if (random.nextDouble() < storm.faultRate) {
-          storm.breakSomething();
-        } else {
-          work();
-        }
-        timeline.runFor(Duration.ofNanos(timeline.anyNanosUpTo(storm.longestStep)));
+        storm.step(this::work);
       }
       storm.heal();
       readers.forEach(reader -> publish(reader, 20));

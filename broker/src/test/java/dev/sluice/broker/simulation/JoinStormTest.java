@@ -97,12 +97,7 @@ class JoinStormTest {
             .forEach(machine -> readers.add(network.sensor(machine, stream)));
       }
       for (int left = timeline.anyOf(List.of(20, 40, 100)); left > 0; left--) {
-        if (random.nextDouble() < storm.faultRate) {
-          storm.breakSomething();
-        } else {
-          work();
-        }
-        timeline.runFor(Duration.ofNanos(timeline.anyNanosUpTo(storm.longestStep)));
+        storm.step(this::work);
       }
       storm.heal();
       readers.forEach(reader -> publish(reader, 20));

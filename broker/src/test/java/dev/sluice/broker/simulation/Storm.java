@@ -178,6 +178,16 @@ final class Storm {
     timeline.after(soon + timeline.anyNanosUpTo(Duration.ofMinutes(2)), machine::start);
   }
 
+  /** Takes one step of another test's storm: a fault or a piece of its work, and then a pause. */
+  void step(Runnable work) {
+    if (random.nextDouble() < faultRate) {
+      breakSomething();
+    } else {
+      work.run();
+    }
+    timeline.runFor(Duration.ofNanos(timeline.anyNanosUpTo(longestStep)));
+  }
+
   void breakSomething() {
     Machine machine = timeline.anyOf(network.machines);
     Cable cable = timeline.anyOf(network.cables);

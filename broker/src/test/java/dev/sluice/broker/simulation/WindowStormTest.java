@@ -114,12 +114,7 @@ class WindowStormTest {
         }
       }
       for (int step = 0; step < STEPS; step++) {
-        if (random.nextDouble() < storm.faultRate) {
-          storm.breakSomething();
-        } else {
-          work();
-        }
-        timeline.runFor(Duration.ofNanos(timeline.anyNanosUpTo(storm.longestStep)));
+        storm.step(this::work);
       }
       storm.heal();
       for (WindowWatcher watcher : watchers.keySet()) {
