@@ -28,7 +28,11 @@ class ArchitectureTest {
 
   private static final DescribedPredicate<JavaClass> BROKER_EDGE =
       resideInAnyPackage(
-          "dev.sluice.broker", "dev.sluice.broker.net..", "dev.sluice.broker.log.rocks..");
+          "dev.sluice.broker",
+          "dev.sluice.broker.http..",
+          "dev.sluice.broker.log.rocks..",
+          "dev.sluice.broker.mqtt..",
+          "dev.sluice.broker.net..");
   private static final DescribedPredicate<JavaClass> BROKER_CORE =
       resideInAnyPackage("dev.sluice.broker..").and(DescribedPredicate.not(BROKER_EDGE));
 
@@ -75,7 +79,7 @@ class ArchitectureTest {
         .whereLayer("sdk")
         .mayOnlyAccessLayers("proto", "readings")
         .whereLayer("broker")
-        .mayOnlyAccessLayers("formats", "predicate-engine", "proto", "readings")
+        .mayOnlyAccessLayers("formats", "predicate-engine", "proto", "readings", "sdk")
         .check(PRODUCT);
   }
 

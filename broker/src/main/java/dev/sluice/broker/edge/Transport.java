@@ -19,6 +19,11 @@ public interface Transport {
   /** Stops or resumes reading from the other end. Messages already read still arrive. */
   void setReading(boolean reading);
 
+  /** Returns whether the other end could go without a word, so that silence must be watched. */
+  default boolean canVanish() {
+    return true;
+  }
+
   /** Returns the bytes written to the wire so far. */
   long bytesSent();
 

@@ -54,7 +54,9 @@ public final class Connection {
   public Connection(Context context, Transport transport) {
     this.context = context;
     this.transport = transport;
-    context.loop().schedule(CHECK_INTERVAL, this::check);
+    if (transport.canVanish()) {
+      context.loop().schedule(CHECK_INTERVAL, this::check);
+    }
   }
 
   public Transport transport() {

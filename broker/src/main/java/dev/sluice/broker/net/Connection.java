@@ -7,7 +7,6 @@ import dev.sluice.broker.edge.Transport;
 import dev.sluice.proto.Message;
 import dev.sluice.proto.wire.Frame;
 import dev.sluice.proto.wire.Refused;
-import dev.sluice.readings.Batch;
 import io.netty.channel.socket.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,8 +32,6 @@ final class Connection implements Transport, Inbound.Sink {
 
   /** Past this weight of messages waiting for the core, their thread stops decoding. */
   private static final int HANDED_OVER_BYTES = 4 << 20;
-
-  private static final int MESSAGE_OVERHEAD_BYTES = 64;
 
   private final CoreLoop core;
   private final SocketChannel channel;
@@ -83,7 +80,7 @@ final class Connection implements Transport, Inbound.Sink {
     if (unflushed.isEmpty()) {
       core.afterTurn(this::flush);
     }
-    long weight = weight(message);
+    long weight = message.weight();
     unflushed.add(new Outbound.Parcel(message, meter, weight));
     if (backlogBytes.addAndGet(weight) > backlogLimit()) {
       writable = false;
@@ -136,7 +133,7 @@ final class Connection implements Transport, Inbound.Sink {
       whileOpen(delivery);
       return;
     }
-    long weight = weight(message);
+    long weight = message.weight();
     handedOverBytes.addAndGet(weight);
     core.execute(
         () -> {
@@ -237,13 +234,5 @@ final class Connection implements Transport, Inbound.Sink {
       LOG.error("closing the connection with {} after a failure", address, e);
       close("the broker failed: " + e);
     }
-  }
-
-  private static long weight(Message message) {
-    long bytes = MESSAGE_OVERHEAD_BYTES + (long) message.frame().getSerializedSize();
-    for (Batch batch : message.batches()) {
-      bytes += batch.weight();
-    }
-    return bytes;
   }
 }

@@ -53,6 +53,8 @@ public final class Network implements Dialler, AutoCloseable {
   private final Executor resolver =
       Executors.newCachedThreadPool(new DefaultThreadFactory("sluice-resolver", true));
   private final ChannelGroup servers = new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE);
+  private final ChannelGroup doorChannels =
+      new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE);
   private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
   private volatile boolean closed;
 
@@ -91,6 +93,27 @@ public final class Network implements Dialler, AutoCloseable {
   public InetSocketAddress listen(
       InetSocketAddress address, Function<Transport, Transport.Listener> onAccepted)
       throws IOException {
+    return bind(address, channel -> open(channel, channel.remoteAddress(), false, onAccepted));
+  }
+
+  /**
+   * Accepts connections for a front door, as {@link #listen} does for the broker's own protocol.
+   * The door adds its handlers to the end of each channel's pipeline, on that channel's thread,
+   * which may or may not be the loop. Channels that are open when the network closes are closed.
+   */
+  public InetSocketAddress serve(InetSocketAddress address, Consumer<SocketChannel> door)
+      throws IOException {
+    return bind(
+        address,
+        channel -> {
+          channel.config().setTcpNoDelay(true).setKeepAlive(true);
+          doorChannels.add(channel);
+          door.accept(channel);
+        });
+  }
+
+  private InetSocketAddress bind(InetSocketAddress address, Consumer<SocketChannel> onAccepted)
+      throws IOException {
     requireOffLoop();
     String cannot =
         "cannot listen on " + Sockets.address(address.getHostString(), address.getPort());
@@ -106,7 +129,7 @@ public final class Network implements Dialler, AutoCloseable {
                 new ChannelInitializer<SocketChannel>() {
                   @Override
                   protected void initChannel(SocketChannel channel) {
-                    open(channel, channel.remoteAddress(), false, onAccepted);
+                    onAccepted.accept(channel);
                   }
                 })
             .bind(address)
@@ -159,6 +182,7 @@ public final class Network implements Dialler, AutoCloseable {
         });
     long lingerMillis = Outbound.LINGER.toMillis();
     told.completeOnTimeout(null, lingerMillis, MILLISECONDS).join();
+    doorChannels.close().awaitUninterruptibly(lingerMillis);
     long deadline = System.nanoTime() + Outbound.LINGER.toNanos();
     connections.forEach(connection -> connection.awaitSocketClosed(deadline));
     threads.shutdownGracefully(0, lingerMillis, MILLISECONDS).awaitUninterruptibly(lingerMillis);

@@ -1,0 +1,194 @@
+package dev.sluice.broker.front;
+
+import dev.sluice.broker.edge.Context;
+import dev.sluice.broker.edge.Loop;
+import dev.sluice.broker.edge.Transport;
+import dev.sluice.client.session.Event;
+import dev.sluice.client.session.Outbox;
+import dev.sluice.client.session.Session;
+import dev.sluice.client.session.Subscriber;
+import dev.sluice.proto.Message;
+import dev.sluice.proto.Protocol;
+import dev.sluice.proto.wire.Frame;
+import dev.sluice.proto.wire.Reply;
+import dev.sluice.proto.wire.Request;
+import dev.sluice.proto.wire.Subscribe;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client of the core, inside the broker's process. It is used on the loop, and completes its
+ * futures there. It never reconnects: once the core has closed it, all its work fails.
+ *
+ * <p>Back-pressure toward the core is {@link Outbox#hasRoom}. From the core it is {@link
+ * Feed#setPaused} for one subscription, behind which a credit window of rows may gather, or {@link
+ * #setReading} for them all, behind which far less does.
+ */
+public final class LocalClient {
+  private final Loop loop;
+  private final Session session;
+  private final Pipe pipe;
+  private final Consumer<String> onClosed;
+  private final Map<Subscriber, Feed> feeds = new HashMap<>();
+  private @Nullable String endedBecause;
+  private boolean dispatchIsDue;
+
+  LocalClient(
+      Context context,
+      String address,
+      Function<Transport, Transport.Listener> core,
+      Consumer<String> onClosed) {
+    this.loop = context.loop();
+    this.onClosed = onClosed;
+    session = new Session(context.random()::nextLong);
+    pipe = new Pipe(loop, address);
+    pipe.setListener(new Answers());
+    pipe.otherEnd().setListener(core.apply(pipe.otherEnd()));
+    pipe.send(Message.of(Frame.newBuilder().setHello(Protocol.hello())));
+  }
+
+  /** Returns whether it takes work. Once it does not, the methods that add work throw. */
+  public boolean isOpen() {
+    return endedBecause == null;
+  }
+
+  /**
+   * Makes a publisher. Each one that is used leaves a record in the log, so keep it.
+   *
+   * @throws IllegalArgumentException if no stream can have this name
+   */
+  public Outbox publisher(String stream) {
+    requireOpen();
+    return session.publisher(stream);
+  }
+
+  /**
+   * Opens a subscription, with the request's queries, bounds and cursor.
+   *
+   * @throws IllegalArgumentException if it has no query, or one that is too long
+   */
+  public Feed subscribe(Subscribe.Builder request, Feed.Listener listener) {
+    requireOpen();
+    Subscriber subscriber = session.subscribe(request.setOwnWindow(true).build());
+    Feed feed = new Feed(this, subscriber, listener);
+    feeds.put(subscriber, feed);
+    var unused =
+        subscriber
+            .inForce()
+            .thenAccept(
+                failure -> {
+                  if (failure.isPresent()) {
+                    loop.execute(() -> feed.end(failure));
+                  }
+                });
+    return feed;
+  }
+
+  /** Asks for the status or a plan, or runs a statement. A failure comes as a reply. */
+  public CompletableFuture<Reply> ask(Request.Builder request) {
+    requireOpen();
+    return session.ask(request.build());
+  }
+
+  /** Stops or resumes taking anything from the core, acknowledgements and replies included. */
+  public void setReading(boolean reading) {
+    pipe.setReading(reading);
+  }
+
+  /** Ends its feeds without a word to their listeners, and fails what else is unanswered. */
+  public void close() {
+    feeds.clear();
+    if (isOpen()) {
+      end("the client has gone");
+    }
+  }
+
+  void setPaused(Subscriber subscriber, boolean paused) {
+    session.setPaused(subscriber, paused);
+    dispatchSoon();
+  }
+
+  void cancel(Subscriber subscriber) {
+    if (forget(subscriber)) {
+      session.cancel(subscriber);
+      dispatchSoon();
+    }
+  }
+
+  /** Returns whether the feed was open until now. */
+  boolean forget(Subscriber subscriber) {
+    return feeds.remove(subscriber) != null;
+  }
+
+  private void requireOpen() {
+    if (endedBecause != null) {
+      throw new IllegalStateException(endedBecause);
+    }
+  }
+
+  private void end(String reason) {
+    endedBecause = reason;
+    pipe.close();
+    session.end(reason);
+  }
+
+  private void dispatchSoon() {
+    if (!dispatchIsDue && session.hasEvents()) {
+      dispatchIsDue = true;
+      loop.execute(
+          () -> {
+            dispatchIsDue = false;
+            dispatch();
+          });
+    }
+  }
+
+  private void dispatch() {
+    for (Event event; (event = session.take()) != null; ) {
+      Feed feed = feeds.get(event.subscriber());
+      try {
+        if (feed != null) {
+          feed.handle(event);
+        } else {
+          session.cancel(event.subscriber());
+        }
+      } finally {
+        session.release(event);
+      }
+    }
+  }
+
+  private final class Answers implements Transport.Listener {
+    @Override
+    public void onMessage(Message message, int wireBytes) {
+      Frame frame = message.frame();
+      if (!isOpen()) {
+        return;
+      } else if (frame.hasHello()) {
+        session.connected(frame.getHello(), pipe::send);
+      } else if (frame.hasRefused()) {
+        onClosed(frame.getRefused().getReason());
+      } else {
+        session.message(message);
+        dispatch();
+      }
+    }
+
+    @Override
+    public void onWritable() {}
+
+    @Override
+    public void onClosed(String reason) {
+      if (isOpen()) {
+        end(reason);
+        dispatch();
+        // After the feeds that had yet to come into force have heard of it.
+        loop.execute(() -> onClosed.accept(reason));
+      }
+    }
+  }
+}
