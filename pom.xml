@@ -16,6 +16,7 @@
     <module>predicate-engine</module>
     <module>proto</module>
     <module>thin-peer-client</module>
+    <module>console</module>
     <module>broker</module>
     <module>cli</module>
     <module>benchmarks</module>
@@ -58,6 +59,11 @@
       <dependency>
         <groupId>dev.sluice</groupId>
         <artifactId>thin-peer-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.sluice</groupId>
+        <artifactId>console</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -235,6 +241,11 @@
         <groupId>org.rocksdb</groupId>
         <artifactId>rocksdbjni</artifactId>
         <version>11.8.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.seleniumhq.selenium</groupId>
+        <artifactId>selenium-chrome-driver</artifactId>
+        <version>4.53.0</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>

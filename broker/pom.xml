@@ -14,6 +14,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.sluice</groupId>
+      <artifactId>console</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.sluice</groupId>
       <artifactId>formats</artifactId>
     </dependency>
     <dependency>

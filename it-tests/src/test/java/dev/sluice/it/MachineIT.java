@@ -102,8 +102,7 @@ class MachineIT extends OwnNetwork {
 
   /** Returns the words that run a command with libfaketime, in the same process. */
   private String in1970() {
-    Run probe = shell("faketime -m -f +0 printenv LD_PRELOAD");
-    assumeTrue(probe.succeeds(), "faketime is not installed");
+    Run probe = shell(Programs.require("faketime") + " -m -f +0 printenv LD_PRELOAD").exits(0);
     return "LD_PRELOAD='%s' FAKETIME='@1970-01-02 00:00:00' FAKETIME_DONT_FAKE_MONOTONIC=1"
             .formatted(probe.out().strip())
         + " FAKETIME_FORCE_MONOTONIC_FIX=0 NO_FAKE_STAT=1 exec";

@@ -17,6 +17,7 @@ import dev.sluice.proto.wire.Execute;
 import dev.sluice.proto.wire.Reply;
 import dev.sluice.proto.wire.Request;
 import dev.sluice.proto.wire.Routed;
+import dev.sluice.proto.wire.Status;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -33,21 +34,28 @@ public final class Admin {
   private final Catalog catalog;
   private final UnmetPeers unmetPeers;
   private final Listings listings;
+  private final Traffic traffic;
   private final Cancellations cancellations;
   private int openRequests;
 
-  /** Starts to answer other brokers' part in such requests too. */
+  /**
+   * Starts to answer other brokers' part in such requests too.
+   *
+   * @param flows adds this broker's flows to a report
+   */
   public Admin(
       Context context,
       Topology topology,
       Questions questions,
       Catalog catalog,
       Clients clients,
-      UnmetPeers unmetPeers) {
+      UnmetPeers unmetPeers,
+      Consumer<Status.Builder> flows) {
     this.topology = topology;
     this.catalog = catalog;
     this.unmetPeers = unmetPeers;
     this.listings = new Listings(context, topology, questions, catalog, clients);
+    this.traffic = new Traffic(context, topology, questions, flows);
     this.cancellations = new Cancellations(context, topology, questions, clients);
   }
 
@@ -81,6 +89,10 @@ public final class Admin {
       listings.describe(describe.stream(), answer);
     } else if (statement instanceof Statement.ShowStreams) {
       listings.showStreams(answer);
+    } else if (statement instanceof Statement.ShowLinks) {
+      traffic.showLinks(answer);
+    } else if (statement instanceof Statement.ShowFlows) {
+      traffic.showFlows(answer);
     } else {
       listings.showSubscriptions(answer);
     }

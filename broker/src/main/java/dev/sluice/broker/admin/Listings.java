@@ -188,13 +188,13 @@ final class Listings {
     Survey.ask(context, questions, topology.sites(), question, done);
   }
 
-  private static void noteSilent(Answer answer, Survey.Result result, String what) {
+  static void noteSilent(Answer answer, Survey.Result result, String what) {
     for (Site site : result.silent()) {
       answer.lacks("'%s' is out of reach, so the list lacks its %s".formatted(site.name(), what));
     }
   }
 
-  private static void noteIfCutShort(Answer answer, boolean cutShort, Site site, String what) {
+  static void noteIfCutShort(Answer answer, boolean cutShort, Site site, String what) {
     if (cutShort) {
       answer.lacks("'%s' has more %s than it lists".formatted(site.name(), what));
     }

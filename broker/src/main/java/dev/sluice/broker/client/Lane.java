@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -130,6 +131,11 @@ final class Lane extends Reader {
   @Override
   protected int queryCount() {
     return queryCount;
+  }
+
+  @Override
+  protected Stream<Long> subscriptionIds() {
+    return parts.stream().map(part -> part.subscription().id);
   }
 
   @Override

@@ -73,7 +73,15 @@ public final class Core {
         operators(new Services(context, topology, questions, sharing, log, scratch), joins);
     this.clients =
         new Clients(context, topology, questions, sharing, log, catalog, unmetPeers, operators);
-    this.admin = new Admin(context, topology, questions, catalog, clients, unmetPeers);
+    this.admin =
+        new Admin(
+            context,
+            topology,
+            questions,
+            catalog,
+            clients,
+            unmetPeers,
+            status -> Reports.addFlows(this, status));
     this.explainer = new Explainer(topology, questions, sharing, operators);
     log.onCommit(this::onCommit);
     catalog.onDrop(sharing::forgetCached);

@@ -25,9 +25,9 @@ final class Reports {
         .forEach(
             each -> status.addOriginsBuilder().setStream(each.stream()).setReadings(each.head()));
     status.addAllMissing(core.unmetPeers.addresses());
-    core.sharing.report(status, MAX_LISTED);
+    addFlows(core, status);
     core.clients.report(status, MAX_LISTED);
-    core.operators.forEach(kind -> kind.report(status, MAX_LISTED));
+
     core.context
         .counts()
         .forEach(
@@ -36,6 +36,12 @@ final class Reports {
         .putCounters("connections", core.connections.size())
         .putCounters("streams", origins.size())
         .build();
+  }
+
+  /** Adds the flows of readings, and what the operators have to say, their flows included. */
+  static void addFlows(Core core, Status.Builder status) {
+    core.sharing.report(status, MAX_LISTED);
+    core.operators.forEach(kind -> kind.report(status, MAX_LISTED));
   }
 
   private static void addSite(Core core, Site site, Status.Builder status) {

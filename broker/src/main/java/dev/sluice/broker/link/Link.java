@@ -8,6 +8,7 @@ import dev.sluice.proto.wire.Hello;
 import dev.sluice.proto.wire.Status;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** A connection to a neighbouring broker. Two links are never equal. */
 public final class Link {
@@ -23,6 +24,7 @@ public final class Link {
   private final Set<Runnable> paused = new LinkedHashSet<>();
   private Caps caps = Caps.getDefaultInstance();
   private long bytesAtCaps;
+  private final AtomicLong savedBytes = new AtomicLong();
 
   /** Makes a link to the broker that sent this Hello. */
   public Link(Connection connection, Hello neighbour, int cost) {
@@ -81,6 +83,11 @@ public final class Link {
     return may;
   }
 
+  /** Counts bytes that filtering has kept off the link, or with less than 0 not. Any thread may. */
+  public void addSaved(long bytes) {
+    savedBytes.addAndGet(bytes);
+  }
+
   /** Returns what {@code status} shows of it. */
   public Status.Link.Builder report() {
     Transport transport = connection.transport();
@@ -90,6 +97,7 @@ public final class Link {
         .setCost(cost)
         .setBytesSent(transport.bytesSent())
         .setBytesReceived(transport.bytesReceived())
+        .setBytesSaved(Math.max(0, savedBytes.get()))
         .setBytesPerSecond(caps.getBytesPerSecond())
         .setBudgetBytes(caps.getBudgetBytes())
         .setSpentBytes(

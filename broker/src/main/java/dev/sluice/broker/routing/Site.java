@@ -49,6 +49,11 @@ public final class Site {
     return originsByRevision.values();
   }
 
+  /** Returns the ids of the brokers that it was linked to when last heard of. */
+  public List<Long> neighbourIds() {
+    return neighbours().stream().map(Advert.Neighbour::getBroker).toList();
+  }
+
   /** Returns the streams of which it has an origin. */
   public List<String> streams() {
     return origins().stream().map(Advert.Origin::getStream).toList();

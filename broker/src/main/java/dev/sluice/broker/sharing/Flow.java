@@ -304,8 +304,9 @@ final class Flow extends Reader {
     }
     Frame frame = Frame.newBuilder().setSlice(slice).build();
     connection.send(
-        new Message(frame, batch.size() == 0 ? List.of() : List.of(batch)), meter::addBytes);
-    meter.addReadings(slice.getLength(), batch.size());
+        new Message(frame, batch.size() == 0 ? List.of() : List.of(batch)),
+        bytes -> meter.addBytes(neighbour.link(), bytes));
+    meter.addReadings(neighbour.link(), relay(), slice.getLength(), batch.size());
     silence = batch.size() == 0 ? silence : SHORTEST_SILENCE;
     parts = new Joiner();
     partBytes = 0;
@@ -313,6 +314,11 @@ final class Flow extends Reader {
     sentVersion = takenVersion;
     sentEpoch = epoch;
     sentNanos = relay().context().loop().nanos();
+  }
+
+  /** Returns the name of the neighbour that it feeds. */
+  String destination() {
+    return neighbour.link().name();
   }
 
   Status.Flow.Builder report() {

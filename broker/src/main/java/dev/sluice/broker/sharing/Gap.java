@@ -3,6 +3,7 @@ package dev.sluice.broker.sharing;
 import dev.sluice.predicate.cover.Demand;
 import dev.sluice.predicate.query.FieldSet;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Reads, on another reader's behalf, the range between its position and the first slice with which
@@ -45,6 +46,11 @@ final class Gap extends Reader {
   @Override
   protected int queryCount() {
     return owner.queryCount();
+  }
+
+  @Override
+  protected Stream<Long> subscriptionIds() {
+    return owner.subscriptionIds();
   }
 
   @Override

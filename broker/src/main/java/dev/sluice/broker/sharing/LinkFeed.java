@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * flow from where the old one stopped, so all its readers resume as one.
  */
 final class LinkFeed extends Feed {
+  private static final int MAX_NAMED_SHARERS = 8;
   private static final Duration REOPEN_DELAY = Duration.ofMillis(250);
   private static final int MAX_NOTES = 8;
 
@@ -177,8 +178,9 @@ final class LinkFeed extends Feed {
         wire.hasStoredBytesPerThousand()
             ? OptionalLong.of(wire.getStoredBytesPerThousand())
             : OptionalLong.empty());
-    meter.addReadings(wire.getLength(), batch.size());
-    meter.addBytes(wireBytes);
+    Link link = flow.neighbour.link();
+    meter.addReadings(link, relay, wire.getLength(), batch.size());
+    meter.addBytes(link, wireBytes);
     Slice slice =
         new Slice(
             position(),
@@ -244,10 +246,22 @@ final class LinkFeed extends Feed {
   }
 
   Status.Flow.Builder report() {
+    List<String> onward =
+        seats.stream()
+            .map(seat -> seat.reader)
+            .filter(Flow.class::isInstance)
+            .map(reader -> ((Flow) reader).destination())
+            .toList();
     return meter
         .report(relay, cover, position(), end)
         .setSubscribers(seats.stream().mapToInt(seat -> seat.reader.queryCount()).sum())
-        .setOnwardFlows((int) seats.stream().filter(seat -> seat.reader instanceof Flow).count())
+        .addAllSubscriberIds(
+            seats.stream()
+                .flatMap(seat -> seat.reader.subscriptionIds())
+                .limit(MAX_NAMED_SHARERS)
+                .toList())
+        .setOnwardFlows(onward.size())
+        .addAllOnwardTo(onward.stream().limit(MAX_NAMED_SHARERS).toList())
         .setSurplusReadings(surplus);
   }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.broker.sharing;
 
+import dev.sluice.broker.link.Link;
 import dev.sluice.predicate.cover.Cover;
 import dev.sluice.proto.wire.Status;
 import java.util.concurrent.atomic.AtomicLong;
@@ -10,7 +11,8 @@ final class Meter {
   private long published;
   private long sent;
 
-  void addReadings(long spokenFor, int crossed) {
+  void addReadings(Link link, Relay relay, long spokenFor, int crossed) {
+    link.addSaved(storedBytes(relay, spokenFor));
     published += spokenFor;
     sent += crossed;
   }
@@ -20,12 +22,13 @@ final class Meter {
   }
 
   /** May be called on any thread. */
-  void addBytes(int wireBytes) {
+  void addBytes(Link link, int wireBytes) {
+    link.addSaved(-wireBytes);
     bytes.addAndGet(wireBytes);
   }
 
   Status.Flow.Builder report(Relay relay, Cover cover, long position, long end) {
-    long whole = (long) (published / 1000.0 * relay.storedBytesPerThousand());
+    long whole = storedBytes(relay, published);
     String endless = relay.isNearHead(position) ? "live" : "catching up";
     return Status.Flow.newBuilder()
         .setStream(relay.origin().stream())
@@ -38,5 +41,9 @@ final class Meter {
         .setReadingsSent(sent)
         .setBytesSent(bytes.get())
         .setBytesSaved(Math.max(0, whole - bytes.get()));
+  }
+
+  private static long storedBytes(Relay relay, long readings) {
+    return Math.round(readings / 1000.0 * relay.storedBytesPerThousand());
   }
 }

@@ -3,6 +3,7 @@ package dev.sluice.broker.sharing;
 import dev.sluice.predicate.cover.Demand;
 import dev.sluice.predicate.query.FieldSet;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,6 +82,11 @@ public abstract class Reader {
   /** Returns how many queries it serves at this broker. */
   protected int queryCount() {
     return 0;
+  }
+
+  /** Returns the ids of the subscriptions that it serves at this broker. */
+  protected Stream<Long> subscriptionIds() {
+    return Stream.empty();
   }
 
   /** Returns whether it can take a slice now. If not, it has arranged for {@link #wake}. */

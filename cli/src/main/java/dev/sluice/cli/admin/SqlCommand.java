@@ -19,7 +19,7 @@ import picocli.CommandLine.Parameters;
 /** {@code sluice sql}. */
 @Command(
     name = "sql",
-    description = "Define, drop, list or describe streams, or list subscriptions.",
+    description = "Define, drop, list or describe streams, or list subscriptions, links or flows.",
     footer = {
       "",
       "Examples:",
@@ -28,7 +28,8 @@ import picocli.CommandLine.Parameters;
       "  sluice sql \"SHOW STREAMS\"",
       "  sluice sql \"DESCRIBE tides\"",
       "  sluice sql \"DROP STREAM tides\"",
-      "  sluice sql \"SHOW SUBSCRIPTIONS\""
+      "  sluice sql \"SHOW SUBSCRIPTIONS\"",
+      "  sluice sql \"SHOW LINKS\""
     })
 public final class SqlCommand implements Callable<Integer> {
   @Parameters(

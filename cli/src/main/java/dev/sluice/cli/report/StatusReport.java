@@ -47,7 +47,7 @@ final class StatusReport {
   }
 
   private static List<String> links(Status status) {
-    Table table = new Table("LINK", "ADDRESS", ">COST", ">SENT", ">RECEIVED", "CAPS");
+    Table table = new Table("LINK", "ADDRESS", ">COST", ">SENT", ">RECEIVED", ">SAVED", "CAPS");
     for (Status.Link link : status.getLinksList()) {
       table.add(
           link.getPeer(),
@@ -55,6 +55,7 @@ final class StatusReport {
           link.getCost(),
           Text.bytes(link.getBytesSent()),
           Text.bytes(link.getBytesReceived()),
+          Text.bytes(link.getBytesSaved()),
           caps(link));
     }
     return table.lines();

@@ -5,7 +5,8 @@ grammar Sql;
 options { caseInsensitive = true; }
 
 // These are ordinary words in a query. StatementReader gives them their types in a statement.
-tokens { CREATE, REPLACE, DROP, DESCRIBE, SHOW, STREAM, STREAMS, SUBSCRIPTIONS, IF, EXISTS, WITH }
+tokens { CREATE, REPLACE, DROP, DESCRIBE, SHOW, STREAM, STREAMS, SUBSCRIPTIONS, LINKS, FLOWS,
+         IF, EXISTS, WITH }
 
 query     : SELECT item (COMMA item)* FROM source clause* SEMICOLON? EOF ;
 condition : expression EOF ;
@@ -72,7 +73,7 @@ name : WORD | QUOTED | ESCAPE | DISTINCT | UNKNOWN | POSITION ;
 statement : ( create
             | DROP STREAM (IF EXISTS)? target
             | DESCRIBE STREAM? target
-            | SHOW (STREAMS | SUBSCRIPTIONS)
+            | SHOW (STREAMS | SUBSCRIPTIONS | LINKS | FLOWS)
             ) SEMICOLON? EOF ;
 create    : CREATE (OR REPLACE)? STREAM (IF NOT EXISTS)? target
             (OPEN checked (COMMA checked)* CLOSE)?
@@ -81,7 +82,7 @@ checked   : anyName type (NOT NULL)? ;
 setting   : anyName EQ TEXT ;
 target    : anyName | TEXT ;
 anyName   : name | CREATE | REPLACE | DROP | DESCRIBE | SHOW | STREAM | STREAMS | SUBSCRIPTIONS | IF
-          | EXISTS | WITH ;
+          | LINKS | FLOWS | EXISTS | WITH ;
 
 // The reserved words. SyntaxErrors relies on their lying between SELECT and DEDUP.
 SELECT  : 'select' ;

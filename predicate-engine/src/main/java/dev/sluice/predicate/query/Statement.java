@@ -32,4 +32,10 @@ public sealed interface Statement {
 
   /** {@code SHOW SUBSCRIPTIONS}. */
   record ShowSubscriptions() implements Statement {}
+
+  /** {@code SHOW LINKS}. */
+  record ShowLinks() implements Statement {}
+
+  /** {@code SHOW FLOWS}. */
+  record ShowFlows() implements Statement {}
 }

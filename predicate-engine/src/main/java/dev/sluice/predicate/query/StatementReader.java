@@ -52,6 +52,10 @@ final class StatementReader {
       return new Statement.Drop(stream(text.target()), text.EXISTS() != null);
     } else if (text.DESCRIBE() != null) {
       return new Statement.Describe(stream(text.target()));
+    } else if (text.LINKS() != null) {
+      return new Statement.ShowLinks();
+    } else if (text.FLOWS() != null) {
+      return new Statement.ShowFlows();
     }
     return text.STREAMS() != null ? new Statement.ShowStreams() : new Statement.ShowSubscriptions();
   }

@@ -56,7 +56,7 @@ class StatementTest {
           `` | 1 | expected CREATE, DROP, DESCRIBE or SHOW
           SELECT * FROM w | 1 | use sluice sub
           CREATE TABLE w | 8 | STREAM, but found 'TABLE'
-          SHOW TABLES | 6 | expected STREAMS or SUBSCRIPTIONS
+          SHOW TABLES | 6 | expected STREAMS, SUBSCRIPTIONS, LINKS or FLOWS
           DROP STREAM | 12 | expected the name of a stream
           DROP STREAM a b | 15 | but found 'b'
           DROP STREAM '' | 13 | cannot be empty
