@@ -1,6 +1,7 @@
 package dev.sluice.proto;
 
 import dev.sluice.proto.wire.Hello;
+import dev.sluice.readings.Envelope;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -65,6 +66,8 @@ public final class Protocol {
       return Optional.of("a stream's name has no control characters");
     } else if (stream.equals(EVENTS_STREAM)) {
       return Optional.of("only brokers publish to '" + EVENTS_STREAM + "'");
+    } else if ((stream + "/").startsWith(Envelope.TOPICS_STREAM + "/")) {
+      return Optional.of("the name '" + stream + "' is kept for messages that come by MQTT");
     }
     return Optional.empty();
   }

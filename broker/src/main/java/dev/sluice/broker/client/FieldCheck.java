@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.broker.catalog.Catalog;
 import dev.sluice.broker.catalog.FieldDirectory.Unseen;
 import dev.sluice.predicate.query.Query;
+import dev.sluice.predicate.query.Source;
 import dev.sluice.proto.wire.Failure;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -30,9 +31,10 @@ final class FieldCheck {
 
   /** Takes the next query, with its text as it was written. */
   void add(Query query, String text) {
-    for (String stream : query.streams()) {
-      Map<String, Use> names = named.computeIfAbsent(stream, absent -> new LinkedHashMap<>());
-      for (String name : query.namesIn(stream)) {
+    for (Source source : query.sources()) {
+      Map<String, Use> names =
+          named.computeIfAbsent(source.stream(), absent -> new LinkedHashMap<>());
+      for (String name : query.namesIn(source)) {
         if (names.size() < MAX_NAMES && !names.containsKey(name)) {
           names.put(name, new Use(queries, text.contains('"' + name.replace("\"", "\"\"") + '"')));
         }

@@ -16,6 +16,7 @@ import dev.sluice.proto.wire.StreamCursor;
 import dev.sluice.proto.wire.Subscribe;
 import dev.sluice.readings.Batch;
 import dev.sluice.readings.Column;
+import dev.sluice.readings.Envelope;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -261,7 +262,9 @@ final class Hosted implements Member {
         }
       }
       boolean all = names.size() < query().outputs().size();
-      emit(readings.keepFields(name -> all), Batch.of(rows.length, names, columns));
+      emit(
+          readings.keepFields(name -> all && !Envelope.has(name)),
+          Batch.of(rows.length, names, columns));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.sluice.broker.sharing;
 
 import dev.sluice.predicate.query.FieldSet;
+import dev.sluice.readings.Envelope;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -19,7 +20,8 @@ public final class Descriptions {
 
   /** Lists fields. */
   public static String of(FieldSet fields) {
-    List<String> names = new ArrayList<>(fields.isAll() ? List.of("*") : fields.names());
+    List<String> names = new ArrayList<>(fields.isAll() ? List.of("*") : List.of());
+    fields.names().forEach(name -> names.add(Envelope.shown(name)));
     if (fields.time()) {
       names.add("@time");
     }

@@ -117,7 +117,7 @@ final class Publishing implements InputListener {
   @Override
   public List<String> numberFields() {
     try {
-      return peer.execute("DESCRIBE '" + stream.replace("'", "''") + "'").rows().stream()
+      return peer.execute("DESCRIBE \"" + stream.replace("\"", "\"\"") + '"').rows().stream()
           .filter(field -> NUMBER_TYPE.matcher(String.valueOf(field.get("type"))).lookingAt())
           .map(field -> String.valueOf(field.get("field")))
           .toList();

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import dev.sluice.predicate.query.Path;
+import dev.sluice.predicate.topic.TopicFilter;
 import dev.sluice.readings.Batch;
 import dev.sluice.readings.Column;
 import dev.sluice.readings.ColumnBuilder;
@@ -71,7 +72,32 @@ final class Fields {
     if (meta != null) {
       return orAbsent(batch.meta(meta));
     }
-    return path.isTopLevel() ? field(path.field()) : inside(column(path.root()), path);
+    if (path.isTopLevel()) {
+      return field(path.field());
+    }
+    return path.root().equals(Path.TOPIC) && path.steps().get(0) instanceof Path.Element level
+        ? levels(column(Path.TOPIC), level.position())
+        : inside(column(path.root()), path);
+  }
+
+  /** Cuts one level out of each distinct topic, and lets the rows share them. */
+  private Column levels(Column topics, int position) {
+    ColumnBuilder levels = new ColumnBuilder(batch.size());
+    // For each topic: 0 until known; then -1 if it lacks the level, else the level's word plus one.
+    int[] known = new int[topics.objects().length];
+    for (int row = 0; row < batch.size(); row++) {
+      if (topics.kind(row) == Kind.TEXT) {
+        int entry = (int) topics.words()[row];
+        if (known[entry] == 0) {
+          String level = TopicFilter.level((String) topics.objects()[entry], position);
+          known[entry] = level == null ? -1 : levels.wordOf(level) + 1;
+        }
+        if (known[entry] > 0) {
+          levels.setWord(row, Kind.TEXT, known[entry] - 1L);
+        }
+      }
+    }
+    return levels.build(batch.size());
   }
 
   private Column field(String name) {

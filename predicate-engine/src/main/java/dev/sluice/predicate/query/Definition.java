@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What {@code CREATE STREAM} says of a stream.
  *
- * @param stream its name, or a topic filter
+ * @param stream its {@link Source#name}
  * @param fields those whose types are checked; readings may have others too
  * @param time the field, or the path, that gives readings their {@code @time}
  * @param zone holds for times that name none
@@ -68,6 +68,6 @@ public record Definition(
     if (refusesWhenFull) {
       options.add("when_full = 'refuse'");
     }
-    return "CREATE STREAM " + Quoting.name(stream) + checked + options;
+    return "CREATE STREAM " + Source.named(stream).sql() + checked + options;
   }
 }

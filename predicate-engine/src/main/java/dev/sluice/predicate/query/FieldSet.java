@@ -1,6 +1,7 @@
 package dev.sluice.predicate.query;
 
 import dev.sluice.readings.Batch;
+import dev.sluice.readings.Envelope;
 import dev.sluice.readings.Meta;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,7 +21,7 @@ public final class FieldSet {
   /** Nothing. */
   public static final FieldSet NONE = of(false, List.of(), false);
 
-  /** Every field, but not {@code @time}. */
+  /** Every field, but neither {@code @time} nor a column of the {@link Envelope}. */
   public static final FieldSet ALL = of(true, List.of(), false);
 
   private final boolean all;
@@ -36,9 +37,11 @@ public final class FieldSet {
     Arrays.sort(caseless, String.CASE_INSENSITIVE_ORDER);
   }
 
-  /** Returns the set of every field if {@code all}, else of those named. */
+  /** Returns the set of those named, and of every field if {@code all}. */
   public static FieldSet of(boolean all, Collection<String> names, boolean time) {
-    return new FieldSet(all, all ? List.of() : List.copyOf(new TreeSet<>(names)), time);
+    Set<String> sorted = new TreeSet<>(names);
+    sorted.removeIf(name -> all && !Envelope.has(name));
+    return new FieldSet(all, List.copyOf(sorted), time);
   }
 
   /** Returns what an expression reads. */
@@ -68,7 +71,7 @@ public final class FieldSet {
     return all;
   }
 
-  /** Returns the wanted names, sorted; none if {@link #isAll}. */
+  /** Returns the wanted names, sorted; only the envelope's if {@link #isAll}. */
   public List<String> names() {
     return names;
   }
@@ -80,7 +83,8 @@ public final class FieldSet {
 
   /** Returns whether a field so spelled is wanted. */
   public boolean wants(String field) {
-    return all || Arrays.binarySearch(caseless, field, String.CASE_INSENSITIVE_ORDER) >= 0;
+    return (all && !Envelope.has(field))
+        || Arrays.binarySearch(caseless, field, String.CASE_INSENSITIVE_ORDER) >= 0;
   }
 
   /** Returns whether this wants all that the other does. */
@@ -124,7 +128,7 @@ public final class FieldSet {
 
   /** Cuts a batch to what is wanted. Positions and provenance stay. Copies no cell. */
   public Batch project(Batch batch) {
-    Batch cut = all ? batch : batch.keepFields(this::wants);
+    Batch cut = batch.keepFields(this::wants);
     return time || cut.meta(Meta.TIME) == null ? cut : cut.withTimes(null);
   }
 
@@ -145,7 +149,7 @@ public final class FieldSet {
   @Override
   public String toString() {
     List<String> items = new ArrayList<>(all ? List.of("*") : List.of());
-    names.forEach(name -> items.add(Quoting.name(name)));
+    names.forEach(name -> items.add(Quoting.column(name)));
     if (time) {
       items.add(Path.TIME.field());
     }

@@ -23,6 +23,11 @@ public record Join(Side left, Side right, long withinNanos, Expr on, Expr sameKe
    * @param starred whether {@code *} or {@code alias.*} selects all its fields
    */
   public record Side(String alias, Query keys, FieldSet fields, boolean starred) {
+    /** Returns the stream, or the topics, that it reads. */
+    public Source source() {
+      return keys.sources().get(0);
+    }
+
     /** Returns the stream's name. */
     public String stream() {
       return keys.stream();
@@ -45,16 +50,11 @@ public record Join(Side left, Side right, long withinNanos, Expr on, Expr sameKe
   }
 
   @Override
-  public List<String> streams(String from) {
-    return from.equals(right.stream()) ? List.of(from) : List.of(from, right.stream());
-  }
-
-  @Override
   public String clauses(String where) {
     return " AS %s JOIN %s AS %s WITHIN %s ON %s%s"
         .formatted(
             Quoting.name(left.alias()),
-            Quoting.name(right.stream()),
+            right.source().sql(),
             Quoting.name(right.alias()),
             Durations.sql(withinNanos),
             on.sql(),

@@ -31,9 +31,16 @@ final class JoinReader {
         .forEach(this::sort);
   }
 
-  static Query read(BoundedParser parser, QueryContext query, Clauses clauses, JoinContext join) {
-    String left = alias(query.source());
-    String right = alias(join.source());
+  static Query read(
+      BoundedParser parser,
+      SourceReader sources,
+      QueryContext query,
+      Clauses clauses,
+      JoinContext join) {
+    Source leftSource = sources.readSide(query.source());
+    Source rightSource = sources.readSide(join.source());
+    String left = alias(leftSource, query.source());
+    String right = alias(rightSource, join.source());
     if (left.equalsIgnoreCase(right)) {
       throw new QueryException(
           join.source().stop,
@@ -48,7 +55,7 @@ final class JoinReader {
     }
     long withinNanos = Durations.nanos(join.duration());
 
-    Scope scope = Scope.ofJoin(left, right);
+    Scope scope = Scope.ofJoin(left, leftSource, right, rightSource);
     QueryReader reader = new QueryReader(parser, scope);
     List<Output> outputs = withOneStar(reader.outputs(query.item()));
     Expr on = reader.where(join.expression());
@@ -62,13 +69,13 @@ final class JoinReader {
     }
     Join operation =
         new Join(
-            parts.side(left, query.source()),
-            parts.side(right, join.source()),
+            parts.side(left, leftSource),
+            parts.side(right, rightSource),
             withinNanos,
             on,
             Expr.and(parts.equalities),
             Expr.and(parts.across));
-    return new Query(operation.left().stream(), outputs, where, operation, scope.notices());
+    return new Query(operation.left().source(), outputs, where, operation, scope.notices());
   }
 
   /** Several stars can only mean all the fields of both sides. */
@@ -82,8 +89,12 @@ final class JoinReader {
     return kept;
   }
 
-  private static String alias(SourceContext source) {
-    return source.alias() == null ? QueryReader.stream(source) : Scope.name(source.alias().stop);
+  private static String alias(Source source, SourceContext text) {
+    if (text.alias() == null && source.topics() != null) {
+      throw new QueryException(
+          text.start, "in a join, topics need an alias, as in FROM 'tele/+/SENSOR' a");
+    }
+    return Scope.name(text.stop);
   }
 
   private void sort(Expr condition) {
@@ -102,7 +113,7 @@ final class JoinReader {
     }
   }
 
-  private Join.Side side(String alias, SourceContext source) {
+  private Join.Side side(String alias, Source source) {
     List<Output> keys = new ArrayList<>();
     for (Compare equality : equalities) {
       Expr part = readsOnly(equality.left(), alias) ? equality.left() : equality.right();
@@ -118,7 +129,7 @@ final class JoinReader {
     boolean starred = outputs.contains(Output.ALL) || outputs.contains(Output.allOf(alias));
     return new Join.Side(
         alias,
-        new Query(QueryReader.stream(source), keys, filter, null, List.of()),
+        new Query(source, keys, filter, null, List.of()),
         FieldSet.of(starred, read),
         starred);
   }

@@ -7,11 +7,6 @@ public sealed interface Operation permits Windowing, Join, Dedup {
   /** Returns what it reads of the stream, beyond what the SELECT list and WHERE do. */
   List<Expr> reads();
 
-  /** Returns the streams that a query reads, given the one after FROM. */
-  default List<String> streams(String from) {
-    return List.of(from);
-  }
-
   /**
    * Returns, as canonical SQL that starts with a space, all that follows the stream after FROM.
    *

@@ -1,5 +1,6 @@
 package dev.sluice.predicate.query;
 
+import dev.sluice.readings.Envelope;
 import dev.sluice.readings.Meta;
 import java.util.Arrays;
 import java.util.List;
@@ -19,6 +20,9 @@ public final class Path implements Expr, Comparable<Path> {
 
   /** {@code @id}. */
   public static final Path ID = new Path(Meta.ID, "@id", List.of());
+
+  /** {@code @topic}. */
+  public static final Path TOPIC = of(Envelope.TOPIC);
 
   /** One step into a nested value. */
   public sealed interface Step {}
@@ -83,7 +87,7 @@ public final class Path implements Expr, Comparable<Path> {
     return meta;
   }
 
-  /** Returns the top-level field's name, or the meta name with its {@code @}. */
+  /** Returns the name of its column, which may be of the {@link Envelope}; else its meta name. */
   public String field() {
     return field;
   }

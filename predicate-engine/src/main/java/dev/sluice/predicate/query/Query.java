@@ -1,9 +1,11 @@
 package dev.sluice.predicate.query;
 
+import dev.sluice.readings.Envelope;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -13,8 +15,9 @@ import org.jspecify.annotations.Nullable;
  * in the same way.
  */
 public final class Query {
-  private final String stream;
+  private final Source source;
   private final List<Output> outputs;
+  private final Expr written;
   private final Expr where;
   private final @Nullable Operation operation;
   private final List<String> notices;
@@ -38,7 +41,7 @@ public final class Query {
     /** Returns the name that a path has without AS: its last name, if it ends in one. */
     static String nameOf(Path path) {
       if (path.isTopLevel()) {
-        return path.field();
+        return Envelope.shown(path.field());
       }
       Path.Step last = path.steps().get(path.steps().size() - 1);
       return last instanceof Path.Member member ? member.name() : path.sql();
@@ -46,14 +49,19 @@ public final class Query {
   }
 
   Query(
-      String stream,
+      Source source,
       List<Output> outputs,
-      Expr where,
+      Expr written,
       @Nullable Operation operation,
       List<String> notices) {
-    this.stream = stream;
+    this.source = source;
     this.outputs = List.copyOf(outputs);
-    this.where = where;
+    this.written = written;
+    // Each side of a join picks its own topics.
+    this.where =
+        source.topics() == null || operation instanceof Join
+            ? written
+            : Expr.and(List.of(source.condition(), written));
     this.operation = operation;
     this.notices = List.copyOf(notices);
     List<Expr> read = new ArrayList<>(List.of(where));
@@ -76,7 +84,12 @@ public final class Query {
    * @throws QueryException if the text is not one, or is past a limit on size or depth
    */
   public static Query parse(String sql) {
-    return QueryReader.query(sql);
+    return parse(sql, Set.of());
+  }
+
+  /** Reads a user's query, in which the name of one of these streams is not taken for a filter. */
+  public static Query parse(String sql, Set<String> streams) {
+    return QueryReader.query(sql, streams);
   }
 
   /**
@@ -90,12 +103,19 @@ public final class Query {
 
   /** Returns the name of the stream after FROM. */
   public String stream() {
-    return stream;
+    return source.stream();
+  }
+
+  /** Returns what follows FROM, then what follows any JOIN. */
+  public List<Source> sources() {
+    return operation instanceof Join join
+        ? join.sides().stream().map(Join.Side::source).toList()
+        : List.of(source);
   }
 
   /** Returns the names of the streams read: the one after FROM, then any that is joined to it. */
   public List<String> streams() {
-    return operation == null ? List.of(stream) : operation.streams(stream);
+    return sources().stream().map(Source::stream).distinct().toList();
   }
 
   /** Returns the query's WINDOW, JOIN or DEDUP. */
@@ -108,7 +128,7 @@ public final class Query {
     return outputs;
   }
 
-  /** Returns the condition, which is {@link Expr#TRUE} if the query has none. */
+  /** Returns the condition, with that of a topic filter; {@link Expr#TRUE} if there is none. */
   public Expr where() {
     return where;
   }
@@ -119,14 +139,14 @@ public final class Query {
   }
 
   /**
-   * Returns the top-level fields of one of its streams that it names, with or without {@code *}.
+   * Returns the top-level fields of one of its sources that it names, with or without {@code *}.
    */
-  public List<String> namesIn(String stream) {
+  public List<String> namesIn(Source one) {
     if (!(operation instanceof Join join)) {
       return names;
     }
     return join.sides().stream()
-        .filter(side -> side.stream().equals(stream))
+        .filter(side -> side.source().equals(one))
         .flatMap(side -> Stream.concat(side.keys().names.stream(), side.fields().names().stream()))
         .toList();
   }
@@ -140,12 +160,12 @@ public final class Query {
   public Query and(Expr condition) {
     return condition.equals(Expr.TRUE)
         ? this
-        : new Query(stream, outputs, Expr.and(List.of(where, condition)), operation, notices);
+        : new Query(source, outputs, Expr.and(List.of(written, condition)), operation, notices);
   }
 
   /** Returns canonical SQL, which parses back to an equal query. */
   public String sql() {
-    StringJoiner items = new StringJoiner(", ", "SELECT ", " FROM " + Quoting.name(stream));
+    StringJoiner items = new StringJoiner(", ", "SELECT ", " FROM " + source.sql());
     for (Output output : outputs) {
       Expr expr = output.expr();
       if (expr == null) {
@@ -157,14 +177,14 @@ public final class Query {
       }
     }
     String select = items.toString();
-    String condition = where.equals(Expr.TRUE) ? "" : " WHERE " + where.sql();
+    String condition = written.equals(Expr.TRUE) ? "" : " WHERE " + written.sql();
     String clauses = operation == null ? condition : operation.clauses(condition);
     return select + (operation instanceof Join ? "" : aliasIfNeeded(select + clauses)) + clauses;
   }
 
   /** Without an alias, a path that starts with the stream's name would lose that name. */
   private String aliasIfNeeded(String sql) {
-    if (!sql.contains(Quoting.name(stream) + ".")) {
+    if (source.topics() != null || !sql.contains(source.sql() + ".")) {
       return "";
     }
     int underscores = 1;
@@ -178,7 +198,7 @@ public final class Query {
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Query query
-        && stream.equals(query.stream)
+        && source.equals(query.source)
         && outputs.equals(query.outputs)
         && where.equals(query.where)
         && Objects.equals(operation, query.operation);
@@ -186,7 +206,7 @@ public final class Query {
 
   @Override
   public int hashCode() {
-    return Objects.hash(stream, outputs, where, operation);
+    return Objects.hash(source, outputs, where, operation);
   }
 
   @Override

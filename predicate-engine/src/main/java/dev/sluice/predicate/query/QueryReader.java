@@ -32,40 +32,36 @@ final class QueryReader {
     return new QueryReader(parser, Scope.bare()).where(parser.condition().expression());
   }
 
-  static Query query(String sql) {
+  static Query query(String sql, Set<String> streams) {
     BoundedParser parser = new BoundedParser(sql, Limits.QUERY);
     QueryContext query = parser.query();
     Clauses clauses = Clauses.of(query);
+    SourceReader sources = new SourceReader(parser.getTokenStream(), streams);
     if (clauses.join() != null) {
-      return JoinReader.read(parser, query, clauses, clauses.join());
+      return JoinReader.read(parser, sources, query, clauses, clauses.join());
     }
 
-    String stream = stream(query.source());
-    QueryReader reader = new QueryReader(parser, scope(query.source()));
+    Source source = sources.read(query.source().start);
+    QueryReader reader = new QueryReader(parser, scope(source, query.source()));
     if (clauses.window() != null) {
-      return new WindowReader(reader, reader.scope).read(query, clauses, clauses.window());
+      return new WindowReader(reader, reader.scope).read(source, query, clauses, clauses.window());
     }
 
     List<Output> outputs = reader.outputs(query.item());
     Expr where = reader.where(clauses);
     Dedup dedup = clauses.dedup() == null ? null : DedupReader.read(clauses.dedup(), reader);
-    return new Query(stream, outputs, where, dedup, reader.scope.notices());
+    return new Query(source, outputs, where, dedup, reader.scope.notices());
   }
 
-  static String stream(SourceContext source) {
-    String stream = Scope.name(source.start);
-    if (stream.isEmpty()) {
-      throw new QueryException(source.start, "a stream's name cannot be empty");
-    }
-    return stream;
-  }
-
-  /** A stream's name is exact, so FROM energy leaves the field ENERGY alone. */
-  private static Scope scope(SourceContext source) {
-    return new Scope(
-        source.alias() == null
-            ? stream(source)::equals
-            : Scope.name(source.alias().stop)::equalsIgnoreCase);
+  /**
+   * A stream's name is exact, so FROM energy leaves the field ENERGY alone. A filter is no name.
+   */
+  private static Scope scope(Source source, SourceContext text) {
+    return Scope.of(
+        source,
+        text.alias() == null
+            ? name -> source.topics() == null && name.equals(source.stream())
+            : Scope.name(text.alias().stop)::equalsIgnoreCase);
   }
 
   Expr where(Clauses clauses) {

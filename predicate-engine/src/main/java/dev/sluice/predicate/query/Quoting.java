@@ -1,5 +1,6 @@
 package dev.sluice.predicate.query;
 
+import dev.sluice.readings.Envelope;
 import java.util.Locale;
 import java.util.Set;
 
@@ -26,6 +27,11 @@ final class Quoting {
 
   static String name(String name) {
     return isPlain(name) ? name : '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  /** Returns the name of a field, or of a column of the {@link Envelope}. */
+  static String column(String name) {
+    return Envelope.has(name) ? Envelope.shown(name) : name(name);
   }
 
   /** Returns what stands between a token's quotes, of either sort. */

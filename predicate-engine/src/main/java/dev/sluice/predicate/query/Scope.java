@@ -6,10 +6,13 @@ import dev.sluice.predicate.grammar.SqlParser;
 import dev.sluice.predicate.grammar.SqlParser.PathContext;
 import dev.sluice.predicate.grammar.SqlParser.StepContext;
 import dev.sluice.predicate.query.Expr.AnyElement;
+import dev.sluice.readings.Envelope;
 import dev.sluice.readings.Values;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Predicate;
 import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +30,8 @@ final class Scope {
   // The paths with [*] that no comparison has claimed yet, in the order read.
   private final List<Wildcard> unbound = new ArrayList<>();
 
+  // The sources that are known to have no topics, by their aliases in a join, else by null.
+  private final Map<@Nullable String, Source> plain = new HashMap<>();
   private Level level = Level.NO_WINDOW;
   private boolean bare;
 
@@ -55,9 +60,24 @@ final class Scope {
   }
 
   /** Returns the scope of a join, in which every path starts with a side's alias. */
-  static Scope ofJoin(String left, String right) {
-    return new Scope(
-        name -> name.equalsIgnoreCase(left) || name.equalsIgnoreCase(right), List.of(left, right));
+  static Scope ofJoin(String left, Source leftSource, String right, Source rightSource) {
+    Scope scope =
+        new Scope(
+            name -> name.equalsIgnoreCase(left) || name.equalsIgnoreCase(right),
+            List.of(left, right));
+    return scope.reading(left, leftSource).reading(right, rightSource);
+  }
+
+  /** Returns the scope of a query that has one source. */
+  static Scope of(Source source, Predicate<String> namesStream) {
+    return new Scope(namesStream).reading(null, source);
+  }
+
+  private Scope reading(@Nullable String side, Source source) {
+    if (!source.hasTopics()) {
+      plain.put(side, source);
+    }
+    return this;
   }
 
   /** Returns the alias of the join's side that a token names, as it was declared; else null. */
@@ -118,40 +138,68 @@ final class Scope {
           "in a join, say which side has it: %s.%s or %s.%s"
               .formatted(Quoting.name(sides.get(0)), name, Quoting.name(sides.get(1)), name));
     }
-    if (root.getType() == SqlParser.META) {
-      Path meta = meta(root);
-      if (!rest.isEmpty()) {
-        throw new QueryException(rest.get(0).start, meta + " has nothing inside it");
-      }
-      return meta.on(side);
+    Path start = root.getType() == SqlParser.META ? meta(root, side) : field(root);
+    if (root.getType() == SqlParser.META && !start.field().equals(Envelope.PAYLOAD)) {
+      return inside(start, rest).on(side);
     } else if (rest.size() > Values.MAX_DEPTH) {
       throw new QueryException(
           root, "the path goes deeper than the " + Values.MAX_DEPTH + " levels a reading can have");
     }
     List<Path.Step> steps = new ArrayList<>(rest.size());
     rest.forEach(step -> steps.add(step(step)));
-    Path path = Path.of(name(root), steps).on(side);
+    Path path = Path.of(start.field(), steps).on(side);
     if (path.lastWildcard() >= 0) {
       unbound.add(new Wildcard(path.elements(), root));
     }
     return path;
   }
 
-  private static Path meta(Token token) {
+  private static Path field(Token token) {
+    if (Envelope.has(name(token))) {
+      throw new QueryException(token, "no field's name starts with U+FDD0");
+    }
+    return Path.of(name(token));
+  }
+
+  private Path meta(Token token, @Nullable String side) {
     String name = token.getText().toLowerCase(Locale.ROOT);
     return switch (name) {
       case "@time" -> Path.TIME;
       case "@origin" -> Path.ORIGIN;
       case "@id" -> Path.ID;
-      case "@topic", "@payload" ->
-          throw new QueryException(token, name + " comes with MQTT, which is not supported yet");
-      default ->
-          throw new QueryException(
-              token,
-              "there is no "
-                  + shown(token.getText())
-                  + "; use @time, @origin or @id, or double quotes for a field of that name");
+      case "@payload" -> Path.of(Envelope.PAYLOAD);
+      case "@raw" -> Path.of(Envelope.RAW);
+      default -> ofMessage(token, name, plain.get(side));
     };
+  }
+
+  /** Returns what only an MQTT message has. */
+  private static Path ofMessage(Token token, String name, @Nullable Source plainSource) {
+    if (!name.equals("@topic") && !name.startsWith("@" + Envelope.ATTRIBUTE_PREFIX)) {
+      throw new QueryException(
+          token,
+          "there is no "
+              + shown(token.getText())
+              + "; use @time, @origin, @id, @topic or @payload, or double quotes for a field of that name");
+    } else if (plainSource != null) {
+      throw new QueryException(
+          token,
+          "%s comes from MQTT, and %s is a stream; topics go in single quotes, as in FROM 'tele/#'"
+              .formatted(shown(name), shown(plainSource.sql())));
+    }
+    return Path.of(Envelope.column(name.substring(1)));
+  }
+
+  /** Of the meta names other than the payload, only a topic has parts. */
+  private static Path inside(Path meta, List<StepContext> steps) {
+    if (steps.isEmpty()) {
+      return meta;
+    } else if (!meta.equals(Path.TOPIC)) {
+      throw new QueryException(steps.get(0).start, meta + " has nothing inside it");
+    } else if (steps.size() == 1 && step(steps.get(0)) instanceof Path.Element level) {
+      return Path.of(meta.field(), List.of(level));
+    }
+    throw new QueryException(steps.get(0).start, "@topic has only levels, such as @topic[2]");
   }
 
   private static Path.Step step(StepContext step) {

@@ -166,7 +166,7 @@ final class SqlWriter {
 
   private SqlWriter path(Path path) {
     add(path.alias() == null ? "" : Quoting.name(path.alias()) + ".");
-    add(path.meta() == null ? Quoting.name(path.field()) : path.field());
+    add(path.meta() == null ? Quoting.column(path.field()) : path.field());
     for (Path.Step step : path.steps()) {
       if (step instanceof Path.Member member) {
         add("." + Quoting.name(member.name()));

@@ -1,5 +1,7 @@
 package dev.sluice.predicate.query;
 
+import java.util.Set;
+
 /** What {@code sluice sql} runs: anything that is not a query. */
 public sealed interface Statement {
   /**
@@ -8,7 +10,14 @@ public sealed interface Statement {
    * @throws QueryException if the text is not one
    */
   static Statement parse(String sql) {
-    return StatementReader.statement(sql);
+    return parse(sql, Set.of());
+  }
+
+  /**
+   * Reads a user's statement, in which the name of one of these streams is not taken for a filter.
+   */
+  static Statement parse(String sql, Set<String> streams) {
+    return StatementReader.statement(sql, streams);
   }
 
   /** What a CREATE does if the stream has another definition. */

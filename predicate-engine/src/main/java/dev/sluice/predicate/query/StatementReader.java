@@ -7,9 +7,9 @@ import dev.sluice.predicate.grammar.SqlParser.CheckedContext;
 import dev.sluice.predicate.grammar.SqlParser.CreateContext;
 import dev.sluice.predicate.grammar.SqlParser.SettingContext;
 import dev.sluice.predicate.grammar.SqlParser.StatementContext;
-import dev.sluice.predicate.grammar.SqlParser.TargetContext;
 import dev.sluice.predicate.query.BoundedParser.Limits;
 import dev.sluice.predicate.scalar.Type;
+import dev.sluice.readings.Envelope;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -44,14 +44,16 @@ final class StatementReader {
 
   private StatementReader() {}
 
-  static Statement statement(String sql) {
-    StatementContext text = parser(sql).statement();
+  static Statement statement(String sql, Set<String> streams) {
+    BoundedParser parser = parser(sql);
+    StatementContext text = parser.statement();
+    SourceReader sources = new SourceReader(parser.getTokenStream(), streams);
     if (text.create() != null) {
-      return create(text.create());
+      return create(text.create(), sources);
     } else if (text.DROP() != null) {
-      return new Statement.Drop(stream(text.target()), text.EXISTS() != null);
+      return new Statement.Drop(sources.read(text.target().start).name(), text.EXISTS() != null);
     } else if (text.DESCRIBE() != null) {
-      return new Statement.Describe(stream(text.target()));
+      return new Statement.Describe(sources.read(text.target().start).name());
     } else if (text.LINKS() != null) {
       return new Statement.ShowLinks();
     } else if (text.FLOWS() != null) {
@@ -88,7 +90,12 @@ final class StatementReader {
     try {
       BoundedParser parser = new BoundedParser(text, LIMITS);
       Path path = new Scope(name -> false).path(parser.path());
-      return isAtEnd(parser) && path.meta() == null && path.lastWildcard() < 0 ? path : null;
+      return isAtEnd(parser)
+              && path.meta() == null
+              && !(Envelope.has(path.field()) && !path.field().equals(Envelope.PAYLOAD))
+              && path.lastWildcard() < 0
+          ? path
+          : null;
     } catch (QueryException notOne) {
       return null;
     }
@@ -98,15 +105,7 @@ final class StatementReader {
     return parser.getCurrentToken().getType() == Token.EOF;
   }
 
-  private static String stream(TargetContext text) {
-    String stream = Scope.name(text.start);
-    if (stream.isEmpty()) {
-      throw new QueryException(text.start, "a stream's name cannot be empty");
-    }
-    return stream;
-  }
-
-  private static Statement create(CreateContext text) {
+  private static Statement create(CreateContext text, SourceReader sources) {
     if (text.REPLACE() != null && text.IF() != null) {
       throw new QueryException(
           text.IF().getSymbol(), "write OR REPLACE or IF NOT EXISTS, not both");
@@ -126,7 +125,7 @@ final class StatementReader {
     }
     Definition definition =
         new Definition(
-            stream(text.target()),
+            sources.read(text.target().start).name(),
             fields,
             time == null ? null : Scope.name(time),
             zone == null ? ZoneOffset.UTC : zone(zone),

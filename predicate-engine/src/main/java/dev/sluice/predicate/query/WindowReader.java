@@ -45,7 +45,7 @@ final class WindowReader {
     this.scope = scope;
   }
 
-  Query read(QueryContext query, Clauses clauses, WindowContext window) {
+  Query read(Source source, QueryContext query, Clauses clauses, WindowContext window) {
     scope.setLevel(Level.GROUPS);
     outputs.addAll(reader.outputs(query.item()));
     long sizeMillis = size(window);
@@ -63,8 +63,7 @@ final class WindowReader {
     Windowing windowing =
         new Windowing(
             sizeMillis, advanceMillis, graceMillis, keys, List.copyOf(aggregates), having);
-    return new Query(
-        QueryReader.stream(query.source()), outputs, where, windowing, scope.notices());
+    return new Query(source, outputs, where, windowing, scope.notices());
   }
 
   private static long size(WindowContext window) {

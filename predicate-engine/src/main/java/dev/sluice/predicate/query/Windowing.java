@@ -40,7 +40,7 @@ public record Windowing(
   public Query query(String stream, Expr where) {
     List<Output> outputs = new ArrayList<>();
     aggregates.forEach(each -> outputs.add(new Output("a" + outputs.size(), each)));
-    return new Query(stream, outputs, where, this, List.of());
+    return new Query(Source.of(stream), outputs, where, this, List.of());
   }
 
   /** Returns what each group has one value of: the window's edges, the keys, the aggregates. */

@@ -86,7 +86,8 @@ class QueryTest {
 
   @Test
   void aStreamMayBeQuotedEitherWay() {
-    assertThat(Query.parse("SELECT * FROM 'tele/+/it''s'").stream()).isEqualTo("tele/+/it's");
+    assertThat(Query.parse("SELECT * FROM 'tele/+/it''s'").sources().get(0).toString())
+        .isEqualTo("tele/+/it's");
     assertThat(Query.parse("SELECT * FROM \"cold-room\"").stream()).isEqualTo("cold-room");
   }
 

@@ -99,7 +99,7 @@ class RefusalTest {
           a > 1 DEDUP BY a WITHIN ^0.5 NANOSECONDS # whole number of nanoseconds
           a > 1 DEDUP BY a WITHIN 1 DAY ^ROUGHLY 0.1 # expected APPROXIMATE
           a > 1 DEDUP BY a WITHIN 1 DAY APPROXIMATE ^1 # such as 0.001
-          ^@topic[2] = 'x' # comes with MQTT
+          ^@topic[2] = 'x' # comes from MQTT
           ^@tiem > 1 # use @time
           @time^.year > 1 # nothing inside
           a.^@time > 1 # only the stream

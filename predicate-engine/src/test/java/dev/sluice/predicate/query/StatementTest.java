@@ -23,7 +23,7 @@ class StatementTest {
           """
           create stream w; | CREATE STREAM w
           CREATE STREAM w (a varchar, "b c" double precision not null) | CREATE STREAM w (a TEXT, "b c" DOUBLE NOT NULL)
-          CREATE STREAM 'tele/+/SENSOR' WITH (ZONE = 'Europe/Oslo', time = 'it''s') | CREATE STREAM "tele/+/SENSOR" WITH (time = 'it''s', zone = 'Europe/Oslo')
+          CREATE STREAM 'tele/+/SENSOR' WITH (ZONE = 'Europe/Oslo', time = 'it''s') | CREATE STREAM 'tele/+/SENSOR' WITH (time = 'it''s', zone = 'Europe/Oslo')
           CREATE STREAM w WITH (retention = '1.5 WEEKS', when_full = 'Refuse') | CREATE STREAM w WITH (retention = '252 hours', when_full = 'refuse')
           CREATE STREAM w WITH (retention = 'forever', when_full = 'drop_oldest') | CREATE STREAM w
           CREATE STREAM w WITH (time = 't', zone = 'UTC', time_format = 'millis') | CREATE STREAM w WITH (time = 't', time_format = 'millis')
@@ -43,7 +43,8 @@ class StatementTest {
     assertThat(Statement.parse("DESCRIBE STREAM w;")).isEqualTo(new Statement.Describe("w"));
     assertThat(Statement.parse("DESCRIBE stream")).isEqualTo(new Statement.Describe("stream"));
     assertThat(Statement.parse("show streams")).isEqualTo(new Statement.ShowStreams());
-    assertThat(Query.parse("SELECT *, show FROM stream WHERE drop > 0").namesIn("stream"))
+    assertThat(
+            Query.parse("SELECT *, show FROM stream WHERE drop > 0").namesIn(Source.of("stream")))
         .containsExactly("drop", "show");
   }
 

@@ -3,6 +3,7 @@ package dev.sluice.broker.join.pair;
 import dev.sluice.broker.join.vector.Keying;
 import dev.sluice.broker.join.vector.Range;
 import dev.sluice.predicate.eval.Evaluator;
+import dev.sluice.predicate.query.FieldSet;
 import dev.sluice.predicate.query.Join;
 import dev.sluice.predicate.query.Query;
 import dev.sluice.readings.Batch;
@@ -94,7 +95,7 @@ public final class Pairer {
     List<String> names = new ArrayList<>();
     List<Column> columns = new ArrayList<>();
     for (Join.Side side : join.sides()) {
-      Batch batch = side.alias().equals(join.left().alias()) ? lefts : rights;
+      Batch batch = FieldSet.ALL.project(side.alias().equals(join.left().alias()) ? lefts : rights);
       for (int i = 0; side.starred() && i < batch.width(); i++) {
         names.add(both ? side.label(batch.name(i)) : batch.name(i));
         columns.add(batch.column(i).gather(rows, count));
