@@ -58,7 +58,7 @@ final class Connector {
   void start() {
     StringJoiner faults = new StringJoiner(", nor to ", "cannot connect to ", "");
     for (index = 0; index < addresses.size(); index++) {
-      String fault = dial();
+      String fault = dial(false);
       if (fault == null) {
         reader.start();
         Threads.create("writer", true, sender::run).start();
@@ -137,27 +137,32 @@ final class Connector {
   private @Nullable String redial(String cause) throws InterruptedException {
     Deadline deadline = Deadline.in(options.giveUpAfter);
     String fault = cause;
+    int home = index;
     for (int tries = 0; fault != null && !hasEnded(); tries++) {
       long leftNanos = deadline.leftNanos();
       if (leftNanos <= 0) {
         break;
       }
-      boolean holdsOut = shared.get(shared.session::holdsOut);
-      if (holdsOut || tries % addresses.size() == 0) {
+      boolean stays = shared.get(() -> shared.session.holdsOut() && !shared.session.isAtSite());
+      if (stays || tries % addresses.size() == 0) {
         long jittered = ThreadLocalRandom.current().nextLong(pauseNanos / 2, pauseNanos);
         NANOSECONDS.sleep(Math.min(jittered, leftNanos));
         pauseNanos = Math.min(2 * pauseNanos, MAX_PAUSE_NANOS);
       }
-      if (!holdsOut) {
+      if (!stays) {
         index = (index + 1) % addresses.size();
       }
-      fault = dial();
+      fault = dial(index != home);
     }
     return fault;
   }
 
-  /** Connects the session to the address in turn. Returns null, or why it could not. */
-  private @Nullable String dial() {
+  /**
+   * Connects the session to the address in turn. Returns null, or why it could not.
+   *
+   * @param choosy whether to pass over a broker that knows nothing of the batches in flight
+   */
+  private @Nullable String dial(boolean choosy) {
     Connection next = new Connection(addresses.get(index));
     connection = next;
     if (hasEnded()) {
@@ -165,6 +170,9 @@ final class Connector {
     }
     try {
       Hello hello = next.open(options.connectTimeout);
+      if (choosy && shared.get(() -> shared.session.holdsOutAgainst(hello))) {
+        throw new IOException("it is not of the site that has the unacknowledged readings");
+      }
       shared.run(
           () -> {
             if (!shared.hasEnded()) {

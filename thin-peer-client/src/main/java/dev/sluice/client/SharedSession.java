@@ -5,6 +5,7 @@ import dev.sluice.proto.Message;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
@@ -18,7 +19,9 @@ import org.jspecify.annotations.Nullable;
 final class SharedSession {
   private final ReentrantLock lock = new ReentrantLock();
 
-  final Session session = new Session(new SecureRandom()::nextLong);
+  // A site deals publishers to its partitions by id, so consecutive ones spread evenly.
+  final Session session =
+      new Session(new AtomicLong(new SecureRandom().nextLong())::getAndIncrement);
 
   /** What the session has sent and the socket has not yet been given. */
   final List<Message> outgoing = new ArrayList<>();

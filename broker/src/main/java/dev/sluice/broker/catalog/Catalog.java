@@ -26,7 +26,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** Makes decisions about streams and brokers, and acts on them, whichever broker made them. */
 public final class Catalog {
@@ -78,7 +77,7 @@ public final class Catalog {
       Questions questions,
       Log log,
       Space space,
-      Function<String, Log.@Nullable OriginState> origins) {
+      Function<String, Collection<Log.OriginState>> origins) {
     this.context = context;
     this.topology = topology;
     this.questions = questions;

@@ -4,9 +4,9 @@ import dev.sluice.broker.edge.Loop;
 import dev.sluice.broker.log.Log;
 import dev.sluice.proto.wire.Purge;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Removes a dropped stream's readings: those that arrived before the DROP was given. So a site that
@@ -15,12 +15,13 @@ import org.jspecify.annotations.Nullable;
 final class Purges {
   private final Log log;
   private final Memos<Purge> unfinished;
-  private final Function<String, Log.@Nullable OriginState> origins;
+  private final Function<String, Collection<Log.OriginState>> origins;
   private final SeenFields seen;
   private final List<Runnable> waiting = new ArrayList<>();
   private int running;
 
-  Purges(Loop loop, Log log, Function<String, Log.@Nullable OriginState> origins, SeenFields seen) {
+  Purges(
+      Loop loop, Log log, Function<String, Collection<Log.OriginState>> origins, SeenFields seen) {
     this.log = log;
     this.unfinished = new Memos<>(log, "purge/", Purge.parser());
     this.origins = origins;
@@ -31,19 +32,20 @@ final class Purges {
   }
 
   void purge(String stream, Moment dropped) {
-    Log.OriginState origin = origins.apply(stream);
-    if (origin == null) {
+    if (origins.apply(stream).isEmpty()) {
       seen.clear(stream);
       return;
     }
     unfinished.put(stream, Purge.newBuilder().setDroppedNanos(dropped.wallNanos()).build());
-    running++;
-    log.seekAge(origin.id(), dropped.ageNanos(), position -> finish(origin, position));
+    for (Log.OriginState origin : origins.apply(stream)) {
+      running++;
+      log.seekAge(origin.id(), dropped.ageNanos(), position -> finish(origin, position));
+    }
   }
 
   private void finish(Log.OriginState origin, long position) {
-    Log.OriginState now = origins.apply(origin.stream());
-    if (now != null && now.head() == position) {
+    if (origins.apply(origin.stream()).stream()
+        .allMatch(now -> now.id() != origin.id() || now.head() == position)) {
       seen.clear(origin.stream());
     }
     log.trim(origin.id(), position, Log.Cause.DROP);

@@ -26,7 +26,7 @@ final class Ends {
 
   /** Asks each broker in reach that has not answered. */
   void ask() {
-    for (Site site : clients.topology.sites()) {
+    for (Site site : clients.topology.holders()) {
       if (!hasAnswered(site)) {
         locating.ask(
             site,

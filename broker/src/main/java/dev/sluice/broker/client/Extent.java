@@ -99,14 +99,25 @@ final class Extent {
   private void reportReach(Site site) {
     if (ends != null) {
       return;
-    } else if (clients.absences.isMissing(site) && reportedMissing.add(site)) {
+    } else if (clients.absences.isMissing(site)
+        && reportedMissing.add(site)
+        && !hasMissingNamesake(site)) {
       subscription.notice(
           "'%s' is out of reach; its readings of '%s' will follow when it is back"
               .formatted(site.name(), stream),
           false);
-    } else if (clients.topology.isReachable(site) && reportedMissing.remove(site)) {
+    } else if (clients.topology.isReachable(site)
+        && reportedMissing.remove(site)
+        && !hasMissingNamesake(site)) {
       subscription.notice("'%s' is back in reach".formatted(site.name()), false);
     }
+  }
+
+  /** A site's partitions are spoken of as one. */
+  private boolean hasMissingNamesake(Site site) {
+    return site.isPartition()
+        && reportedMissing.stream()
+            .anyMatch(each -> each != site && each.name().equals(site.name()));
   }
 
   boolean isAsking() {
@@ -123,17 +134,17 @@ final class Extent {
 
   /** Names the brokers that a one-time query has had to do without. */
   void reportUnanswered(Predicate<Origin> complete) {
-    Set<Site> named = new HashSet<>();
+    Set<String> named = new HashSet<>();
     for (Origin origin : origins()) {
-      if (!complete.test(origin) && named.add(origin.site())) {
+      if (!complete.test(origin) && named.add(origin.site().name())) {
         subscription.notice(
             "'%s' is out of reach, so the answer lacks its readings of '%s'"
                 .formatted(origin.site().name(), stream),
             true);
       }
     }
-    for (Site site : clients.topology.sites()) {
-      if (ends != null && !ends.hasAnswered(site) && !named.contains(site)) {
+    for (Site site : clients.topology.holders()) {
+      if (ends != null && !ends.hasAnswered(site) && named.add(site.name())) {
         subscription.notice(
             "'%s' is out of reach; it had no readings of '%s' when last heard from"
                 .formatted(site.name(), stream),

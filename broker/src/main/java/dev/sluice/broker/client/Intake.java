@@ -149,6 +149,10 @@ final class Intake {
     long publisher = publish.getPublisher();
     long sequence = publish.getSequence();
     String refusal = outcome.refusal();
+    if (refusal != null && outcome.inDoubt()) {
+      connection.refuse(refusal);
+      return;
+    }
     Frame.Builder frame = Frame.newBuilder();
     connection.send(
         refusal == null

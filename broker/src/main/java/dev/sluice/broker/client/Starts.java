@@ -87,7 +87,7 @@ final class Starts {
       return;
     }
     boolean shared = demands != null && takeLivePositions(demands);
-    for (Site site : clients.topology.sites()) {
+    for (Site site : clients.topology.holders()) {
       if (shared && site != clients.topology.self() && clients.topology.isReachable(site)) {
         onLocated(site, List.of());
       } else {

@@ -31,7 +31,9 @@ import dev.sluice.proto.wire.Status;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Joins a broker's state machines together. Made and used on the loop. */
 public final class Core {
@@ -54,6 +56,7 @@ public final class Core {
   private final Locator locator;
   private final Events events;
   private boolean stopped;
+  private @Nullable String notReady;
 
   /** Makes a broker over an open log. */
   public Core(String name, Context context, Log log, Scratch scratch, JoinOptions joins) {
@@ -66,7 +69,7 @@ public final class Core {
     this.gossip = new Gossip(context, topology, log, name);
     this.questions = new Questions(context, topology);
     this.locator = new Locator(log, questions);
-    this.catalog = new Catalog(context, topology, questions, log, space, locator::origin);
+    this.catalog = new Catalog(context, topology, questions, log, space, locator::origins);
     this.unmetPeers = new UnmetPeers(context, topology, log);
     this.sharing = new Sharing(context, topology, log);
     this.operators =
@@ -84,6 +87,7 @@ public final class Core {
             status -> Reports.addFlows(this, status));
     this.explainer = new Explainer(topology, questions, sharing, operators);
     log.onCommit(this::onCommit);
+    log.onWithdrawal(this::onWithdrawal);
     catalog.onDrop(sharing::forgetCached);
   }
 
@@ -100,6 +104,18 @@ public final class Core {
     unmetPeers.expect(peer);
     Quota quota = peer.allowance() == null ? null : new Quota(context, log, peer, peer.allowance());
     new Redial(this, peer, dialler, quota).dial();
+  }
+
+  /** Keeps a link to another broker of the same site, until the returned task is run. */
+  public Runnable attach(Peer colleague, Dialler dialler) {
+    Redial redial = new Redial(this, colleague, dialler, null);
+    redial.dial();
+    return redial::end;
+  }
+
+  /** Turns away all but the brokers of its own site, for a reason; with null, no longer. */
+  public void setNotReady(@Nullable String reason) {
+    notReady = reason;
   }
 
   /** Takes a connection that a client or another broker has opened. */
@@ -125,6 +141,23 @@ public final class Core {
     return Reports.status(this, locator.origins());
   }
 
+  public Topology topology() {
+    return topology;
+  }
+
+  public Questions questions() {
+    return questions;
+  }
+
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  /** Returns why whoever sent a Hello must come back later, if so. */
+  Optional<String> notReadyFor(Hello hello) {
+    return Optional.ofNullable(topology.self().belongsTo(hello.getSite()) ? null : notReady);
+  }
+
   boolean isStopped() {
     return stopped;
   }
@@ -133,7 +166,13 @@ public final class Core {
     return Protocol.hello()
         .setBroker(topology.self().id())
         .setName(topology.self().name())
+        .setSite(log.membership().getSite())
         .setInstance(gossip.instance());
+  }
+
+  private void onWithdrawal(Log.OriginState origin) {
+    locator.remove(origin);
+    gossip.onOriginWithdrawn(origin);
   }
 
   private void onCommit(Log.Commit commit) {

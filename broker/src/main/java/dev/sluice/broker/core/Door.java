@@ -80,6 +80,7 @@ final class Door implements Transport.Listener {
     boolean isLink = dialled != null || hello.getBroker() != 0;
     Optional<String> fault =
         Protocol.versionFault(hello)
+            .or(() -> core.notReadyFor(hello))
             .or(() -> isLink ? core.topology.conflictWith(hello) : Optional.empty())
             .or(() -> isLink ? Optional.empty() : checkRoom(0));
     if (fault.isPresent()) {

@@ -2,6 +2,7 @@ package dev.sluice.broker.core;
 
 import dev.sluice.broker.edge.Dialler;
 import dev.sluice.broker.edge.Peer;
+import dev.sluice.broker.edge.Transport;
 import dev.sluice.broker.link.Connection;
 import dev.sluice.broker.link.Link;
 import dev.sluice.proto.wire.Caps;
@@ -32,6 +33,8 @@ final class Redial {
   private long downSinceNanos;
   private long linkedNanos;
   private boolean linked;
+  private boolean ended;
+  private @Nullable Transport latest;
   private String lastReason = "";
 
   Redial(Core core, Peer peer, Dialler dialler, @Nullable Quota quota) {
@@ -48,13 +51,29 @@ final class Redial {
 
   void dial() {
     countedBytes = 0;
-    if (core.isStopped()) {
+    if (core.isStopped() || ended) {
       return;
     } else if (quota != null && !quota.spend(0) && quota.isSpent()) {
       onFailed(quota.whySpent());
     } else {
-      dialler.dial(
-          peer.host(), peer.port(), transport -> new Door(core, transport, this), this::onFailed);
+      dialler.dial(peer.host(), peer.port(), this::onConnected, this::onFailed);
+    }
+  }
+
+  private Door onConnected(Transport transport) {
+    latest = transport;
+    Door door = new Door(core, transport, this);
+    if (ended) {
+      transport.close();
+    }
+    return door;
+  }
+
+  /** Closes the link, and dials no more. */
+  void end() {
+    ended = true;
+    if (latest != null) {
+      latest.close();
     }
   }
 
@@ -96,7 +115,7 @@ final class Redial {
   void onFailed(String reason) {
     if (linked && core.context.since(linkedNanos).compareTo(STABLE) >= 0) {
       downSinceNanos = core.context.loop().nanos();
-    } else if (!linked && !reason.equals(lastReason) && !core.isStopped()) {
+    } else if (!linked && !reason.equals(lastReason) && !core.isStopped() && !ended) {
       LOGGER.warn("Cannot link to {}, and will keep trying: {}", peer, reason);
       lastReason = reason;
     }

@@ -1,11 +1,16 @@
 package dev.sluice.broker.core;
 
 import dev.sluice.broker.log.Log;
+import dev.sluice.broker.routing.Route;
 import dev.sluice.broker.routing.Site;
+import dev.sluice.broker.routing.Topology;
 import dev.sluice.proto.wire.Status;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** Gathers what {@code sluice status} shows. */
 final class Reports {
@@ -16,9 +21,7 @@ final class Reports {
 
   static Status status(Core core, Collection<Log.OriginState> origins) {
     Status.Builder status = Status.newBuilder().setName(core.topology.self().name());
-    core.topology.sites().stream()
-        .sorted(Comparator.comparing(Site::name))
-        .forEach(site -> addSite(core, site, status));
+    addSites(core.topology, status);
     core.topology.links().forEach(link -> status.addLinks(link.report()));
     origins.stream()
         .limit(MAX_LISTED)
@@ -44,16 +47,24 @@ final class Reports {
     core.operators.forEach(kind -> kind.report(status, MAX_LISTED));
   }
 
-  private static void addSite(Core core, Site site, Status.Builder status) {
-    core.topology
-        .route(site.id())
-        .ifPresentOrElse(
-            route ->
-                status
-                    .addBrokersBuilder()
-                    .setName(site.name())
-                    .setCost(route.cost())
-                    .setVia(route.stops().size() > 1 ? route.stops().get(1).name() : ""),
-            () -> status.addMissing(site.name()));
+  /** Lists a site of several brokers once: by its nearest, and as missing if any part is. */
+  private static void addSites(Topology topology, Status.Builder status) {
+    Map<String, Route> nearest = new TreeMap<>();
+    Set<String> missing = new TreeSet<>();
+    for (Site site : topology.sites()) {
+      topology
+          .route(site.id())
+          .ifPresentOrElse(
+              route -> nearest.merge(site.name(), route, (a, b) -> a.cost() <= b.cost() ? a : b),
+              () -> missing.add(site.name()));
+    }
+    nearest.forEach(
+        (name, route) ->
+            status
+                .addBrokersBuilder()
+                .setName(name)
+                .setCost(route.cost())
+                .setVia(route.stops().size() > 1 ? route.stops().get(1).name() : ""));
+    status.addAllMissing(missing);
   }
 }

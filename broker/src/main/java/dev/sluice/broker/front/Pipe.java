@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
  * One end of a connection in memory. Messages cross as they are, unencoded, in a later task of the
  * loop, and count by their weight. Both ends are used on the loop.
  */
-final class Pipe implements Transport {
+public final class Pipe implements Transport {
   private static final Logger LOG = LoggerFactory.getLogger(Pipe.class);
 
   /** Past this weight of messages that the other end has not taken, an end is not writable. */
@@ -37,7 +37,7 @@ final class Pipe implements Transport {
   private boolean closed;
 
   /** Makes both ends. Each must be given a listener before the loop's next task. */
-  Pipe(Loop loop, String address) {
+  public Pipe(Loop loop, String address) {
     this.loop = loop;
     this.address = address;
     this.other = new Pipe(this);
@@ -49,11 +49,12 @@ final class Pipe implements Transport {
     this.other = other;
   }
 
-  Pipe otherEnd() {
+  /** Returns the end that gets what this one sends. */
+  public Pipe otherEnd() {
     return other;
   }
 
-  void setListener(Listener listener) {
+  public void setListener(Listener listener) {
     this.listener = listener;
   }
 

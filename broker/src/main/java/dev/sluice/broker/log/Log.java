@@ -1,5 +1,6 @@
 package dev.sluice.broker.log;
 
+import dev.sluice.proto.wire.Membership;
 import dev.sluice.readings.Batch;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,11 @@ import org.jspecify.annotations.Nullable;
 public interface Log {
   /** Returns the random id, never 0, that this log was given when it was first made. */
   long brokerId();
+
+  /** Returns how the log belongs to a site of several brokers, if it does. */
+  default Membership membership() {
+    return Membership.getDefaultInstance();
+  }
 
   /** Returns the origins as they stood when the log was opened, each in a new epoch. */
   List<OriginState> origins();
@@ -63,6 +69,17 @@ public interface Log {
 
   /** Names who hears of commits. A commit comes before the outcomes of the appends in it. */
   void onCommit(Consumer<Commit> listener);
+
+  /** Names who hears of an origin that the log has no more. One on a disk never ends. */
+  default void onWithdrawal(Consumer<OriginState> listener) {}
+
+  /**
+   * Runs a task, perhaps at once, when all of a stream that had been stored before this call has
+   * been shown in commits. That takes time only where others can write to the same log.
+   */
+  default void whenCurrent(String stream, Runnable task) {
+    task.run();
+  }
 
   /**
    * Stores a publisher's batch, unless that sequence number is stored already, and makes the
@@ -119,10 +136,20 @@ public interface Log {
   /** New readings, with their times and positions, that end at the origin's head. */
   record Commit(OriginState origin, Batch batch) {}
 
-  /** How an append ended: stored, or refused for a reason. */
-  record Outcome(@Nullable String refusal) {
+  /**
+   * How an append ended: stored, or refused for a reason.
+   *
+   * @param inDoubt the log has given up, and the batch may be stored all the same; only a retry can
+   *     tell
+   */
+  record Outcome(@Nullable String refusal, boolean inDoubt) {
     /** The batch is on disk. */
     public static final Outcome STORED = new Outcome(null);
+
+    /** Makes an outcome that is certain. */
+    public Outcome(@Nullable String refusal) {
+      this(refusal, false);
+    }
   }
 
   /** The columns that a read needs. The predicate is safe to call on any thread. */

@@ -14,6 +14,8 @@ final class LogReader {
   // Bounds the work of a read that wants a few narrow columns of very wide readings.
   private static final int MAX_SCANNED_BYTES = 4 * BatchBuilder.FULL_BYTES;
 
+  private static final String DAMAGED = "the log is damaged: ";
+
   private final Store store;
 
   LogReader(Store store) {
@@ -23,17 +25,19 @@ final class LogReader {
   /** Returns the readings up to any damage. A read that starts in damage reports its extent. */
   Range read(long origin, long from, long to, Wanted wanted) {
     Gathering gathering = new Gathering(from, to, wanted);
-    String fault = "the records are missing";
+    String fault = DAMAGED + "the records are missing";
     try {
       scan(origin, from, gathering);
-    } catch (IOException e) {
+    } catch (Store.Expired e) {
       fault = String.valueOf(e.getMessage());
+    } catch (IOException e) {
+      fault = DAMAGED + e.getMessage();
     }
     if (gathering.next > from) {
       return new Range(from, gathering.next, Segment.numbered(gathering.joiner.join(), from), null);
     }
     long end = endOfDamage(origin, from, to);
-    return Range.without(from, end, "the log is damaged: " + fault);
+    return Range.without(from, end, fault);
   }
 
   /**

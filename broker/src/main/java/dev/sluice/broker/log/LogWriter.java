@@ -95,7 +95,7 @@ final class LogWriter {
         }
       }
       return tryWrite(appends, trims, stored);
-    } catch (TooLargeException e) {
+    } catch (TooLargeException | Store.Unfit e) {
       return appends.size() > 1 || !trims.isEmpty()
           ? writeOneByOne(appends, trims)
           : new Result(

@@ -39,6 +39,22 @@ public interface Store {
     }
   }
 
+  /** The store has removed what was asked for, by a rule of its own. That is no damage. */
+  final class Expired extends IOException {
+    /** Takes the reason, as a subscriber is to read it. */
+    public Expired(String reason) {
+      super(reason);
+    }
+  }
+
+  /** The store has made none of a write's changes, since it cannot take one of its streams. */
+  final class Unfit extends IOException {
+    /** Takes the reason, as a publisher is to read it. */
+    public Unfit(String reason) {
+      super(reason);
+    }
+  }
+
   /** Sets a key, or with a null value removes it. */
   @SuppressWarnings("ArrayRecordComponent") // Passed along, never compared.
   record Change(byte[] key, byte @Nullable [] value) {}

@@ -10,6 +10,9 @@ import java.util.Map;
 
 /** Tells a broker that is missing from one that is out of reach for a moment, as in a restart. */
 public final class Absences {
+  /** How long a partition may take to move, after the process that held it has failed. */
+  public static final Duration FAILOVER_GRACE = Duration.ofSeconds(20);
+
   private static final Duration GRACE = Duration.ofSeconds(3);
 
   private final Context context;
@@ -37,8 +40,12 @@ public final class Absences {
   public boolean isMissing(Site site) {
     Long since = goneSinceNanos.get(site.id());
     return since != null
-        && context.since(since).compareTo(GRACE) >= 0
+        && context.since(since).compareTo(graceOf(site)) >= 0
         && !topology.isReachable(site);
+  }
+
+  private static Duration graceOf(Site site) {
+    return site.isPartition() ? FAILOVER_GRACE : GRACE;
   }
 
   private void update() {
@@ -48,14 +55,15 @@ public final class Absences {
         goneSinceNanos.remove(site.id());
       } else {
         long since = goneSinceNanos.computeIfAbsent(site.id(), id -> context.loop().nanos());
-        Duration left = GRACE.minus(context.since(since));
+        Duration left = graceOf(site).minus(context.since(since));
         if (left.compareTo(Duration.ZERO) > 0 && (soonest == null || left.compareTo(soonest) < 0)) {
           soonest = left;
         }
       }
     }
     if (soonest != null) {
-      endGrace.after(soonest);
+      // The chore is not brought forward, and a shorter grace may begin meanwhile.
+      endGrace.after(soonest.compareTo(GRACE) < 0 ? soonest : GRACE);
     }
     listeners.forEach(Runnable::run);
   }

@@ -32,6 +32,7 @@ import org.slf4j.LoggerFactory;
 public final class Gossip {
   private static final Logger LOGGER = LoggerFactory.getLogger(Gossip.class);
   private static final String KEY_PREFIX = "broker/";
+  private static final String RIVAL_KEY = "rival";
   private static final Duration SAVE_DELAY = Duration.ofMillis(200);
   private static final int RANDOM_RUN_BITS = 20;
 
@@ -111,7 +112,10 @@ public final class Gossip {
       return;
     }
     boolean worthSaving =
-        site == null || advert.getOriginsCount() > 0 || !advert.getName().equals(site.name());
+        site == null
+            || advert.getOriginsCount() > 0
+            || stamp.getRun() != site.stamp().getRun()
+            || !advert.getName().equals(site.name());
     topology.apply(
         advert,
         changed -> {
@@ -131,12 +135,26 @@ public final class Gossip {
             entryFor(origin).toBuilder().setRevision(advert.getStamp().getRevision())));
   }
 
+  /** Announces that this broker's log has an origin no more. */
+  public void onOriginWithdrawn(Log.OriginState origin) {
+    beginRun(
+        ordinalAfter(topology.self().stamp()),
+        topology.self().origins().stream().filter(each -> each.getId() != origin.id()).toList());
+  }
+
   // An earlier life of this broker cannot answer a bid. A live copy does, and then one must yield.
   private void onRival(Advert rival) {
-    if (outbidInstances.add(rival.getInstance()) || instance < rival.getInstance()) {
-      beginRun(
-          (rival.getStamp().getRun() >>> RANDOM_RUN_BITS) + 1,
-          List.copyOf(topology.self().origins()));
+    if (topology.self().isPartition()) {
+      // Only its present holder can write to a partition, and so only that one bids.
+      log.remember(RIVAL_KEY, rival.getStamp().toByteArray());
+      log.whenRemembered(
+          stored -> {
+            if (stored && Site.AGE.compare(rival.getStamp(), topology.self().stamp()) > 0) {
+              outbid(rival);
+            }
+          });
+    } else if (outbidInstances.add(rival.getInstance()) || instance < rival.getInstance()) {
+      outbid(rival);
     } else {
       String reason =
           "'%s' runs on a copy of the data folder of '%s'".formatted(rival.getName(), name);
@@ -144,6 +162,14 @@ public final class Gossip {
       outbidInstances.clear();
       topology.links().toList().forEach(link -> link.connection().refuse(reason));
     }
+  }
+
+  private void outbid(Advert rival) {
+    beginRun(ordinalAfter(rival.getStamp()), List.copyOf(topology.self().origins()));
+  }
+
+  private static long ordinalAfter(Stamp stamp) {
+    return (stamp.getRun() >>> RANDOM_RUN_BITS) + 1;
   }
 
   private void beginRun(long ordinal, List<Advert.Origin> origins) {
@@ -158,7 +184,11 @@ public final class Gossip {
 
   private Advert.Builder nextRevision() {
     Stamp stamp = topology.self().stamp();
-    return Advert.newBuilder()
+    Advert.Builder advert = Advert.newBuilder();
+    if (log.membership().getSite() != 0) {
+      advert.setMembership(log.membership());
+    }
+    return advert
         .setStamp(stamp.toBuilder().setRevision(stamp.getRevision() + 1))
         .setName(name)
         .setInstance(instance)

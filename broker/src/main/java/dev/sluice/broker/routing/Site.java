@@ -1,6 +1,7 @@
 package dev.sluice.broker.routing;
 
 import dev.sluice.proto.wire.Advert;
+import dev.sluice.proto.wire.Membership;
 import dev.sluice.proto.wire.Stamp;
 import java.util.Collection;
 import java.util.Comparator;
@@ -27,6 +28,21 @@ public final class Site {
 
   public String name() {
     return latest.getName();
+  }
+
+  /** Returns whether it is one share of a site's readings, which may move to another process. */
+  public boolean isPartition() {
+    return latest.getMembership().getRole() == Membership.Role.PARTITION;
+  }
+
+  /** Returns whether it stores nothing, so that no answer can lack it. */
+  public boolean isGateway() {
+    return latest.getMembership().getRole() == Membership.Role.GATEWAY;
+  }
+
+  /** Returns whether it belongs to the site of several brokers that has this id. */
+  public boolean belongsTo(long site) {
+    return site != 0 && latest.getMembership().getSite() == site;
   }
 
   long instance() {

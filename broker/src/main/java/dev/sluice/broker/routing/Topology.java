@@ -60,9 +60,17 @@ public final class Topology {
     return self;
   }
 
-  /** Returns every broker met and not forgotten, in reach or not, this one included. */
+  /**
+   * Returns every broker met and not forgotten, in reach or not, this one included. A gateway
+   * counts only while it is in reach.
+   */
   public Collection<Site> sites() {
-    return forgotten.isEmpty() ? allSites() : allSites().stream().filter(this::counts).toList();
+    return allSites().stream().filter(this::counts).toList();
+  }
+
+  /** Returns those of the {@link #sites} that may have origins. */
+  public Collection<Site> holders() {
+    return allSites().stream().filter(site -> !site.isGateway() && counts(site)).toList();
   }
 
   /** Returns the forgotten brokers too. */
@@ -78,7 +86,7 @@ public final class Topology {
   }
 
   private boolean counts(Site site) {
-    return !forgotten.contains(site.id()) || isReachable(site);
+    return !(site.isGateway() || forgotten.contains(site.id())) || isReachable(site);
   }
 
   public @Nullable Site site(long id) {
@@ -120,7 +128,9 @@ public final class Topology {
     List<Site> stops = route(origin.site().id()).map(Route::stops).orElse(List.of());
     Plan.Origin.Builder entry = Plan.Origin.newBuilder().setBroker(origin.site().name());
     for (int i = stops.size() - 1; i >= 0; i--) {
-      entry.addRoute(stops.get(i).name());
+      if (i == 0 || !stops.get(i).name().equals(stops.get(i - 1).name())) {
+        entry.addRoute(stops.get(i).name());
+      }
     }
     return entry.build();
   }
@@ -162,7 +172,10 @@ public final class Topology {
     }
     for (Site site : sites.values()) {
       boolean sameFolder = site.id() == hello.getBroker();
+      // A site's brokers share its name, and its log settles who holds a partition.
+      boolean colleague = site.belongsTo(hello.getSite()) && (!sameFolder || site.isPartition());
       if ((sameFolder || site.name().equals(hello.getName()))
+          && !colleague
           && site.instance() != hello.getInstance()
           && isReachable(site)) {
         return Optional.of(

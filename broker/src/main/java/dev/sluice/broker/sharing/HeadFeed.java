@@ -18,9 +18,8 @@ final class HeadFeed extends Feed {
     receive(new Slice(head, head, version(), Batch.EMPTY, null), true);
   }
 
-  void onCommit(Batch batch) {
-    long from = position();
-    receive(new Slice(from, from + batch.size(), version(), batch, null), true);
+  void onCommit(Batch batch, long head) {
+    receive(new Slice(position(), head, version(), batch, null), true);
   }
 
   @Override

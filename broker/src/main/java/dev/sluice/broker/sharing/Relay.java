@@ -346,7 +346,7 @@ public final class Relay {
   void onCommit(Log.Commit commit) {
     onStored(commit.origin());
     if (!feeds.isEmpty() && feeds.get(0) instanceof HeadFeed feed) {
-      feed.onCommit(commit.batch().withProvenance(provenance));
+      feed.onCommit(commit.batch().withProvenance(provenance), head);
     }
   }
 

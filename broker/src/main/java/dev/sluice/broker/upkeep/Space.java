@@ -61,7 +61,7 @@ public final class Space {
 
   /** Takes new readings. */
   public void onCommit(Log.Commit commit) {
-    originByStream.putIfAbsent(commit.origin().stream(), commit.origin().id());
+    originByStream.put(commit.origin().stream(), commit.origin().id());
     enforceBudget();
   }
 

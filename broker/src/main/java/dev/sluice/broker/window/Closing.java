@@ -1,5 +1,6 @@
 package dev.sluice.broker.window;
 
+import dev.sluice.broker.routing.Absences;
 import dev.sluice.broker.routing.Origin;
 import dev.sluice.broker.window.exchange.Alarm;
 import dev.sluice.broker.window.exchange.Clocks;
@@ -44,7 +45,7 @@ final class Closing {
       awaitedSinceMillis.remove(inflow.id);
       return false;
     } else if (isMissing(inflow)) {
-      awaitedSinceMillis.put(inflow.id, nowMillis() - PATIENCE_MILLIS);
+      awaitedSinceMillis.put(inflow.id, nowMillis() - patienceMillis(inflow));
       return false;
     }
     // A replay is waited for to the end, or each of its rows would be sent twice.
@@ -53,11 +54,19 @@ final class Closing {
   }
 
   private boolean hasRunOut(Inflow inflow) {
-    return hasPassed(awaitedSinceMillis.computeIfAbsent(inflow.id, id -> nowMillis()));
+    return hasPassed(
+        awaitedSinceMillis.computeIfAbsent(inflow.id, id -> nowMillis()), patienceMillis(inflow));
   }
 
-  private boolean hasPassed(long sinceMillis) {
-    long leftMillis = sinceMillis + PATIENCE_MILLIS - nowMillis();
+  private long patienceMillis(Inflow inflow) {
+    Origin origin = bench.topology().origin(inflow.id);
+    return origin != null && origin.site().isPartition()
+        ? Absences.FAILOVER_GRACE.toMillis()
+        : PATIENCE_MILLIS;
+  }
+
+  private boolean hasPassed(long sinceMillis, long patienceMillis) {
+    long leftMillis = sinceMillis + patienceMillis - nowMillis();
     if (leftMillis > 0) {
       alarm.within(leftMillis);
     }
@@ -85,7 +94,13 @@ final class Closing {
       overdueBefore = byOwnClock;
       overdueSinceMillis = nowMillis();
     }
-    return open.before(hasPassed(overdueSinceMillis) ? overdueBefore : byOrigins);
+    long patienceMillis =
+        inflows.stream()
+            .filter(inflow -> inflow.isPresent() && inflow.firstOpen() < overdueBefore)
+            .mapToLong(this::patienceMillis)
+            .max()
+            .orElse(PATIENCE_MILLIS);
+    return open.before(hasPassed(overdueSinceMillis, patienceMillis) ? overdueBefore : byOrigins);
   }
 
   private long nowMillis() {

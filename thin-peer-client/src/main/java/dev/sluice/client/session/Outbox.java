@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A broker stores each (id, sequence) once, and wants sequences to run from 1 with no holes. So
  * batches in flight keep their id and sequence across a reconnect, and with none in flight the
- * publisher starts each connection, at whichever broker, under a new id.
+ * publisher starts each connection, at whichever broker, under a new id. At a site of several
+ * brokers it keeps its id, since that chooses its origin there, and so keeps its readings in order.
  */
 public final class Outbox {
   /** The unacknowledged bytes at which {@link #hasRoom} turns false. */
@@ -42,6 +43,7 @@ public final class Outbox {
   private long inFlightBytes;
   private long id;
   private long idConnection;
+  private long idSite;
   private long lastSequence;
   private long added;
   private long acknowledged;
@@ -193,8 +195,9 @@ public final class Outbox {
       unsent.seal();
     }
     for (Batch batch = unsent.poll(); batch != null; batch = unsent.poll()) {
-      if (idConnection != line.connection()) {
+      if (idConnection != line.connection() && (idSite == 0 || idSite != outboxes.site())) {
         idConnection = line.connection();
+        idSite = outboxes.site();
         id = outboxes.newId();
         lastSequence = 0;
       }

@@ -1,5 +1,6 @@
 package dev.sluice.client.session;
 
+import dev.sluice.proto.wire.Hello;
 import dev.sluice.proto.wire.NotStored;
 import dev.sluice.proto.wire.Stored;
 import java.util.HashMap;
@@ -18,7 +19,7 @@ final class Outboxes {
   private final LongSupplier ids;
   private final Set<Outbox> busy = new LinkedHashSet<>();
   private final Map<Long, Outbox> inFlight = new HashMap<>();
-  private long broker;
+  private Hello broker = Hello.getDefaultInstance();
 
   Outboxes(LongSupplier ids) {
     this.ids = ids;
@@ -48,8 +49,18 @@ final class Outboxes {
     return !inFlight.isEmpty();
   }
 
-  void connected(long newBroker) {
-    boolean same = newBroker == broker;
+  /** Returns the id of the broker's site, or 0 if it stands alone. */
+  long site() {
+    return broker.getSite();
+  }
+
+  /** Returns whether a broker can tell which of the batches in flight are stored. */
+  boolean knowsBatches(Hello other) {
+    return other.getSite() == site() && (site() != 0 || other.getBroker() == broker.getBroker());
+  }
+
+  void connected(Hello newBroker) {
+    boolean same = knowsBatches(newBroker);
     broker = newBroker;
     List.copyOf(busy).forEach(outbox -> outbox.connected(same));
   }

@@ -50,7 +50,7 @@ public final class Session {
   public void connected(Hello broker, Consumer<Message> sink) {
     line.up(sink);
     subscribers.connected();
-    outboxes.connected(broker.getBroker());
+    outboxes.connected(broker);
     questions.values().forEach(this::send);
   }
 
@@ -66,6 +66,16 @@ public final class Session {
    */
   public boolean holdsOut() {
     return outboxes.anyInFlight();
+  }
+
+  /** Returns whether the latest broker was one of a site, whose others count as the same. */
+  public boolean isAtSite() {
+    return outboxes.site() != 0;
+  }
+
+  /** Returns whether a connection to a broker would fail publishers. */
+  public boolean holdsOutAgainst(Hello broker) {
+    return holdsOut() && !outboxes.knowsBatches(broker);
   }
 
   /**
