@@ -1,5 +1,6 @@
 package dev.sluice.broker.client;
 
+import dev.sluice.broker.access.Principal;
 import dev.sluice.broker.catalog.Catalog;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.link.Connection;
@@ -77,8 +78,8 @@ public final class Clients {
   }
 
   /** Starts to serve a client that has said Hello. */
-  public Session open(Connection connection) {
-    return new Session(this, connection);
+  public Session open(Connection connection, Principal principal) {
+    return new Session(this, connection, principal);
   }
 
   /** Adds up to {@code limit} subscribers to a report. */

@@ -1,5 +1,6 @@
 package dev.sluice.broker.client;
 
+import dev.sluice.broker.access.Principal;
 import dev.sluice.broker.link.Connection;
 import dev.sluice.broker.link.Window;
 import dev.sluice.broker.sharing.Relay;
@@ -19,6 +20,7 @@ public final class Session {
 
   final Clients clients;
   final Connection connection;
+  final Principal principal;
   final Window sharedWindow;
 
   private final Map<Integer, Subscription> subscriptions = new LinkedHashMap<>();
@@ -29,7 +31,8 @@ public final class Session {
   /** A subscription that has been refused while more of its queries are still on their way. */
   private int ignoredSubscription;
 
-  Session(Clients clients, Connection connection) {
+  Session(Clients clients, Connection connection, Principal principal) {
+    this.principal = principal;
     this.clients = clients;
     this.connection = connection;
     this.sharedWindow = new Window(clients.context);

@@ -1,5 +1,6 @@
 package dev.sluice.broker.core;
 
+import dev.sluice.broker.access.Principal;
 import dev.sluice.broker.admin.Admin;
 import dev.sluice.broker.catalog.Catalog;
 import dev.sluice.broker.client.Clients;
@@ -121,6 +122,11 @@ public final class Core {
   /** Takes a connection that a client or another broker has opened. */
   public Transport.Listener accept(Transport transport) {
     return new Door(this, transport, null);
+  }
+
+  /** Takes a connection within this process, for a client that a front door has let in. */
+  public Transport.Listener accept(Transport transport, Principal principal) {
+    return new Door(this, transport, null).vouchFor(principal);
   }
 
   /** Takes nothing more, acknowledges what it has taken, and closes every connection. */

@@ -1,5 +1,6 @@
 package dev.sluice.broker.core;
 
+import dev.sluice.broker.access.Principal;
 import dev.sluice.broker.client.Session;
 import dev.sluice.broker.edge.Counter;
 import dev.sluice.broker.edge.Event;
@@ -34,6 +35,7 @@ final class Door implements Transport.Listener {
 
   private final Core core;
   private final Connection connection;
+  private final Admission admission;
   private final @Nullable Redial dialled;
   private @Nullable Link link;
   private @Nullable Session session;
@@ -42,6 +44,7 @@ final class Door implements Transport.Listener {
   Door(Core core, Transport transport, @Nullable Redial dialled) {
     this.core = core;
     this.connection = new Connection(core.context, transport);
+    this.admission = new Admission(core.context, connection);
     this.dialled = dialled;
     core.connections.add(connection);
     if (core.isStopped()) {
@@ -53,6 +56,12 @@ final class Door implements Transport.Listener {
     } else {
       checkRoom(UNGREETED_CONNECTIONS).ifPresent(connection::refuse);
     }
+  }
+
+  /** Says who the client is, so that it need show nothing. */
+  Door vouchFor(Principal principal) {
+    admission.vouchFor(principal);
+    return this;
   }
 
   @Override
@@ -78,6 +87,9 @@ final class Door implements Transport.Listener {
 
   private void onHello(Hello hello) {
     boolean isLink = dialled != null || hello.getBroker() != 0;
+    if (!(isLink ? admission.admitLink(hello) : admission.admitClient(hello))) {
+      return;
+    }
     Optional<String> fault =
         Protocol.versionFault(hello)
             .or(() -> core.notReadyFor(hello))
@@ -120,7 +132,7 @@ final class Door implements Transport.Listener {
         core.unmetPeers.onGreeted(dialled.peer(), link.broker());
       }
     } else {
-      session = core.clients.open(connection);
+      session = core.clients.open(connection, admission.principal());
     }
   }
 
@@ -191,6 +203,7 @@ final class Door implements Transport.Listener {
     connection.close(transportReason);
     String reason = connection.closedBecause().orElse(transportReason);
     core.connections.remove(connection);
+    admission.close();
     if (session != null) {
       session.onClosed();
     } else if (link != null) {

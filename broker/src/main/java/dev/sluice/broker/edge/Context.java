@@ -1,5 +1,6 @@
 package dev.sluice.broker.edge;
 
+import dev.sluice.broker.access.Gate;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,6 +22,7 @@ public final class Context {
   private final Executor workers;
   private final RandomGenerator random;
   private final Limits limits;
+  private Gate gate = Gate.open();
   private LongSupplier fallbackClock = () -> Build.TIME_NANOS;
   private final Map<Counter, Long> counts = new EnumMap<>(Counter.class);
   private final List<Event> earlyEvents = new ArrayList<>();
@@ -47,6 +49,16 @@ public final class Context {
 
   public Limits limits() {
     return limits;
+  }
+
+  /** Returns what lets clients in. It is set before the core is made, so any thread may ask. */
+  public Gate gate() {
+    return gate;
+  }
+
+  /** Gives the broker credentials. Call it before the core is made. */
+  public void setGate(Gate gate) {
+    this.gate = gate;
   }
 
   /** Returns the system's time; or, if that lies before this build, the best that is known. */

@@ -1,6 +1,8 @@
 package dev.sluice.broker.edge;
 
+import dev.sluice.broker.access.Identity;
 import dev.sluice.proto.Message;
+import java.util.Optional;
 import java.util.function.IntConsumer;
 
 /** One connection, as the core sees it: ordered, and lossless until it closes. Used on the loop. */
@@ -19,9 +21,12 @@ public interface Transport {
   /** Stops or resumes reading from the other end. Messages already read still arrive. */
   void setReading(boolean reading);
 
-  /** Returns whether the other end could go without a word, so that silence must be watched. */
-  default boolean canVanish() {
-    return true;
+  /**
+   * Returns whether the other end is a part of this process. It then cannot vanish without a word,
+   * and needs no certificate.
+   */
+  default boolean isInProcess() {
+    return false;
   }
 
   /** Returns the bytes written to the wire so far. */
@@ -32,6 +37,11 @@ public interface Transport {
 
   /** Returns the other end's address, for people to read. */
   String address();
+
+  /** Returns what the other end's certificate says, if it showed one. */
+  default Optional<Identity> identity() {
+    return Optional.empty();
+  }
 
   /**
    * Sends what is queued if that can be done soon, and closes. {@link Listener#onClosed} follows.

@@ -83,8 +83,8 @@ public final class Pipe implements Transport {
   }
 
   @Override
-  public boolean canVanish() {
-    return false;
+  public boolean isInProcess() {
+    return true;
   }
 
   @Override

@@ -54,7 +54,7 @@ public final class Connection {
   public Connection(Context context, Transport transport) {
     this.context = context;
     this.transport = transport;
-    if (transport.canVanish()) {
+    if (!transport.isInProcess()) {
       context.loop().schedule(CHECK_INTERVAL, this::check);
     }
   }
@@ -194,12 +194,19 @@ public final class Connection {
 
   /** Tells the other end why it will not be served, and closes. */
   public void refuse(String reason) {
+    refuse(Refused.newBuilder().setReason(reason));
+  }
+
+  /** Refuses for a fault in the other end's credentials, which dialling again will not mend. */
+  public void deny(String reason) {
+    refuse(Refused.newBuilder().setReason(reason).setDenied(true));
+  }
+
+  private void refuse(Refused.Builder refusal) {
     if (isOpen()) {
-      transmit(
-          Message.of(Frame.newBuilder().setRefused(Refused.newBuilder().setReason(reason))),
-          bytes -> {});
+      transmit(Message.of(Frame.newBuilder().setRefused(refusal)), bytes -> {});
     }
-    close(reason);
+    close(refusal.getReason());
   }
 
   /** Closes the connection, unless it is closed. */

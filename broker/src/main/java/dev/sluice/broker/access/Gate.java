@@ -1,0 +1,253 @@
+package dev.sluice.broker.access;
+
+import com.google.protobuf.ByteString;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets clients in, alike for every front door, and says when one must be put out again. Any thread
+ * may use it. Listeners are called on whichever thread brought the news, and must not wait.
+ */
+public final class Gate {
+  private static final Principal ANONYMOUS =
+      new Principal(
+          "(anonymous)",
+          List.of(Grant.of(Grant.Action.PUBLISH, "#"), Grant.of(Grant.Action.SUBSCRIBE, "#")),
+          true,
+          Optional::empty);
+
+  private record Accounts(Map<String, Account> tokensByHash, Map<String, Account> passwordsByName) {
+    boolean hold(Account account) {
+      return account.equals(tokensByHash.get(account.hash()))
+          || account.equals(passwordsByName.get(account.name()));
+    }
+  }
+
+  private final InstantSource clock;
+  private final Function<ByteString, Optional<Revocation>> verifier;
+  private final Map<BigInteger, Revocation> revoked =
+      Collections.synchronizedMap(new LinkedHashMap<>());
+  private final List<Consumer<Revocation>> listeners = new CopyOnWriteArrayList<>();
+  private final Set<Watch> watches = Collections.synchronizedSet(new LinkedHashSet<>());
+  private volatile Identity.@Nullable Broker self;
+  private volatile Instant authorityEnds = Instant.MAX;
+  private volatile Accounts accounts = new Accounts(Map.of(), Map.of());
+
+  private Gate(
+      Identity.@Nullable Broker self,
+      InstantSource clock,
+      Function<ByteString, Optional<Revocation>> verifier) {
+    this.self = self;
+    this.clock = clock;
+    this.verifier = verifier;
+  }
+
+  /** Makes the gate of a broker without credentials. It lets everyone do everything. */
+  public static Gate open() {
+    return new Gate(null, () -> Instant.EPOCH, signed -> Optional.empty());
+  }
+
+  /**
+   * Makes the gate of a broker with credentials.
+   *
+   * @param clock never behind the broker's floor
+   * @param verifier reads a revocation, if the authority has signed it
+   */
+  public static Gate guarded(
+      Identity.Broker self,
+      InstantSource clock,
+      Function<ByteString, Optional<Revocation>> verifier) {
+    return new Gate(self, clock, verifier);
+  }
+
+  /** Returns whether the broker has credentials. */
+  public boolean isGuarded() {
+    return self != null;
+  }
+
+  /** Returns what this broker's own certificate says now, if it has one. */
+  public Optional<Identity.Broker> self() {
+    return Optional.ofNullable(self);
+  }
+
+  /** Returns when the authority's own certificate expires. */
+  public Instant authorityEnds() {
+    return authorityEnds;
+  }
+
+  /** Takes this broker's latest certificate, which has the name and the role of the first. */
+  public void renew(Identity.Broker renewed, Instant authorityEnds) {
+    self = renewed;
+    this.authorityEnds = authorityEnds;
+  }
+
+  /** Replaces all accounts, and puts out the clients of those that have changed or gone. */
+  public void setAccounts(List<Account> all) {
+    Accounts next = new Accounts(new HashMap<>(), new HashMap<>());
+    for (Account account : all) {
+      if (account.kind() == Account.Kind.TOKEN) {
+        next.tokensByHash.put(account.hash(), account);
+      } else {
+        next.passwordsByName.put(account.name(), account);
+      }
+    }
+    accounts = next;
+    review();
+  }
+
+  /** Lets a client in. Whoever keeps its connection open must also {@link #watch} it. */
+  public Principal admit(Proof proof) throws Denied {
+    Identity.Broker here = self;
+    if (here == null) {
+      return Principal.UNRESTRICTED;
+    } else if (proof.entrance == Entrance.ANONYMOUS) {
+      return ANONYMOUS;
+    } else if (proof.identity != null) {
+      return admit(proof.identity, here);
+    }
+    Account account = accountOf(proof, here);
+    String revocation =
+        "the %s of '%s' has been revoked or replaced; ask for a new one"
+            .formatted(account.kind().name().toLowerCase(Locale.ROOT), account.name());
+    if (account.revoked()) {
+      throw new Denied(revocation);
+    }
+    return new Principal(
+        account.name(),
+        account.grants(),
+        account.kind() == Account.Kind.PASSWORD,
+        () -> accounts.hold(account) ? Optional.empty() : Optional.of(revocation));
+  }
+
+  private Principal admit(Identity identity, Identity.Broker here) throws Denied {
+    Optional<String> fault = fault(identity);
+    if (!(identity instanceof Identity.Client client)) {
+      throw new Denied(
+          "a broker's certificate lets no client in; 'sluice trust certificate' makes one that does");
+    } else if (fault.isPresent()) {
+      throw new Denied(fault.get());
+    } else if (!client.brokers().isEmpty() && !client.brokers().contains(here.name())) {
+      throw new Denied(
+          "the certificate of '%s' is good at %s, not at '%s'"
+              .formatted(client.name(), String.join(", ", client.brokers()), here.name()));
+    }
+    return new Principal(client.name(), client.grants(), false, () -> fault(client));
+  }
+
+  private Account accountOf(Proof proof, Identity.Broker here) throws Denied {
+    Accounts known = accounts;
+    boolean secure = proof.entrance == Entrance.SECURE;
+    if (proof.secret.length == 0) {
+      throw new Denied(
+          secure
+              ? "this broker asks for a token or a certificate; 'sluice trust token' makes one"
+              : "this port asks for a user name and a password; 'sluice trust password' sets one");
+    }
+    Account token = secure ? known.tokensByHash.get(Secrets.hashToken(proof.secret)) : null;
+    Account device = proof.user == null ? null : known.passwordsByName.get(proof.user);
+    if (token != null) {
+      return token;
+    } else if (device != null && Secrets.isPassword(proof.secret, device.hash())) {
+      return device;
+    } else if (!secure && Secrets.looksLikeToken(proof.secret)) {
+      throw new Denied("a token is taken only over TLS; replace it, since it came in the clear");
+    }
+    throw new Denied(
+        proof.user == null || Secrets.looksLikeToken(proof.secret)
+            ? "'%s' knows no such token; 'sluice trust token' makes one for each broker named"
+                .formatted(here.name())
+            : "wrong user name or password");
+  }
+
+  /** Returns why a certificate no longer holds, if it does not. */
+  public Optional<String> fault(Identity identity) {
+    String whose = "the certificate of '" + identity.name() + "'";
+    if (revoked.containsKey(identity.serial())) {
+      return Optional.of(whose + " has been revoked; 'sluice trust' makes a new one");
+    } else if (clock.instant().isAfter(identity.notAfter())) {
+      return Optional.of(
+          whose + " expired at " + identity.notAfter() + "; 'sluice trust' makes a new one");
+    }
+    return Optional.empty();
+  }
+
+  /** Applies a revocation, and returns it; or nothing, if the authority has not signed it. */
+  public Optional<Revocation> learn(ByteString signed) {
+    Optional<Revocation> verified = verifier.apply(signed);
+    if (verified.isPresent()
+        && revoked.putIfAbsent(verified.get().serial(), verified.get()) == null) {
+      listeners.forEach(listener -> listener.accept(verified.get()));
+      review();
+    }
+    return verified;
+  }
+
+  /** Returns the revocations that are known, in the order that they came. */
+  public List<Revocation> revocations() {
+    return List.copyOf(revoked.values());
+  }
+
+  /** Names one more listener for each revocation that is new from now on. */
+  public void onRevocation(Consumer<Revocation> listener) {
+    listeners.add(listener);
+  }
+
+  /** Tells once, perhaps before this returns, why a client must be put out. */
+  public Watch watch(Principal principal, Consumer<String> onEnded) {
+    return new Watch(principal.fault, onEnded).start();
+  }
+
+  /** Tells once, perhaps before this returns, why a certificate no longer holds. */
+  public Watch watch(Identity identity, Consumer<String> onEnded) {
+    return new Watch(() -> fault(identity), onEnded).start();
+  }
+
+  /** Looks at all that is watched. Time alone ends a certificate, so call it now and then. */
+  public void review() {
+    List.copyOf(watches).forEach(Watch::check);
+  }
+
+  /** One connection's interest in its credential. Close it when the connection ends. */
+  public final class Watch implements AutoCloseable {
+    private final Supplier<Optional<String>> fault;
+    private final Consumer<String> onEnded;
+
+    private Watch(Supplier<Optional<String>> fault, Consumer<String> onEnded) {
+      this.fault = fault;
+      this.onEnded = onEnded;
+    }
+
+    // Listed first and checked second, so that no revocation slips between the two.
+    private Watch start() {
+      if (isGuarded()) {
+        watches.add(this);
+        check();
+      }
+      return this;
+    }
+
+    private void check() {
+      fault.get().filter(reason -> watches.remove(this)).ifPresent(onEnded);
+    }
+
+    @Override
+    public void close() {
+      watches.remove(this);
+    }
+  }
+}

@@ -1,0 +1,123 @@
+package dev.sluice.broker.access;
+
+import dev.sluice.broker.access.Grant.Action;
+import dev.sluice.predicate.topic.TopicFilter;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * A client that has been let in, and what it may do. That never changes: if its grants do, its
+ * connections end ({@link Gate#watch}). Any thread may use it.
+ */
+public final class Principal {
+  /** Every client of a broker that has no credentials, and a broker's own parts. */
+  public static final Principal UNRESTRICTED = of("", List.of(Grant.ADMIN));
+
+  private final String name;
+  private final List<Grant> grants;
+  private final Map<Action, List<TopicFilter>> topics = new EnumMap<>(Action.class);
+  private final boolean admin;
+  private final boolean localOnly;
+
+  /** Says why what let it in no longer holds, once that is so. */
+  final Supplier<Optional<String>> fault;
+
+  Principal(String name, List<Grant> grants, boolean localOnly, Supplier<Optional<String>> fault) {
+    this.name = name;
+    this.grants = List.copyOf(grants);
+    this.admin = !localOnly && grants.contains(Grant.ADMIN);
+    this.localOnly = localOnly;
+    this.fault = fault;
+    for (Action action : Action.values()) {
+      topics.put(
+          action,
+          grants.stream()
+              .filter(grant -> grant.action() == action && grant.target() == Grant.Target.TOPIC)
+              .map(grant -> TopicFilter.of(grant.pattern()))
+              .toList());
+    }
+  }
+
+  /** Makes one that is never revoked. */
+  public static Principal of(String name, List<Grant> grants) {
+    return new Principal(name, grants, false, Optional::empty);
+  }
+
+  /** Returns the name of its token, certificate or password. It is empty for UNRESTRICTED. */
+  public String name() {
+    return name;
+  }
+
+  /** Returns whether it may do and see everything. */
+  public boolean isAdmin() {
+    return admin;
+  }
+
+  /** Returns whether it is kept to this broker's topics: no other site, no stream and no SQL. */
+  public boolean isLocalOnly() {
+    return localOnly;
+  }
+
+  /** Returns whether it may publish to a stream. */
+  public boolean mayPublish(String stream) {
+    return may(Action.PUBLISH, stream);
+  }
+
+  /** Returns whether it may read all of a stream. */
+  public boolean maySubscribe(String stream) {
+    return may(Action.SUBSCRIBE, stream);
+  }
+
+  /** Returns whether it may define and drop a stream. */
+  public boolean mayAdminister(String stream) {
+    return may(Action.ADMINISTER, stream);
+  }
+
+  /** Returns whether it may publish to a topic. */
+  public boolean mayPublishTopic(String topic) {
+    if (admin) {
+      return true;
+    }
+    for (TopicFilter granted : topics(Action.PUBLISH)) {
+      if (granted.matches(topic)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Returns whether one grant holds every topic of a filter, which must be well-formed. */
+  public boolean maySubscribeTopics(String filter) {
+    return admin || may(Action.SUBSCRIBE, TopicFilter.of(filter));
+  }
+
+  /** Returns whether one grant holds every topic of a filter. */
+  public boolean may(Action action, TopicFilter filter) {
+    return admin || topics(action).stream().anyMatch(granted -> granted.contains(filter));
+  }
+
+  /** Returns whether it may do something with a stream. */
+  public boolean may(Action action, String stream) {
+    if (admin || localOnly) {
+      return admin;
+    }
+    for (Grant grant : grants) {
+      if (grant.action() == action && grant.matchesStream(stream)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private List<TopicFilter> topics(Action action) {
+    return topics.getOrDefault(action, List.of());
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}
