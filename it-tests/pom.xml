@@ -38,6 +38,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
       <scope>test</scope>
@@ -67,6 +72,7 @@
         <configuration>
           <systemPropertyVariables>
             <sluice.checkout>${project.basedir}/..</sluice.checkout>
+            <sluice.version>${project.version}</sluice.version>
           </systemPropertyVariables>
           <properties>
             <configurationParameters>

@@ -8,6 +8,7 @@ import dev.sluice.cli.admin.SqlCommand;
 import dev.sluice.cli.broker.BrokerCommand;
 import dev.sluice.cli.broker.ReidentifyCommand;
 import dev.sluice.cli.demo.DemoCommand;
+import dev.sluice.cli.launch.CompletionCommand;
 import dev.sluice.cli.match.MatchCommand;
 import dev.sluice.cli.pub.PubCommand;
 import dev.sluice.cli.report.ExplainCommand;
@@ -56,7 +57,8 @@ public final class Sluice {
           "cancel",
           "reidentify",
           "explain",
-          "match");
+          "match",
+          "completion");
 
   @Option(
       names = {"-h", "--help"},
@@ -82,7 +84,7 @@ public final class Sluice {
     CommandLine root = new CommandLine(new Sluice());
     root.getCommandSpec().version("sluice " + Sluice.class.getPackage().getImplementationVersion());
     // Reflecting on a command is most of the time that a short run takes, so only one is loaded.
-    boolean named = args.length > 0 && COMMANDS.contains(args[0]);
+    boolean named = args.length > 0 && COMMANDS.contains(args[0]) && !args[0].equals("completion");
     for (String name : named ? List.of(args[0]) : COMMANDS) {
       Callable<Integer> command = command(name, console);
       if (command != null) {
@@ -117,6 +119,7 @@ public final class Sluice {
       case "status" -> new StatusCommand(console);
       case "match" -> new MatchCommand(console);
       case "explain" -> new ExplainCommand(console);
+      case "completion" -> new CompletionCommand(console);
       default -> null;
     };
   }

@@ -31,6 +31,7 @@ class ArchitectureTest {
           "dev.sluice.broker",
           "dev.sluice.broker.http..",
           "dev.sluice.broker.log.rocks..",
+          "dev.sluice.broker.metrics..",
           "dev.sluice.broker.mqtt..",
           "dev.sluice.broker.net..");
   private static final DescribedPredicate<JavaClass> BROKER_CORE =

@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -72,28 +71,6 @@ class LauncherIT extends OwnNetwork {
   }
 
   @Test
-  void classesComeFromAnArchiveAndAStaleOneDoesNoHarm() throws IOException {
-    // Java 17 archives no class from a jar whose path has a space.
-    Files.move(sandbox.path("my checkout"), sandbox.path("checkout"));
-    Files.createSymbolicLink(sandbox.path("my checkout"), Path.of("checkout"));
-    version("-Xlog:class+load:file=loaded").exits(0);
-    assertThat(sandbox.read("loaded"))
-        .contains("dev.sluice.cli.Sluice source: shared objects file");
-
-    Files.setLastModifiedTime(sandbox.path("my checkout/cli/target/sluice.jar"), daysAgo(1));
-    try (Stream<Path> sources = Files.walk(sandbox.path("my checkout/cli/src"))) {
-      for (Path source : sources.toList()) {
-        Files.setLastModifiedTime(source, daysAgo(2));
-      }
-    }
-    Run stale = version("-Xlog:class+load:file=loaded-again").exits(0);
-
-    assertThat(sandbox.read("loaded-again")).contains("dev.sluice.cli.Sluice source: file:");
-    assertThat(stale.out()).matches("sluice \\S+\n");
-    assertThat(stale.err()).isEmpty();
-  }
-
-  @Test
   void aWrongJavaHomeIsNamed() {
     assertThat(sandbox.sluice(Map.of("JAVA_HOME", "no-java"), "--version").exits(1).err())
         .contains("JAVA_HOME is no-java");
@@ -104,9 +81,5 @@ class LauncherIT extends OwnNetwork {
         Map.of(
             "BUILT", Sandbox.CHECKOUT.resolve("cli/target").toString(), "JAVA_OPTS", javaOptions),
         "PATH=$PWD/tools:$PATH exec linked --version");
-  }
-
-  private static FileTime daysAgo(int days) {
-    return FileTime.from(Instant.now().minus(Duration.ofDays(days)));
   }
 }

@@ -4,7 +4,6 @@ import static dev.sluice.it.Run.numbers;
 import static dev.sluice.it.Site.counting;
 import static dev.sluice.it.Site.range;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.time.Instant;
 import java.util.List;
@@ -77,7 +76,9 @@ class MachineIT extends OwnNetwork {
 
   /** Returns the words that run a command where the data folder is a disk of its own. */
   private String mountASmallDisk() {
-    assumeTrue(shell(MOUNT.formatted("true")).succeeds(), "this user may not mount a tmpfs");
+    if (!shell(MOUNT.formatted("true")).succeeds()) {
+      Programs.skip("this user may not mount a tmpfs");
+    }
     Run holder = shell(MOUNT.formatted("echo $$ && exec cat")).untilRows(1);
     return "nsenter -U -m -w --preserve-credentials -t " + holder.out().strip();
   }

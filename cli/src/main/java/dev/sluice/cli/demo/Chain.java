@@ -3,6 +3,7 @@ package dev.sluice.cli.demo;
 import dev.sluice.broker.Broker;
 import dev.sluice.broker.BrokerOptions;
 import dev.sluice.broker.edge.Peer;
+import dev.sluice.cli.shell.Folders;
 import dev.sluice.client.ThinPeer;
 import dev.sluice.proto.Address;
 import java.io.Closeable;
@@ -12,9 +13,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Brokers in a row on loopback, each with a client. Closing it deletes their data. */
 final class Chain implements Closeable {
@@ -66,11 +65,7 @@ final class Chain implements Closeable {
       for (Broker broker : brokers) {
         broker.close();
       }
-      try (Stream<Path> files = Files.walk(folder)) {
-        for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-          Files.delete(file);
-        }
-      }
+      Folders.delete(folder);
     }
   }
 
