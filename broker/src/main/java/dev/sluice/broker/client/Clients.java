@@ -87,6 +87,9 @@ public final class Clients {
     subscriptions.stream().limit(limit).forEach(each -> status.addSubscribers(each.report()));
     status.putCounters("subscriptions", subscriptions.size()).putCounters("queries", queryCount);
     status.putCounters("query_bytes", queryRoom.takenBytes());
+    status.putCounters(
+        "max_lag_readings",
+        subscriptions.stream().mapToLong(Subscription::lagReadings).max().orElse(0));
   }
 
   /** Ends a subscription for a reason, and returns what it was, if this broker has it. */

@@ -146,7 +146,10 @@ final class Subscription {
           if (fault != null && fault.getCause() instanceof QueryRoom.Full full) {
             refuse(full.getMessage());
           } else if (compiled == null) {
-            LOGGER.error("Could not compile {}", firstText, fault);
+            LOGGER.error(
+                "Could not compile {}, through a fault in Sluice. Please report it",
+                firstText,
+                fault);
             fail("the broker could not compile the query: " + fault);
           } else if (compiled.failure != null) {
             reject(compiled.failure);
@@ -361,6 +364,10 @@ final class Subscription {
         .setClient(session.connection.transport().address())
         .setQuery(firstText)
         .setQueries(queryCount)
-        .setLagReadings(members.stream().mapToLong(Member::lag).sum());
+        .setLagReadings(lagReadings());
+  }
+
+  long lagReadings() {
+    return members.stream().mapToLong(Member::lag).sum();
   }
 }

@@ -53,7 +53,7 @@ public final class Core {
 
   final Clocks clocks;
   private final Log log;
-  private final Space space;
+  final Space space;
   private final Locator locator;
   private final Events events;
   private boolean stopped;

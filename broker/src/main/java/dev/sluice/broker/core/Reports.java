@@ -30,6 +30,7 @@ final class Reports {
     status.addAllMissing(core.unmetPeers.addresses());
     addFlows(core, status);
     core.clients.report(status, MAX_LISTED);
+    core.space.report(status);
 
     core.context
         .counts()

@@ -25,6 +25,8 @@ public final class Link {
   private Caps caps = Caps.getDefaultInstance();
   private long bytesAtCaps;
   private final AtomicLong savedBytes = new AtomicLong();
+  private long readingsSent;
+  private long readingsReceived;
 
   /** Makes a link to the broker that sent this Hello. */
   public Link(Connection connection, Hello neighbour, int cost) {
@@ -88,6 +90,16 @@ public final class Link {
     savedBytes.addAndGet(bytes);
   }
 
+  /** Counts readings that a flow has carried to the neighbour. */
+  public void countSent(int readings) {
+    readingsSent += readings;
+  }
+
+  /** Counts readings that a flow has brought from the neighbour. */
+  public void countReceived(int readings) {
+    readingsReceived += readings;
+  }
+
   /** Returns what {@code status} shows of it. */
   public Status.Link.Builder report() {
     Transport transport = connection.transport();
@@ -98,6 +110,8 @@ public final class Link {
         .setBytesSent(transport.bytesSent())
         .setBytesReceived(transport.bytesReceived())
         .setBytesSaved(Math.max(0, savedBytes.get()))
+        .setReadingsSent(readingsSent)
+        .setReadingsReceived(readingsReceived)
         .setBytesPerSecond(caps.getBytesPerSecond())
         .setBudgetBytes(caps.getBudgetBytes())
         .setSpentBytes(

@@ -307,6 +307,7 @@ final class Flow extends Reader {
         new Message(frame, batch.size() == 0 ? List.of() : List.of(batch)),
         bytes -> meter.addBytes(neighbour.link(), bytes));
     meter.addReadings(neighbour.link(), relay(), slice.getLength(), batch.size());
+    neighbour.link().countSent(batch.size());
     silence = batch.size() == 0 ? silence : SHORTEST_SILENCE;
     parts = new Joiner();
     partBytes = 0;

@@ -181,6 +181,7 @@ final class LinkFeed extends Feed {
     Link link = flow.neighbour.link();
     meter.addReadings(link, relay, wire.getLength(), batch.size());
     meter.addBytes(link, wireBytes);
+    link.countReceived(batch.size());
     Slice slice =
         new Slice(
             position(),

@@ -4,6 +4,7 @@ import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Counter;
 import dev.sluice.broker.edge.Event;
 import dev.sluice.broker.log.Log;
+import dev.sluice.proto.wire.Status;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -77,6 +78,14 @@ public final class Space {
             "the broker is near its disk budget of %d bytes, and '%s' has when_full = 'refuse'"
                 .formatted(budgetBytes, stream))
         : Optional.empty();
+  }
+
+  /** Adds the disk's levels to a report. */
+  public void report(Status.Builder status) {
+    status
+        .putCounters("disk_used_bytes", log.keptBytes())
+        .putCounters("disk_budget_bytes", budgetBytes)
+        .putCounters("disk_failing", failing ? 1 : 0);
   }
 
   @Nullable Long originOf(String stream) {
