@@ -24,7 +24,8 @@ record Memos<M extends MessageLite>(Log log, String prefix, Parser<M> parser) {
                   found.put(key.substring(prefix.length()), parser.parseFrom(value));
                 }
               } catch (InvalidProtocolBufferException e) {
-                LOGGER.warn("What was remembered of {} is damaged, and is left aside", key);
+                LOGGER.warn(
+                    "What was remembered of {} is damaged, and is left aside. Check the disk", key);
               }
             });
     return found;

@@ -101,7 +101,10 @@ final class Door implements Transport.Listener {
             "Refused a link from %s: %s".formatted(connection.transport().address(), fault.get());
         core.context.report(new Event(Event.Kind.LINK_REFUSED, hello.getName(), message));
       } else if (dialled == null) {
-        LOGGER.warn("Refused {}: {}", connection.transport().address(), fault.get());
+        LOGGER.warn(
+            "Refused the client at {}: {}. Check what runs there",
+            connection.transport().address(),
+            fault.get());
       }
       if (dialled == null && hello.getInstance() == core.gossip.instance()) {
         // Lets the dialling end see whom it has reached.

@@ -116,7 +116,10 @@ final class Redial {
     if (linked && core.context.since(linkedNanos).compareTo(STABLE) >= 0) {
       downSinceNanos = core.context.loop().nanos();
     } else if (!linked && !reason.equals(lastReason) && !core.isStopped() && !ended) {
-      LOGGER.warn("Cannot link to {}, and will keep trying: {}", peer, reason);
+      LOGGER.warn(
+          "Cannot link to {}, and will keep trying: {}. If this lasts, check --peer and that broker",
+          peer,
+          reason);
       lastReason = reason;
     }
     linked = false;

@@ -19,7 +19,6 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.slf4j.event.Level;
 
 /**
  * Logs what {@link Context#report} is told, and publishes it to this broker's origin of {@code
@@ -62,9 +61,12 @@ public final class Events {
 
   private void record(Event event, long skipped, @Nullable Instant heldSince) {
     boolean warning = event.kind().isWarning();
-    LOGGER
-        .atLevel(warning && !stopped ? Level.WARN : Level.INFO)
-        .log(skipped == 0 ? "{}" : "{} (and {} like it)", event.message(), skipped);
+    String line = event.message() + (skipped == 0 ? "" : " (and " + skipped + " like it)");
+    if (warning && !stopped) {
+      LOGGER.warn("{}{}", line, Advice.on(event).map(advice -> ". " + advice).orElse(""));
+    } else {
+      LOGGER.info("{}", line);
+    }
     Map<String, Object> fields = new LinkedHashMap<>();
     fields.put("event", event.kind().name().toLowerCase(Locale.ROOT));
     fields.put("level", warning ? "warning" : "info");

@@ -83,7 +83,10 @@ final class Sweeper {
         store.reclaim(from, to);
       }
     } catch (IOException | Store.Unavailable e) {
-      LOGGER.warn("Old readings of '{}' stay on disk: {}", origin.stream(), e.getMessage());
+      LOGGER.warn(
+          "Old readings of '{}' stay on disk for now: {}. Check that the disk has room",
+          origin.stream(),
+          e.getMessage());
     }
   }
 

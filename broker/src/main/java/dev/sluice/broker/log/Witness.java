@@ -56,7 +56,9 @@ public final class Witness {
     try {
       in = ByteBuffer.wrap(file.read());
     } catch (IOException e) {
-      LOGGER.warn("The second record of the log's heads cannot be read: {}", e.getMessage());
+      LOGGER.warn(
+          "The second record of the log's heads cannot be read: {}. Check the disk",
+          e.getMessage());
       return new Account(0, origins);
     }
     byte[] broker = next(in);

@@ -231,7 +231,8 @@ final class Connection implements Transport, Inbound.Sink {
         call.run();
       }
     } catch (RuntimeException | Error e) {
-      LOG.error("closing the connection with {} after a failure", address, e);
+      LOG.error(
+          "Closing the connection with {} after a fault in Sluice. Please report it", address, e);
       close("the broker failed: " + e);
     }
   }

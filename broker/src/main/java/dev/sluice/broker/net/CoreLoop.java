@@ -111,7 +111,7 @@ final class CoreLoop implements Loop {
     try {
       task.run();
     } catch (RuntimeException | Error e) {
-      LOG.error("a task failed on the broker's loop", e);
+      LOG.error("A task failed, through a fault in Sluice. Please report it", e);
     }
   }
 }

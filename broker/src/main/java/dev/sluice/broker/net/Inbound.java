@@ -165,7 +165,7 @@ final class Inbound extends ChannelInboundHandlerAdapter {
       reason = Sockets.describe(cause);
     } else if (cause instanceof BadBytesException || cause instanceof TooLargeException) {
       reason = String.valueOf(cause.getMessage());
-      LOG.warn("closing the connection with {}: {}", sink.address(), reason);
+      LOG.warn("Closing the connection with {}: {}. Check what runs there", sink.address(), reason);
       if (cause instanceof BadBytesException && greeted && !handshake.isLink() && !discarding) {
         discardTheRest();
         sink.onRefusal(reason);
@@ -173,7 +173,10 @@ final class Inbound extends ChannelInboundHandlerAdapter {
       }
     } else {
       reason = "the broker failed: " + cause;
-      LOG.error("closing the connection with {} after a failure", sink.address(), cause);
+      LOG.error(
+          "Closing the connection with {} after a fault in Sluice. Please report it",
+          sink.address(),
+          cause);
     }
     end(reason);
     channel.close();

@@ -158,7 +158,9 @@ public final class Gossip {
     } else {
       String reason =
           "'%s' runs on a copy of the data folder of '%s'".formatted(rival.getName(), name);
-      LOGGER.error("{}; leaving the network to it, and going on storing", reason);
+      LOGGER.error(
+          "{}; leaving the network to it, and going on storing. Stop the copy, and run sluice reidentify on it",
+          reason);
       outbidInstances.clear();
       topology.links().toList().forEach(link -> link.connection().refuse(reason));
     }
@@ -237,7 +239,9 @@ public final class Gossip {
       try {
         topology.apply(Advert.parseFrom(value), site -> {});
       } catch (InvalidProtocolBufferException e) {
-        LOGGER.warn("What was remembered of {} is damaged; the network will tell it again", key);
+        LOGGER.warn(
+            "What was remembered of {} is damaged; the network will tell it again. Check the disk",
+            key);
       }
     }
   }

@@ -5,6 +5,7 @@ import dev.sluice.broker.BrokerOptions;
 import dev.sluice.broker.DiskOptions;
 import dev.sluice.broker.edge.Peer;
 import dev.sluice.broker.join.gather.JoinOptions;
+import dev.sluice.cli.logs.Logs;
 import dev.sluice.cli.shell.BrokerOption;
 import dev.sluice.cli.shell.CommandFailure;
 import dev.sluice.cli.shell.Console;
@@ -22,6 +23,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -122,6 +124,8 @@ public final class BrokerCommand implements Callable<Integer> {
       description = "Their Bloom vectors: tuned (the default) or paper (8 bits a key, 3 hashes).")
   private JoinOptions.Vectors joinVectors = JoinOptions.DEFAULT.vectors();
 
+  @Mixin private LogFlags log = new LogFlags();
+
   @Option(names = "--config", paramLabel = "FILE", description = "A file of 'key = value' lines.")
   private @Nullable Path config;
 
@@ -139,7 +143,9 @@ public final class BrokerCommand implements Callable<Integer> {
   @Override
   @SuppressWarnings("try") // The signals need only to be closed.
   public Integer call() throws IOException, InterruptedException {
-    try (Broker broker = Broker.start(options());
+    BrokerOptions options = options();
+    Logs.start(console, log.level);
+    try (Broker broker = Broker.start(options);
         StopSignals unused = StopSignals.onStop(broker::close)) {
       Address address = new Address(listen.host(), broker.address().getPort());
       warnIfExposed(broker.address().getAddress(), address);

@@ -19,7 +19,7 @@ final class Converters {
   private Converters() {}
 
   /** Passes a refusal's message on as it is; picocli would wrap it in Java's names. */
-  private abstract static class Converter<T> implements ITypeConverter<T> {
+  abstract static class Converter<T> implements ITypeConverter<T> {
     abstract T parse(String text);
 
     @Override
@@ -119,7 +119,7 @@ final class Converters {
     }
   }
 
-  private static <E extends Enum<E>> E oneOf(E[] choices, String text) {
+  static <E extends Enum<E>> E oneOf(E[] choices, String text) {
     List<String> names = Stream.of(choices).map(c -> c.name().toLowerCase(Locale.ROOT)).toList();
     int index = names.indexOf(text.toLowerCase(Locale.ROOT));
     if (index < 0) {

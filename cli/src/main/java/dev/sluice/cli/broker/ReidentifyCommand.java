@@ -1,6 +1,8 @@
 package dev.sluice.cli.broker;
 
 import dev.sluice.broker.Broker;
+import dev.sluice.cli.logs.LogLevel;
+import dev.sluice.cli.logs.Logs;
 import dev.sluice.cli.shell.CommandFailure;
 import dev.sluice.cli.shell.Console;
 import dev.sluice.cli.shell.Exit;
@@ -50,6 +52,7 @@ public final class ReidentifyCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    Logs.start(console, LogLevel.WARN);
     long kept = Broker.reidentify(data, copiedNanos());
     console.println(data + " has an identity of its own, and " + Text.count(kept) + " readings");
     return Exit.OK;

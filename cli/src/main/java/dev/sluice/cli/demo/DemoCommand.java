@@ -4,6 +4,8 @@ import static dev.sluice.cli.demo.Demo.AIRPORT;
 import static dev.sluice.cli.demo.Demo.HQ;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.sluice.cli.logs.LogLevel;
+import dev.sluice.cli.logs.Logs;
 import dev.sluice.cli.shell.Console;
 import dev.sluice.cli.shell.Exit;
 import dev.sluice.cli.shell.StopSignals;
@@ -38,7 +40,7 @@ public final class DemoCommand implements Callable<Integer> {
   @SuppressWarnings("try") // The signals need only to be closed.
   public Integer call() throws IOException, InterruptedException {
     // Links come and go by design here; the brokers' news of that would bury the report.
-    System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.dev.sluice", "error");
+    Logs.start(console, LogLevel.ERROR);
     CountDownLatch stop = new CountDownLatch(1);
     try (StopSignals unused = StopSignals.onStop(stop::countDown);
         Chain chain = new Chain()) {

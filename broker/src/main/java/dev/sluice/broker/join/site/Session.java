@@ -189,7 +189,7 @@ final class Session {
   }
 
   private void onFailure(Throwable failure) {
-    LOGGER.warn("A join's session failed", failure);
+    LOGGER.warn("A join failed here. Check the disk, and else please report it", failure);
     String reason = sessions.describe("cannot do its part of the join: " + failure.getMessage());
     calls.keySet().forEach(call -> call.refuse(reason));
     close();

@@ -68,7 +68,7 @@ final class DataFolder {
         throw unusable(folder, "its file 'format' was not written by Sluice");
       }
       // The rest of the folder is a broker's, and each stored batch names its own version.
-      LOGGER.error("{} is damaged, so it is written anew", format);
+      LOGGER.error("{} is damaged, so it is written anew. Check the disk", format);
       writeFormat(folder, format);
       return;
     }

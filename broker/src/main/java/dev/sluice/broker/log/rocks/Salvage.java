@@ -32,7 +32,9 @@ final class Salvage {
   /** Replaces a database that is closed. */
   static void rebuild(Path database, Tuning tuning, String damage)
       throws RocksDBException, IOException {
-    LOGGER.error("The log is damaged, so what can be read of it is being copied: {}", damage);
+    LOGGER.error(
+        "The log is damaged, so what can be read of it is being copied: {}. Check the disk",
+        damage);
     Path draft = draftOf(database);
     RocksDB.destroyDB(draft.toString(), tuning.options);
     try (Options lenient = new Options(tuning.options).setParanoidChecks(false);

@@ -1,0 +1,22 @@
+package dev.sluice.cli.logs;
+
+import dev.sluice.cli.shell.Console;
+import java.util.logging.LogManager;
+import java.util.logging.Logger;
+
+/** Sets up this process's log. */
+public final class Logs {
+  /** Held, since a logger that nobody refers to forgets its level. */
+  private static final Logger OWN = Logger.getLogger("dev.sluice");
+
+  private Logs() {}
+
+  /** Sends entries of this level and above to standard error, in place of wherever they went. */
+  public static void start(Console console, LogLevel level) {
+    LogManager.getLogManager().reset();
+    Logger root = Logger.getLogger("");
+    root.addHandler(new Lines(console.err()));
+    root.setLevel(level.libraries());
+    OWN.setLevel(level.own());
+  }
+}
