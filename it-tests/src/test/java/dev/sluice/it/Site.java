@@ -19,6 +19,7 @@ final class Site {
   private final List<String> peers;
   private String address = "127.0.0.1:0";
   private String shellPrefix = "exec";
+  private String options = "";
   private Run process;
 
   Site(Sandbox sandbox, String name, List<String> peers) {
@@ -47,6 +48,12 @@ final class Site {
     return this;
   }
 
+  /** Sets further options from now on, in the shell's words. */
+  Site with(String options) {
+    this.options = options;
+    return this;
+  }
+
   /** Starts it, on the same port and folder as before, and waits until it is ready. */
   Site start() {
     process = launch();
@@ -59,8 +66,8 @@ final class Site {
     String links = peers.stream().map(peer -> " --peer '" + peer + "'").collect(joining());
     return sandbox.shell(
         Map.of(),
-        "%s sluice broker --name %s --listen '%s' --data %s%s"
-            .formatted(shellPrefix, name, address, name, links));
+        "%s sluice broker --name %s --listen '%s' --data %s%s %s"
+            .formatted(shellPrefix, name, address, name, links, options));
   }
 
   Run process() {

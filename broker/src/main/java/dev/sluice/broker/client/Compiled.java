@@ -35,7 +35,7 @@ final class Compiled {
   record Operated(int index, Query query, long fingerprint) {}
 
   /** One stream's other queries. */
-  record Group(List<Item> items, FieldSet fields, List<Demand> summary) {}
+  record Group(List<Item> items, FieldSet fields, List<Demand> summary, Whereabouts whereabouts) {}
 
   final Map<String, Group> groups = new LinkedHashMap<>();
   final List<Operated> operated = new ArrayList<>();
@@ -107,11 +107,12 @@ final class Compiled {
   private static Group group(List<Item> items, @Nullable Supplier<Cover> covers) {
     List<Demand> demands = items.stream().map(Item::demand).toList();
     FieldSet fields = FieldSet.NONE.union(demands.stream().map(Demand::fields).toList());
+    Whereabouts whereabouts = Whereabouts.ofAny(items.stream().map(Item::where).toList());
     if (covers == null || demands.size() <= MAX_UNSUMMARISED_QUERIES) {
-      return new Group(items, fields, demands);
+      return new Group(items, fields, demands, whereabouts);
     }
     Cover cover = covers.get();
     cover.widen(demands);
-    return new Group(items, fields, List.of(cover.demand()));
+    return new Group(items, fields, List.of(cover.demand()), whereabouts);
   }
 }

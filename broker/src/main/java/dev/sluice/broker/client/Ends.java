@@ -14,19 +14,19 @@ import java.util.Set;
  * broker is asked, since news of an origin may still be on its way.
  */
 final class Ends {
-  private final Clients clients;
+  private final Extent extent;
   private final Locating locating;
   private final Map<Long, Long> heads = new HashMap<>();
   private final Set<Long> answered = new HashSet<>();
 
   Ends(Extent extent, Clients clients) {
-    this.clients = clients;
+    this.extent = extent;
     this.locating = new Locating(clients, extent);
   }
 
   /** Asks each broker in reach that has not answered. */
   void ask() {
-    for (Site site : clients.topology.holders()) {
+    for (Site site : extent.sites()) {
       if (!hasAnswered(site)) {
         locating.ask(
             site,

@@ -40,13 +40,20 @@ final class Extent {
 
   private final Clients clients;
 
+  private final Whereabouts whereabouts;
   private final Starts starts;
   private final Set<Site> reportedMissing = new HashSet<>();
 
   /** Set once a one-time query's end has come. */
   private @Nullable Ends ends;
 
-  Extent(Subscription subscription, StreamCursor cursor, boolean fresh, Consumer<Origin> onOrigin) {
+  Extent(
+      Subscription subscription,
+      StreamCursor cursor,
+      boolean fresh,
+      Whereabouts whereabouts,
+      Consumer<Origin> onOrigin) {
+    this.whereabouts = whereabouts;
     this.subscription = subscription;
     this.clients = subscription.session.clients;
     this.stream = cursor.getStream();
@@ -57,7 +64,16 @@ final class Extent {
   }
 
   Collection<Origin> origins() {
-    return clients.topology.origins(stream);
+    return clients.topology.origins(stream).stream().filter(each -> reads(each.site())).toList();
+  }
+
+  /** Returns the brokers that have, or may yet make, an origin that it reads. */
+  Collection<Site> sites() {
+    return clients.topology.holders().stream().filter(this::reads).toList();
+  }
+
+  private boolean reads(Site site) {
+    return whereabouts.includes(site.name());
   }
 
   /** Fixes what "now" means: where a live flow that covers the demands stands, else the heads. */
@@ -143,7 +159,7 @@ final class Extent {
             true);
       }
     }
-    for (Site site : clients.topology.holders()) {
+    for (Site site : sites()) {
       if (ends != null && !ends.hasAnswered(site) && named.add(site.name())) {
         subscription.notice(
             "'%s' is out of reach; it had no readings of '%s' when last heard from"

@@ -46,7 +46,7 @@ final class Part implements Member, Extent.Reading {
     this.group = group;
 
     this.oneTime = oneTime;
-    this.extent = new Extent(subscription, cursor, fresh, origin -> {});
+    this.extent = new Extent(subscription, cursor, fresh, group.whereabouts(), origin -> {});
     this.streamQueries = clients.join(this);
   }
 
@@ -186,7 +186,7 @@ final class Part implements Member, Extent.Reading {
 
   @Override
   public boolean isLevel() {
-    return clients.topology.origins(stream).stream()
+    return extent.origins().stream()
         .filter(origin -> origin.site() == clients.topology.self() && !isFinished(origin))
         .map(origin -> lanes.get(clients.sharing.relay(origin)))
         .allMatch(lane -> lane != null && lane.position() >= lane.relay().head());

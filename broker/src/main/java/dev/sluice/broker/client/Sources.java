@@ -23,7 +23,7 @@ final class Sources implements Extent.Reading {
 
   Sources(
       Subscription subscription, StreamCursor cursor, boolean fresh, Consumer<Origin> onOrigin) {
-    this.extent = new Extent(subscription, cursor, fresh, onOrigin);
+    this.extent = new Extent(subscription, cursor, fresh, Whereabouts.ANYWHERE, onOrigin);
     this.head = cursor.toBuilder().clearOrigins();
     cursor.getOriginsList().forEach(each -> cursors.put(each.getOrigin(), each));
   }

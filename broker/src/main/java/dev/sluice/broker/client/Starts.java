@@ -87,7 +87,7 @@ final class Starts {
       return;
     }
     boolean shared = demands != null && takeLivePositions(demands);
-    for (Site site : clients.topology.holders()) {
+    for (Site site : extent.sites()) {
       if (shared && site != clients.topology.self() && clients.topology.isReachable(site)) {
         onLocated(site, List.of());
       } else {
@@ -98,7 +98,7 @@ final class Starts {
 
   private boolean takeLivePositions(List<Demand> demands) {
     Map<Long, Mark> live = new HashMap<>();
-    for (Origin origin : clients.topology.origins(cursor.getStream())) {
+    for (Origin origin : extent.origins()) {
       if (origin.site() != clients.topology.self() && clients.topology.isReachable(origin.site())) {
         OptionalLong position = clients.sharing.relay(origin).livePosition(demands);
         if (position.isEmpty()) {

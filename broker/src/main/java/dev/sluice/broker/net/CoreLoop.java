@@ -57,6 +57,10 @@ final class CoreLoop implements Loop {
     after(thread, delay, () -> execute(task));
   }
 
+  EventLoop thread() {
+    return thread;
+  }
+
   boolean isCurrent() {
     return thread.inEventLoop();
   }

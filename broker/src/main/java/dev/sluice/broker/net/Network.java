@@ -31,6 +31,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -149,11 +150,49 @@ public final class Network implements Dialler, AutoCloseable {
       int port,
       Function<Transport, Transport.Listener> onConnected,
       Consumer<String> onFailed) {
+    lookUp(
+        host,
+        port,
+        threads,
+        (channel, address) -> open(channel, address, true, onConnected),
+        onFailed);
+  }
+
+  /**
+   * Connects to a server of another protocol, as {@link #dial} does to a broker. The channel runs
+   * on the loop's own thread, has no handlers and is not yet reading. It is closed with the
+   * network.
+   */
+  public void reach(
+      String host, int port, Consumer<SocketChannel> onConnected, Consumer<String> onFailed) {
+    lookUp(
+        host,
+        port,
+        loop.thread(),
+        (channel, address) -> {
+          channel.config().setTcpNoDelay(true);
+          doorChannels.add(channel);
+          onConnected.accept(channel);
+        },
+        onFailed);
+  }
+
+  /** Says what went wrong with a socket, without Netty's decoration. */
+  public static String describe(Throwable failure) {
+    return Sockets.describe(failure);
+  }
+
+  private void lookUp(
+      String host,
+      int port,
+      EventLoopGroup group,
+      BiConsumer<SocketChannel, InetSocketAddress> onConnected,
+      Consumer<String> onFailed) {
     Consumer<String> fail = reason -> loop.execute(() -> onFailed.accept(reason));
     resolver.execute(
         () -> {
           try {
-            connect(List.of(InetAddress.getAllByName(host)), port, onConnected, fail);
+            connect(List.of(InetAddress.getAllByName(host)), port, group, onConnected, fail);
           } catch (UnknownHostException e) {
             fail.accept("unknown host " + host);
           } catch (IllegalArgumentException e) {
@@ -191,7 +230,8 @@ public final class Network implements Dialler, AutoCloseable {
   private void connect(
       List<InetAddress> candidates,
       int port,
-      Function<Transport, Transport.Listener> onConnected,
+      EventLoopGroup group,
+      BiConsumer<SocketChannel, InetSocketAddress> onConnected,
       Consumer<String> fail) {
     if (closed) {
       fail.accept("the broker is stopping");
@@ -200,7 +240,7 @@ public final class Network implements Dialler, AutoCloseable {
     InetSocketAddress address = new InetSocketAddress(candidates.get(0), port);
     ChannelFuture attempt =
         new Bootstrap()
-            .group(threads)
+            .group(group)
             .channelFactory(sockets.clients())
             .disableResolver()
             .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) CONNECT_LIMIT.toMillis())
@@ -212,7 +252,7 @@ public final class Network implements Dialler, AutoCloseable {
           Throwable failure = outcome.cause();
           if (failure == null) {
             try {
-              open((SocketChannel) attempt.channel(), address, true, onConnected);
+              onConnected.accept((SocketChannel) attempt.channel(), address);
               return;
             } catch (ChannelException hungUp) {
               // A proxy with nothing behind it accepts, and may have closed before this runs.
@@ -221,7 +261,7 @@ public final class Network implements Dialler, AutoCloseable {
             }
           }
           if (candidates.size() > 1) {
-            connect(candidates.subList(1, candidates.size()), port, onConnected, fail);
+            connect(candidates.subList(1, candidates.size()), port, group, onConnected, fail);
           } else {
             fail.accept(Sockets.describe(failure));
           }
