@@ -1,0 +1,185 @@
+// Draws the brokers as a tree that grows from this one, so that nothing moves between refreshes.
+
+import { byId } from "./dom.js";
+import { bytes, shortened } from "./format.js";
+
+/** @import { Listed, Status } from "./api.js" */
+/** @typedef {{ near: string, far: string, up: boolean, inward: number, outward: number, saved: number }} Link */
+/** @typedef {{ name: string, children: Branch[] }} Branch */
+/** @typedef {{ x: number, y: number }} Point */
+
+const MARGIN = { x: 44, y: 48 };
+const ROW_HEIGHT = 76;
+const NARROWEST_COLUMN = 124;
+const MAX_NAME_CHARS = 16;
+
+/** @type {{ atMillis: number, links: Map<string, Link> }} */
+let previous = { atMillis: 0, links: new Map() };
+
+/**
+ * @param {Status} status
+ * @param {Listed[]} listed the rows of SHOW LINKS
+ */
+export function drawNetwork(status, listed) {
+  const links = byEnds(listed);
+  const missing = new Set(status.missing);
+  const map = byId("map", HTMLElement);
+  const names = [...status.brokers.map((broker) => broker.name), ...missing];
+  const { places, width, height } = layOut(
+    span(status.name, names, [...links.values()]),
+    map.clientWidth,
+  );
+  const svg = d3.select(map).select("svg").attr("width", width).attr("height", height);
+  svg.selectChildren().remove();
+
+  const atMillis = performance.now();
+  for (const [ends, link] of links) {
+    const [near, far] = [places.get(link.near), places.get(link.far)];
+    if (near && far) {
+      drawLink(svg.append("g"), link, near, far, rateOf(link, previous.links.get(ends), atMillis));
+    }
+  }
+  previous = { atMillis, links };
+
+  for (const [name, { x, y }] of places) {
+    const here = name === status.name;
+    const site = svg
+      .append("g")
+      .classed("site", true)
+      .classed("here", here)
+      .classed("missing", missing.has(name));
+    site.attr("transform", `translate(${x},${y})`).append("title").text(name);
+    site.append("circle").attr("r", 10);
+    site.append("text").classed("name", true).attr("y", -18).text(shortened(name, MAX_NAME_CHARS));
+    site
+      .append("text")
+      .classed("role", true)
+      .attr("y", 27)
+      .text(missing.has(name) ? "out of reach" : here ? "here" : "");
+  }
+}
+
+/**
+ * Adds up the links that join the same two sites.
+ * @param {Listed[]} listed
+ */
+function byEnds(listed) {
+  const summed = d3.rollup(
+    listed,
+    (rows) => ({
+      near: rows[0]?.near ?? "",
+      far: rows[0]?.far ?? "",
+      up: rows.some((row) => row.state === "up"),
+      inward: d3.sum(rows, (row) => Number(row.bytes_in)),
+      outward: d3.sum(rows, (row) => Number(row.bytes_out)),
+      saved: d3.sum(rows, (row) => Number(row.bytes_saved)),
+    }),
+    (row) => JSON.stringify([row.near, row.far]),
+  );
+  return new Map(summed);
+}
+
+/**
+ * Hangs each site under the first one that reaches it, breadth first; the rest under the root.
+ * @param {string} root
+ * @param {string[]} names
+ * @param {Link[]} links
+ */
+function span(root, names, links) {
+  const bothWays = links.flatMap(({ near, far }) => [
+    { from: near, to: far },
+    { from: far, to: near },
+  ]);
+  const neighbours = d3.group(bothWays, (each) => each.from);
+  const unplaced = new Set(names.filter((name) => name !== root));
+  /** @type {Branch} */
+  const tree = { name: root, children: [] };
+  const queue = [tree];
+  for (const branch of queue) {
+    const next = (neighbours.get(branch.name) ?? []).map((each) => each.to).sort();
+    branch.children = next
+      .filter((name) => unplaced.delete(name))
+      .map((name) => ({ name, children: [] }));
+    queue.push(...branch.children);
+  }
+  tree.children.push(...[...unplaced].map((name) => ({ name, children: [] })));
+  return tree;
+}
+
+/**
+ * @param {Branch} tree
+ * @param {number} room the width that needs no scrolling
+ */
+function layOut(tree, room) {
+  const root = d3.hierarchy(tree);
+  const column = Math.max(NARROWEST_COLUMN, (room - 2 * MARGIN.x) / Math.max(1, root.height));
+  /** @type {d3.TreeLayout<Branch>} */
+  const layout = d3.tree();
+  // D3's trees grow downward, and this one to the right.
+  const nodes = layout
+    .nodeSize([ROW_HEIGHT, column])
+    .separation(() => 1)(root)
+    .descendants();
+  const [top = 0, bottom = 0] = d3.extent(nodes, (node) => node.x);
+  return {
+    places: new Map(
+      nodes.map((node) => [node.data.name, { x: MARGIN.x + node.y, y: MARGIN.y + node.x - top }]),
+    ),
+    width: Math.floor(2 * MARGIN.x + Math.max(1, root.height) * column),
+    height: 2 * MARGIN.y + bottom - top,
+  };
+}
+
+/**
+ * Returns the bytes a second, both ways, since the last drawing; unless the link is new since then.
+ * @param {Link} link
+ * @param {Link | undefined} before
+ * @param {number} atMillis
+ */
+function rateOf(link, before, atMillis) {
+  const carried = before?.up ? link.inward + link.outward - before.inward - before.outward : -1;
+  return carried < 0 ? undefined : (1000 * carried) / (atMillis - previous.atMillis);
+}
+
+/**
+ * @param {d3.Selection<SVGGElement, unknown, null, undefined>} wire
+ * @param {Link} link
+ * @param {Point} near
+ * @param {Point} far
+ * @param {number | undefined} rate
+ */
+function drawLink(wire, link, near, far, rate) {
+  // A link within one column bows out, so as to pass the sites between its ends.
+  const bow = near.x === far.x ? -NARROWEST_COLUMN / 2 : 0;
+  // A hub's links fan out, and have most room for their labels toward the far end.
+  const along = bow === 0 && near.y !== far.y ? 0.62 : 0.5;
+  const label = {
+    x: d3.interpolate(near.x, far.x)(along) + bow / 2,
+    y: d3.interpolate(near.y, far.y)(along),
+  };
+  const path = d3.path();
+  path.moveTo(near.x, near.y);
+  path.quadraticCurveTo((near.x + far.x) / 2 + bow, (near.y + far.y) / 2, far.x, far.y);
+  wire
+    .classed("wire", true)
+    .classed("lost", !link.up)
+    .classed("busy", link.up && (rate ?? 0) > 0);
+  wire.append("path").attr("d", path.toString());
+  if (link.up) {
+    wire
+      .append("title")
+      .text(`${bytes(link.inward)} from ${link.far}, ${bytes(link.outward)} from ${link.near}`);
+    wire
+      .append("text")
+      .classed("rate", true)
+      .attr("x", label.x)
+      .attr("y", label.y - 8)
+      .text(rate === undefined ? "" : `${bytes(rate)}/s`);
+    wire
+      .append("text")
+      .classed("saved", true)
+      .attr("x", label.x)
+      .attr("y", label.y + 17)
+      .text(`${bytes(link.saved)} saved`);
+  }
+}
