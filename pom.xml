@@ -19,6 +19,7 @@
     <module>console</module>
     <module>broker</module>
     <module>cli</module>
+    <module>examples</module>
     <module>benchmarks</module>
     <module>it-tests</module>
   </modules>
