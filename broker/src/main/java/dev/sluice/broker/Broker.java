@@ -30,6 +30,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.LoggerFactory;
 
@@ -41,10 +42,12 @@ public final class Broker implements AutoCloseable {
   private final Deque<Runnable> closers;
 
   private final InetSocketAddress address;
+  private final Executor loop;
   private final CountDownLatch stopped = new CountDownLatch(1);
 
-  private Broker(InetSocketAddress address, Deque<Runnable> closers) {
+  private Broker(InetSocketAddress address, Executor loop, Deque<Runnable> closers) {
     this.address = address;
+    this.loop = loop;
     this.closers = closers;
   }
 
@@ -56,15 +59,14 @@ public final class Broker implements AutoCloseable {
   public static Broker start(BrokerOptions options) throws IOException {
     Deque<Runnable> closers = new ArrayDeque<>();
     try {
-      return new Broker(start(options, closers), closers);
+      return start(options, closers);
     } catch (IOException | RuntimeException e) {
       closers.forEach(Runnable::run);
       throw e;
     }
   }
 
-  private static InetSocketAddress start(BrokerOptions options, Deque<Runnable> closers)
-      throws IOException {
+  private static Broker start(BrokerOptions options, Deque<Runnable> closers) throws IOException {
     // SLF4J complains if a second thread logs while it starts.
     LoggerFactory.getILoggerFactory();
     // Netty and RocksDB each take a tenth of a second to load their native code.
@@ -111,7 +113,7 @@ public final class Broker implements AutoCloseable {
 
     InetSocketAddress address = network.listen(options.listen(), core::accept);
     network.loop().execute(() -> options.peers().forEach(peer -> core.dial(peer, network)));
-    return address;
+    return new Broker(address, network.loop(), closers);
   }
 
   private static long maxOpenFiles() {
@@ -155,6 +157,11 @@ public final class Broker implements AutoCloseable {
   /** Returns the address that it listens on. */
   public InetSocketAddress address() {
     return address;
+  }
+
+  /** Returns a future that is done once the core has got round to it. */
+  public Future<?> ping() {
+    return CompletableFuture.runAsync(() -> {}, loop);
   }
 
   /** Waits until the broker has been closed. */

@@ -22,6 +22,8 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -124,7 +126,7 @@ public final class BrokerCommand implements Callable<Integer> {
       description = "Their Bloom vectors: tuned (the default) or paper (8 bits a key, 3 hashes).")
   private JoinOptions.Vectors joinVectors = JoinOptions.DEFAULT.vectors();
 
-  @Mixin private LogFlags log = new LogFlags();
+  @Mixin private WatchFlags watch = new WatchFlags();
 
   @Option(names = "--config", paramLabel = "FILE", description = "A file of 'key = value' lines.")
   private @Nullable Path config;
@@ -141,16 +143,27 @@ public final class BrokerCommand implements Callable<Integer> {
   }
 
   @Override
-  @SuppressWarnings("try") // The signals need only to be closed.
+  @SuppressWarnings("try") // The heartbeat and the signals need only to be closed.
   public Integer call() throws IOException, InterruptedException {
     BrokerOptions options = options();
-    Logs.start(console, log.level);
+    Logs.start(console, watch.logLevel);
     try (Broker broker = Broker.start(options);
+        Heartbeat heartbeat =
+            watch.heartbeat == null ? null : new Heartbeat(watch.heartbeat, broker);
         StopSignals unused = StopSignals.onStop(broker::close)) {
       Address address = new Address(listen.host(), broker.address().getPort());
       warnIfExposed(broker.address().getAddress(), address);
       console.println("broker " + name + " is ready on " + address);
+      Logger log = LoggerFactory.getLogger(BrokerCommand.class);
+      log.info(
+          "Started '{}' on {}, with its data in {}: {}, Java {}",
+          options.name(),
+          address,
+          options.data().toAbsolutePath(),
+          spec.root().version()[0],
+          Runtime.version());
       broker.awaitStop();
+      log.info("Stopped, with all that it acknowledged on disk");
     }
     return Exit.OK;
   }
