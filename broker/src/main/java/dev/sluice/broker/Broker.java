@@ -12,6 +12,8 @@ import dev.sluice.broker.log.rocks.RocksStore;
 import dev.sluice.broker.log.rocks.WitnessFile;
 import dev.sluice.broker.net.Network;
 import dev.sluice.broker.operator.Scratch;
+import dev.sluice.broker.trust.Credentials;
+import dev.sluice.broker.trust.Keeper;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -99,6 +101,14 @@ public final class Broker implements AutoCloseable {
     Log log = store.mending(() -> StoredLog.open(disk, network.loop(), writer, readers, random));
     Limits limits = Limits.of(Runtime.getRuntime().maxMemory(), maxOpenFiles());
     Context context = new Context(network.loop(), workers, random, limits);
+    Credentials credentials = options.credentials();
+    if (credentials != null) {
+      Keeper keeper =
+          new Keeper(credentials, options.name(), keys -> network.secure(keys, workers));
+      closers.push(keeper::close);
+      context.setGate(keeper.gate());
+      keeper.start(network.loop(), () -> log.clock().nowNanos());
+    }
     Core core =
         CompletableFuture.supplyAsync(
                 () -> new Core(options.name(), context, log, scratch, options.joins()),

@@ -2,9 +2,11 @@ package dev.sluice.broker;
 
 import dev.sluice.broker.edge.Peer;
 import dev.sluice.broker.join.gather.JoinOptions;
+import dev.sluice.broker.trust.Credentials;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How to run a broker.
@@ -12,6 +14,7 @@ import java.util.List;
  * @param name what the network calls it; no two live brokers may share one
  * @param listen where it takes clients and links; port 0 picks a free one
  * @param data its data folder, which is made if need be
+ * @param credentials null if it has none, and so keeps to loopback
  * @param peers the brokers that it dials
  * @param joins how it serves its subscribers' joins
  */
@@ -19,6 +22,7 @@ public record BrokerOptions(
     String name,
     InetSocketAddress listen,
     Path data,
+    @Nullable Credentials credentials,
     List<Peer> peers,
     DiskOptions disk,
     JoinOptions joins) {
@@ -26,9 +30,7 @@ public record BrokerOptions(
 
   /** Checks the name. */
   public BrokerOptions {
-    if (name.isBlank()
-        || name.length() > MAX_NAME_CHARS
-        || name.chars().anyMatch(Character::isISOControl)) {
+    if (!isName(name)) {
       throw new IllegalArgumentException(
           "a broker's name has 1 to " + MAX_NAME_CHARS + " characters, and no control characters");
     }
@@ -37,6 +39,13 @@ public record BrokerOptions(
 
   /** Makes options with the defaults for the disk and for joins. */
   public BrokerOptions(String name, InetSocketAddress listen, Path data, List<Peer> peers) {
-    this(name, listen, data, peers, DiskOptions.DEFAULT, JoinOptions.DEFAULT);
+    this(name, listen, data, null, peers, DiskOptions.DEFAULT, JoinOptions.DEFAULT);
+  }
+
+  /** Returns whether a broker may be called so. */
+  public static boolean isName(String name) {
+    return !name.isBlank()
+        && name.length() <= MAX_NAME_CHARS
+        && name.chars().noneMatch(Character::isISOControl);
   }
 }

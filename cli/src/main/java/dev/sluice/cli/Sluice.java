@@ -17,9 +17,9 @@ import dev.sluice.cli.shell.CommandFailure;
 import dev.sluice.cli.shell.Console;
 import dev.sluice.cli.shell.Exit;
 import dev.sluice.cli.sub.SubCommand;
+import dev.sluice.cli.trust.TrustCommand;
 import java.io.PrintWriter;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -49,6 +49,7 @@ public final class Sluice {
       List.of(
           "demo",
           "broker",
+          "trust",
           "pub",
           "sub",
           "sql",
@@ -86,7 +87,7 @@ public final class Sluice {
     // Reflecting on a command is most of the time that a short run takes, so only one is loaded.
     boolean named = args.length > 0 && COMMANDS.contains(args[0]) && !args[0].equals("completion");
     for (String name : named ? List.of(args[0]) : COMMANDS) {
-      Callable<Integer> command = command(name, console);
+      Object command = command(name, console);
       if (command != null) {
         root.addSubcommand(name, command);
       }
@@ -106,10 +107,11 @@ public final class Sluice {
     return root.execute(args);
   }
 
-  private static @Nullable Callable<Integer> command(String name, Console console) {
+  private static @Nullable Object command(String name, Console console) {
     return switch (name) {
       case "pub" -> new PubCommand(console);
       case "broker" -> new BrokerCommand(console);
+      case "trust" -> TrustCommand.of(console);
       case "demo" -> new DemoCommand(console);
       case "sub" -> new SubCommand(console);
       case "sql" -> new SqlCommand(console);

@@ -33,7 +33,8 @@ class ArchitectureTest {
           "dev.sluice.broker.log.rocks..",
           "dev.sluice.broker.metrics..",
           "dev.sluice.broker.mqtt..",
-          "dev.sluice.broker.net..");
+          "dev.sluice.broker.net..",
+          "dev.sluice.broker.trust..");
   private static final DescribedPredicate<JavaClass> BROKER_CORE =
       resideInAnyPackage("dev.sluice.broker..").and(DescribedPredicate.not(BROKER_EDGE));
 
@@ -104,7 +105,8 @@ class ArchitectureTest {
         .that()
         .resideInAnyPackage("dev.sluice.client..", "dev.sluice.proto..", "dev.sluice.readings..")
         .should(
-            use("(?!java\\.|dev\\.sluice\\.|com\\.google\\.protobuf\\.|org\\.jspecify\\.).*\\..*"))
+            use(
+                "(?!javax?\\.|dev\\.sluice\\.|com\\.google\\.protobuf\\.|org\\.jspecify\\.).*\\..*"))
         .check(PRODUCT);
   }
 

@@ -12,6 +12,7 @@ import dev.sluice.proto.Message;
 import dev.sluice.proto.Protocol;
 import dev.sluice.proto.wire.Frame;
 import dev.sluice.proto.wire.Hello;
+import dev.sluice.proto.wire.Refused;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.EOFException;
@@ -53,7 +54,7 @@ final class Connection {
   }
 
   /** Connects, and returns the broker's Hello. */
-  Hello open(Duration timeout) throws IOException {
+  Hello open(Duration timeout, @Nullable Login login) throws IOException {
     int millis = (int) Math.max(1, Math.min(Integer.MAX_VALUE, MILLISECONDS.convert(timeout)));
     try {
       socket.setTcpNoDelay(true);
@@ -61,10 +62,13 @@ final class Connection {
     } catch (UnknownHostException e) {
       throw new IOException("no such host", e);
     }
-    in = new BufferedInputStream(socket.getInputStream(), BUFFER_BYTES);
-    out = new BufferedOutputStream(socket.getOutputStream(), BUFFER_BYTES);
     socket.setSoTimeout(millis);
-    write(List.of(Message.of(Frame.newBuilder().setHello(Protocol.hello()))));
+    // It is always the socket beneath that is closed, since closing TLS would wait for a writer.
+    Socket top = login == null ? socket : login.secure(socket, address);
+    in = new BufferedInputStream(top.getInputStream(), BUFFER_BYTES);
+    out = new BufferedOutputStream(top.getOutputStream(), BUFFER_BYTES);
+    Hello.Builder greeting = Protocol.hello().setToken(login == null ? "" : login.token());
+    write(List.of(Message.of(Frame.newBuilder().setHello(greeting))));
     Hello hello = readHello(timeout);
     Optional<String> fault = Protocol.versionFault(hello);
     if (fault.isPresent()) {
@@ -129,7 +133,9 @@ final class Connection {
     if (message == null) {
       throw new EOFException("it closed the connection");
     } else if (message.frame().hasRefused()) {
-      throw new IOException("it refused: " + message.frame().getRefused().getReason());
+      Refused refused = message.frame().getRefused();
+      String reason = "it refused: " + refused.getReason();
+      throw refused.getDenied() ? new Mismatch(reason) : new IOException(reason);
     }
     return message;
   }

@@ -14,7 +14,10 @@ public record ConnectionEvent(Kind kind, String address, String detail) {
     CONNECTED,
     /** The connection is lost. The peer keeps its work, and dials again. */
     DISCONNECTED,
-    /** No broker answered within {@link PeerOptions#giveUpAfter}. The peer is of no more use. */
+    /**
+     * No broker answered within {@link PeerOptions#giveUpAfter}, or all refused the credentials.
+     * The peer is of no more use.
+     */
     GAVE_UP
   }
 

@@ -10,6 +10,7 @@ import dev.sluice.proto.wire.Hello;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
@@ -36,6 +37,9 @@ final class Connector {
 
   /** The latest connection, open or not. Another thread may close it. */
   private volatile Connection connection;
+
+  /** The addresses, by index, whose last answer in this outage was a {@link Mismatch}. */
+  private final BitSet mismatched = new BitSet();
 
   private int index;
   private long pauseNanos = MIN_PAUSE_NANOS;
@@ -136,6 +140,7 @@ final class Connector {
   /** Returns null once connected, or the last fault when it is time to give up. */
   private @Nullable String redial(String cause) throws InterruptedException {
     Deadline deadline = Deadline.in(options.giveUpAfter);
+    mismatched.clear();
     String fault = cause;
     int home = index;
     for (int tries = 0; fault != null && !hasEnded(); tries++) {
@@ -153,6 +158,9 @@ final class Connector {
         index = (index + 1) % addresses.size();
       }
       fault = dial(index != home);
+      if (stays ? mismatched.get(index) : mismatched.cardinality() == addresses.size()) {
+        break;
+      }
     }
     return fault;
   }
@@ -165,11 +173,12 @@ final class Connector {
   private @Nullable String dial(boolean choosy) {
     Connection next = new Connection(addresses.get(index));
     connection = next;
+    mismatched.clear(index);
     if (hasEnded()) {
       next.close();
     }
     try {
-      Hello hello = next.open(options.connectTimeout);
+      Hello hello = next.open(options.connectTimeout, options.login);
       if (choosy && shared.get(() -> shared.session.holdsOutAgainst(hello))) {
         throw new IOException("it is not of the site that has the unacknowledged readings");
       }
@@ -185,6 +194,7 @@ final class Connector {
       return null;
     } catch (IOException e) {
       next.close();
+      mismatched.set(index, e instanceof Mismatch);
       String fault = describe(e);
       Threads.LOG.log(Level.DEBUG, () -> "cannot connect to " + next.address() + ": " + fault);
       return fault;

@@ -6,6 +6,7 @@ import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** How a {@link ThinPeer} connects. Immutable: each method returns a changed copy. */
 public final class PeerOptions {
@@ -17,18 +18,22 @@ public final class PeerOptions {
           event -> {
             boolean good = event.kind() == ConnectionEvent.Kind.CONNECTED;
             Threads.LOG.log(good ? Level.DEBUG : Level.WARNING, event);
-          });
+          },
+          null);
 
   final Duration connectTimeout;
   final Duration giveUpAfter;
   final Duration closeTimeout;
   final Consumer<ConnectionEvent> onConnection;
+  final @Nullable Login login;
 
   private PeerOptions(
       Duration connectTimeout,
       Duration giveUpAfter,
       Duration closeTimeout,
-      Consumer<ConnectionEvent> onConnection) {
+      Consumer<ConnectionEvent> onConnection,
+      @Nullable Login login) {
+    this.login = login;
     this.connectTimeout = connectTimeout;
     this.giveUpAfter = giveUpAfter;
     this.closeTimeout = closeTimeout;
@@ -42,7 +47,7 @@ public final class PeerOptions {
 
   /** Sets how long one address has to connect, and then to answer. The default is 5 seconds. */
   public PeerOptions connectTimeout(Duration timeout) {
-    return new PeerOptions(notNegative(timeout), giveUpAfter, closeTimeout, onConnection);
+    return new PeerOptions(notNegative(timeout), giveUpAfter, closeTimeout, onConnection, login);
   }
 
   /**
@@ -50,7 +55,7 @@ public final class PeerOptions {
    * default it reconnects for ever; with zero, never.
    */
   public PeerOptions giveUpAfter(Duration outage) {
-    return new PeerOptions(connectTimeout, notNegative(outage), closeTimeout, onConnection);
+    return new PeerOptions(connectTimeout, notNegative(outage), closeTimeout, onConnection, login);
   }
 
   /**
@@ -58,7 +63,7 @@ public final class PeerOptions {
    * default is 10 seconds.
    */
   public PeerOptions closeTimeout(Duration timeout) {
-    return new PeerOptions(connectTimeout, giveUpAfter, notNegative(timeout), onConnection);
+    return new PeerOptions(connectTimeout, giveUpAfter, notNegative(timeout), onConnection, login);
   }
 
   /**
@@ -66,7 +71,17 @@ public final class PeerOptions {
    * {@link System.Logger} named {@code dev.sluice.client}.
    */
   public PeerOptions onConnection(Consumer<ConnectionEvent> listener) {
-    return new PeerOptions(connectTimeout, giveUpAfter, closeTimeout, requireNonNull(listener));
+    return new PeerOptions(
+        connectTimeout, giveUpAfter, closeTimeout, requireNonNull(listener), login);
+  }
+
+  /**
+   * Sets the credentials for a broker that has some. If every address refuses them, as after a
+   * revocation, the peer gives up at once.
+   */
+  public PeerOptions login(Login credentials) {
+    return new PeerOptions(
+        connectTimeout, giveUpAfter, closeTimeout, onConnection, requireNonNull(credentials));
   }
 
   private static Duration notNegative(Duration time) {

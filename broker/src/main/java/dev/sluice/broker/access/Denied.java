@@ -2,8 +2,6 @@ package dev.sluice.broker.access;
 
 /** A client is not let in. The message names the cause and the cure, and holds no secret. */
 public final class Denied extends Exception {
-  private static final long serialVersionUID = 1;
-
   Denied(String reason) {
     super(reason, null, false, false);
   }

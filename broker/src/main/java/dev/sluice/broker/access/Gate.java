@@ -1,6 +1,7 @@
 package dev.sluice.broker.access;
 
 import com.google.protobuf.ByteString;
+import dev.sluice.proto.tls.Claims;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -45,6 +46,7 @@ public final class Gate {
   private final List<Consumer<Revocation>> listeners = new CopyOnWriteArrayList<>();
   private final Set<Watch> watches = Collections.synchronizedSet(new LinkedHashSet<>());
   private volatile Identity.@Nullable Broker self;
+  private volatile Runnable refresh = () -> {};
   private volatile Instant authorityEnds = Instant.MAX;
   private volatile Accounts accounts = new Accounts(Map.of(), Map.of());
 
@@ -96,6 +98,14 @@ public final class Gate {
     this.authorityEnds = authorityEnds;
   }
 
+  /**
+   * Names what brings it up to date before each client, so that a change holds from the moment that
+   * it is made.
+   */
+  public void setRefresh(Runnable refresh) {
+    this.refresh = refresh;
+  }
+
   /** Replaces all accounts, and puts out the clients of those that have changed or gone. */
   public void setAccounts(List<Account> all) {
     Accounts next = new Accounts(new HashMap<>(), new HashMap<>());
@@ -117,7 +127,9 @@ public final class Gate {
       return Principal.UNRESTRICTED;
     } else if (proof.entrance == Entrance.ANONYMOUS) {
       return ANONYMOUS;
-    } else if (proof.identity != null) {
+    }
+    refresh.run();
+    if (proof.identity != null) {
       return admit(proof.identity, here);
     }
     Account account = accountOf(proof, here);
@@ -141,10 +153,10 @@ public final class Gate {
           "a broker's certificate lets no client in; 'sluice trust certificate' makes one that does");
     } else if (fault.isPresent()) {
       throw new Denied(fault.get());
-    } else if (!client.brokers().isEmpty() && !client.brokers().contains(here.name())) {
+    } else if (!Claims.isMeant(client.brokers(), here.name(), here.backbone())) {
       throw new Denied(
-          "the certificate of '%s' is good at %s, not at '%s'"
-              .formatted(client.name(), String.join(", ", client.brokers()), here.name()));
+          "the certificate of '%s' is good at %s, not at '%s'; --at names where"
+              .formatted(client.name(), Claims.describe(client.brokers()), here.name()));
     }
     return new Principal(client.name(), client.grants(), false, () -> fault(client));
   }

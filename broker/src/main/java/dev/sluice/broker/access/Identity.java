@@ -25,7 +25,7 @@ public sealed interface Identity {
   /**
    * A client, which can never be a broker.
    *
-   * @param brokers the names of the brokers that let it in; if none, all do
+   * @param brokers the names of the brokers that let it in; if none, every backbone broker does
    */
   record Client(
       String name, List<Grant> grants, List<String> brokers, BigInteger serial, Instant notAfter)

@@ -3,6 +3,7 @@ package dev.sluice.broker.net;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.sluice.broker.access.Identity;
 import dev.sluice.broker.edge.Transport;
 import dev.sluice.proto.Message;
 import dev.sluice.proto.wire.Frame;
@@ -11,6 +12,7 @@ import io.netty.channel.socket.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
@@ -39,12 +41,14 @@ final class Connection implements Transport, Inbound.Sink {
   private final Handshake handshake;
   private final Inbound inbound;
   private final Outbound outbound;
+  private final Odometer odometer = new Odometer();
 
   // Shared by both threads. The backlog counts a message by its weight until it is encoded.
   private final AtomicLong backlogBytes = new AtomicLong();
   private final AtomicLong handedOverBytes = new AtomicLong();
   private volatile boolean writable = true;
   private volatile boolean reading = true;
+  private volatile @Nullable Identity identity;
 
   // The core's.
   private @Nullable Listener listener;
@@ -67,6 +71,7 @@ final class Connection implements Transport, Inbound.Sink {
 
   /** Makes the listener and starts reading. Called on the socket's thread. */
   void start(Function<Transport, Listener> onOpen, Duration helloLimit) {
+    channel.pipeline().addFirst(odometer);
     tellCore(() -> listener = onOpen.apply(this));
     inbound.start(helloLimit);
   }
@@ -103,17 +108,22 @@ final class Connection implements Transport, Inbound.Sink {
 
   @Override
   public long bytesSent() {
-    return outbound.bytesSent();
+    return odometer.bytesSent();
   }
 
   @Override
   public long bytesReceived() {
-    return inbound.bytesReceived();
+    return odometer.bytesReceived();
   }
 
   @Override
   public String address() {
     return address;
+  }
+
+  @Override
+  public Optional<Identity> identity() {
+    return Optional.ofNullable(identity);
   }
 
   @Override
@@ -128,6 +138,9 @@ final class Connection implements Transport, Inbound.Sink {
 
   @Override
   public void onMessage(Message message, int wireBytes) {
+    if (identity == null && message.frame().hasHello()) {
+      identity = Tls.identity(channel);
+    }
     Runnable delivery = () -> requireNonNull(listener).onMessage(message, wireBytes);
     if (core.isCurrent()) {
       whileOpen(delivery);

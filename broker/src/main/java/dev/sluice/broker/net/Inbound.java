@@ -17,7 +17,6 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,7 +54,7 @@ final class Inbound extends ChannelInboundHandlerAdapter {
   private final UnfinishedFrames.Share share;
   private FrameReader frames = new FrameReader();
   private final Queue<ByteBuf> unread = new ArrayDeque<>(2);
-  private final AtomicLong bytesReceived = new AtomicLong();
+
   private @Nullable Decompressor decompressor;
   private @Nullable Future<?> helloTimer;
   private boolean greeted;
@@ -79,15 +78,10 @@ final class Inbound extends ChannelInboundHandlerAdapter {
     pump();
   }
 
-  /** Any thread may ask. */
-  long bytesReceived() {
-    return bytesReceived.get();
-  }
-
   @Override
   public void channelRead(ChannelHandlerContext context, Object read) {
     ByteBuf bytes = (ByteBuf) read;
-    bytesReceived.addAndGet(bytes.readableBytes());
+
     if (discarding) {
       bytes.release();
     } else {

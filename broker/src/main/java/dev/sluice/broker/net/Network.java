@@ -5,6 +5,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.sluice.broker.edge.Dialler;
 import dev.sluice.broker.edge.Loop;
 import dev.sluice.broker.edge.Transport;
+import dev.sluice.broker.trust.BadCredentials;
+import dev.sluice.broker.trust.Credentials;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.ChannelException;
@@ -34,6 +36,7 @@ import java.util.concurrent.Executors;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A broker's threads and sockets.
@@ -58,6 +61,7 @@ public final class Network implements Dialler, AutoCloseable {
       new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE);
   private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
   private volatile boolean closed;
+  private volatile @Nullable Tls tls;
 
   /** Makes a network, whose threads keep the program alive until it is closed. */
   public Network() {
@@ -86,6 +90,16 @@ public final class Network implements Dialler, AutoCloseable {
   }
 
   /**
+   * Has every connection from now on use TLS, with these keys. Until this is first called, the
+   * network keeps to loopback.
+   *
+   * @param verifiers where the other end's certificate is checked
+   */
+  public void secure(Credentials.Keys keys, Executor verifiers) {
+    tls = new Tls(keys, verifiers);
+  }
+
+  /**
    * Accepts connections, and returns the address with the port that was taken. The function is
    * called on the loop. This method waits, so it must not be.
    *
@@ -94,7 +108,12 @@ public final class Network implements Dialler, AutoCloseable {
   public InetSocketAddress listen(
       InetSocketAddress address, Function<Transport, Transport.Listener> onAccepted)
       throws IOException {
-    return bind(address, channel -> open(channel, channel.remoteAddress(), false, onAccepted));
+    return bind(
+        address,
+        channel -> {
+          secure(channel, PlainCaller.Reply.PEER);
+          open(channel, channel.remoteAddress(), false, onAccepted);
+        });
   }
 
   /**
@@ -103,6 +122,19 @@ public final class Network implements Dialler, AutoCloseable {
    * which may or may not be the loop. Channels that are open when the network closes are closed.
    */
   public InetSocketAddress serve(InetSocketAddress address, Consumer<SocketChannel> door)
+      throws IOException {
+    return servePlain(
+        address,
+        channel -> {
+          secure(channel, PlainCaller.Reply.DOOR);
+          door.accept(channel);
+        });
+  }
+
+  /**
+   * Serves without TLS even if the broker has credentials, where its operator has asked for that.
+   */
+  public InetSocketAddress servePlain(InetSocketAddress address, Consumer<SocketChannel> door)
       throws IOException {
     return bind(
         address,
@@ -113,6 +145,13 @@ public final class Network implements Dialler, AutoCloseable {
         });
   }
 
+  private void secure(SocketChannel accepted, PlainCaller.Reply toPlain) {
+    Tls current = tls;
+    if (current != null) {
+      current.accept(accepted, toPlain);
+    }
+  }
+
   private InetSocketAddress bind(InetSocketAddress address, Consumer<SocketChannel> onAccepted)
       throws IOException {
     requireOffLoop();
@@ -120,6 +159,11 @@ public final class Network implements Dialler, AutoCloseable {
         "cannot listen on " + Sockets.address(address.getHostString(), address.getPort());
     if (address.isUnresolved()) {
       throw new UnknownHostException(cannot + ": unknown host");
+    } else if (!isAllowed(address.getAddress())) {
+      throw new BadCredentials(
+          cannot
+              + " without credentials, since anyone could then read and publish; "
+              + BadCredentials.CURE);
     }
     ChannelFuture bound =
         new ServerBootstrap()
@@ -154,7 +198,21 @@ public final class Network implements Dialler, AutoCloseable {
         host,
         port,
         threads,
-        (channel, address) -> open(channel, address, true, onConnected),
+        (channel, address) -> {
+          Tls current = tls;
+          if (current != null) {
+            current.dial(channel, host, port);
+          }
+          if (isAllowed(address.getAddress())) {
+            open(channel, address, true, onConnected);
+          } else {
+            var unused = channel.close();
+            loop.execute(
+                () ->
+                    onFailed.accept(
+                        "off loopback a link needs credentials; " + BadCredentials.CURE));
+          }
+        },
         onFailed);
   }
 
@@ -225,6 +283,10 @@ public final class Network implements Dialler, AutoCloseable {
     long deadline = System.nanoTime() + Outbound.LINGER.toNanos();
     connections.forEach(connection -> connection.awaitSocketClosed(deadline));
     threads.shutdownGracefully(0, lingerMillis, MILLISECONDS).awaitUninterruptibly(lingerMillis);
+  }
+
+  private boolean isAllowed(InetAddress address) {
+    return tls != null || address.isLoopbackAddress();
   }
 
   private void connect(

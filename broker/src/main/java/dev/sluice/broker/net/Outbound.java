@@ -9,7 +9,6 @@ import io.netty.channel.socket.SocketChannel;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.LongConsumer;
@@ -30,7 +29,7 @@ final class Outbound {
   private final Handshake handshake;
   private final LongConsumer shrinkBacklog;
   private final Consumer<Throwable> fail;
-  private final AtomicLong bytesSent = new AtomicLong();
+
   private FrameWriter frames = new FrameWriter(Effort.FAST);
   private @Nullable Compressor compressor;
   private boolean greeted;
@@ -48,11 +47,6 @@ final class Outbound {
     this.handshake = handshake;
     this.shrinkBacklog = shrinkBacklog;
     this.fail = fail;
-  }
-
-  /** Any thread may ask. */
-  long bytesSent() {
-    return bytesSent.get();
   }
 
   void write(List<Parcel> parcels) {
@@ -133,7 +127,7 @@ final class Outbound {
         .addListener(
             written -> {
               if (written.isSuccess()) {
-                bytesSent.addAndGet(length);
+
                 shrinkBacklog.accept(length);
               } else {
                 fail.accept(written.cause());

@@ -13,6 +13,7 @@ import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import java.net.InetSocketAddress;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
@@ -55,9 +56,18 @@ record Sockets(
   /** Says what went wrong with a socket, in the same words whichever way it was reached. */
   static String describe(Throwable failure) {
     String message = failure.getMessage();
+    if (failure instanceof TlsFaults.Fault) {
+      return String.valueOf(message);
+    }
     return message == null
         ? "the connection was closed"
         : DECORATION.matcher(message).replaceAll("").toLowerCase(Locale.ROOT);
+  }
+
+  static String remote(Channel channel) {
+    return channel.remoteAddress() instanceof InetSocketAddress remote
+        ? address(remote.getHostString(), remote.getPort())
+        : "?";
   }
 
   static String address(String host, int port) {

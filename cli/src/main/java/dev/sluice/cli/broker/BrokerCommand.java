@@ -13,7 +13,6 @@ import dev.sluice.cli.shell.Exit;
 import dev.sluice.cli.shell.StopSignals;
 import dev.sluice.proto.Address;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -50,8 +49,9 @@ public final class BrokerCommand implements Callable<Integer> {
       names = "--name",
       paramLabel = "NAME",
       converter = Converters.Name.class,
-      description = "Its name, unique in the network (default: this host's).")
-  private String name = System.getProperty("sluice.host", "sluice");
+      description =
+          "Its name, unique in the network (default: its certificate's, else this host's).")
+  private @Nullable String name;
 
   @Option(
       names = "--listen",
@@ -128,6 +128,8 @@ public final class BrokerCommand implements Callable<Integer> {
 
   @Mixin private WatchFlags watch = new WatchFlags();
 
+  @Mixin private TrustFlags trust = new TrustFlags();
+
   @Option(names = "--config", paramLabel = "FILE", description = "A file of 'key = value' lines.")
   private @Nullable Path config;
 
@@ -152,8 +154,7 @@ public final class BrokerCommand implements Callable<Integer> {
             watch.heartbeat == null ? null : new Heartbeat(watch.heartbeat, broker);
         StopSignals unused = StopSignals.onStop(broker::close)) {
       Address address = new Address(listen.host(), broker.address().getPort());
-      warnIfExposed(broker.address().getAddress(), address);
-      console.println("broker " + name + " is ready on " + address);
+      console.println("broker " + options.name() + " is ready on " + address);
       Logger log = LoggerFactory.getLogger(BrokerCommand.class);
       log.info(
           "Started '{}' on {}, with its data in {}: {}, Java {}",
@@ -168,15 +169,6 @@ public final class BrokerCommand implements Callable<Integer> {
     return Exit.OK;
   }
 
-  void warnIfExposed(InetAddress bound, Address address) {
-    if (!bound.isLoopbackAddress()) {
-      console.tell(
-          "warning: there is no authentication or encryption. Anyone who can reach "
-              + address
-              + " can read and publish to every stream of the network.");
-    }
-  }
-
   /** Returns the options, from wherever each was set. */
   BrokerOptions options() {
     new Settings(spec).fill(console.environment(), config);
@@ -187,9 +179,10 @@ public final class BrokerCommand implements Callable<Integer> {
     try {
       OptionalLong budget = diskBudget == null ? OptionalLong.empty() : OptionalLong.of(diskBudget);
       return new BrokerOptions(
-          name,
+          name != null ? name : trust.name().orElse(System.getProperty("sluice.host", "sluice")),
           resolved,
           data,
+          trust.credentials(),
           peers,
           new DiskOptions(budget, syncInterval),
           new JoinOptions(joinMethod, joinVectors));

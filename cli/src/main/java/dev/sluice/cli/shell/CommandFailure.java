@@ -1,5 +1,6 @@
 package dev.sluice.cli.shell;
 
+import dev.sluice.broker.trust.BadCredentials;
 import dev.sluice.client.QueryException;
 import dev.sluice.client.ReadingException;
 import dev.sluice.client.SluiceException;
@@ -41,7 +42,9 @@ public final class CommandFailure extends RuntimeException {
       return failure;
     } else if (thrown instanceof UncheckedIOException e && e.getCause() != null) {
       return of(e.getCause());
-    } else if (thrown instanceof QueryException || thrown instanceof ReadingException) {
+    } else if (thrown instanceof QueryException
+        || thrown instanceof ReadingException
+        || thrown instanceof BadCredentials) {
       return badInput(String.valueOf(thrown.getMessage()));
     } else if (thrown instanceof SluiceException e) {
       return failed(String.valueOf(e.getMessage()));

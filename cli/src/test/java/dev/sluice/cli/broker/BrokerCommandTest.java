@@ -8,9 +8,7 @@ import dev.sluice.broker.edge.Allowance;
 import dev.sluice.broker.edge.Peer;
 import dev.sluice.cli.shell.CommandFailure;
 import dev.sluice.cli.shell.Recording;
-import dev.sluice.proto.Address;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -123,17 +121,6 @@ class BrokerCommandTest {
   void aBadVariableIsRefusedByName() {
     assertThatThrownBy(() -> options(Map.of("SLUICE_HTTP", "127.0.0.1:7480")))
         .hasMessageStartingWith("SLUICE_HTTP: this version has no HTTP");
-  }
-
-  @ParameterizedTest
-  @CsvSource({"127.0.0.1,false", "[::1],false", "0.0.0.0,true", "[::],true", "192.0.2.1,true"})
-  void anAddressOffLoopbackDrawsAWarning(String host, boolean warns) throws IOException {
-    Recording recording = new Recording(Map.of());
-
-    new BrokerCommand(recording.console())
-        .warnIfExposed(InetAddress.getByName(host), new Address(host, 7400));
-
-    assertThat(recording.err().contains("no authentication")).isEqualTo(warns);
   }
 
   private String config(String text) throws IOException {
