@@ -216,6 +216,19 @@ public final class Batch {
     return count == names.length ? this : withFields(keptNames, kept, count);
   }
 
+  /** Returns the same readings with another batch's fields too, whose names are new to them. */
+  public Batch beside(Batch more) {
+    if (more.size != size) {
+      throw new IllegalArgumentException(more.size + " rows beside " + size);
+    }
+    int width = width() + more.width();
+    String[] allNames = Arrays.copyOf(names, width);
+    Column[] all = Arrays.copyOf(columns, width);
+    System.arraycopy(more.names, 0, allNames, width(), more.width());
+    System.arraycopy(more.columns, 0, all, width(), more.width());
+    return new Batch(size, allNames, all, times, positions, provenance);
+  }
+
   private Batch withFields(String[] newNames, Column[] newColumns, int count) {
     return new Batch(
         size,

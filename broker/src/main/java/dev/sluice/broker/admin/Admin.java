@@ -11,7 +11,9 @@ import dev.sluice.broker.routing.Topology;
 import dev.sluice.broker.routing.UnmetPeers;
 import dev.sluice.predicate.query.Definition;
 import dev.sluice.predicate.query.QueryException;
+import dev.sluice.predicate.query.Source;
 import dev.sluice.predicate.query.Statement;
+import dev.sluice.predicate.topic.TopicFilter;
 import dev.sluice.proto.Protocol;
 import dev.sluice.proto.wire.Execute;
 import dev.sluice.proto.wire.Reply;
@@ -80,7 +82,7 @@ public final class Admin {
   }
 
   private void execute(Execute request, Answer answer) {
-    Statement statement = Statement.parse(request.getSql());
+    Statement statement = Statement.parse(request.getSql(), catalog.streamsLikeFilters());
     if (statement instanceof Statement.Create create) {
       create(create, answer);
     } else if (statement instanceof Statement.Drop drop) {
@@ -101,19 +103,20 @@ public final class Admin {
   private void create(Statement.Create create, Answer answer) {
     Definition wanted = create.definition();
     String stream = wanted.stream();
+    Source source = Source.named(stream);
     Optional<String> fault = faultOf(wanted);
     Definition existing = catalog.definition(stream).orElse(wanted);
     if (fault.isPresent()) {
       answer.refuse(fault.get());
     } else if (create.ifDefined() == Statement.IfDefined.KEEP
         && catalog.definition(stream).isPresent()) {
-      answer.send("'" + stream + "' is defined already");
+      answer.send("'" + source + "' is defined already");
     } else if (create.ifDefined() == Statement.IfDefined.FAIL && !existing.equals(wanted)) {
       answer.refuse(
           "'%s' is defined already, by %s; CREATE OR REPLACE STREAM changes that and keeps its readings"
-              .formatted(stream, existing.sql()));
+              .formatted(source, existing.sql()));
     } else {
-      answer.send("defined '" + stream + "'", catalog.define(wanted), topology.self());
+      answer.send("defined '" + source + "'", catalog.define(wanted), topology.self());
     }
   }
 
@@ -131,18 +134,46 @@ public final class Admin {
       return Optional.of(
           "time_format: " + e.getMessage() + "; it takes Java's patterns, as 'd/M/yyyy H:mm'");
     }
-    return Protocol.streamNameFault(definition.stream());
+    TopicFilter topics = Source.named(definition.stream()).topics();
+    return topics == null
+        ? Protocol.streamNameFault(definition.stream())
+        : faultOf(definition, topics);
+  }
+
+  private static Optional<String> faultOf(Definition definition, TopicFilter topics) {
+    if (!definition.fields().isEmpty()) {
+      return Optional.of(
+          "topics take no checked types, since an MQTT message is stored whatever its payload; test or CAST the fields in a query");
+    } else if (topics.equals(TopicFilter.ALL)
+        || (definition.retention() == null && !definition.refusesWhenFull())) {
+      return Optional.empty();
+    }
+    String setting = definition.retention() != null ? "retention" : "when_full";
+    return Optional.of(
+        "%s cannot hold for '%s' alone, since all of a broker's topics share one log; set it for them all, with CREATE STREAM '#' WITH (%s = ...)"
+            .formatted(setting, topics, setting));
   }
 
   private void drop(Statement.Drop drop, long request, Answer answer) {
     String stream = drop.stream();
-    Runnable decide =
-        () ->
-            answer.send("dropped '" + stream + "'", catalog.drop(stream, request), topology.self());
+    Source source = Source.named(stream);
+    boolean keepsReadings = !source.stream().equals(stream);
+    String summary =
+        (keepsReadings ? "dropped the definition of '%s'; its messages stay" : "dropped '%s'")
+            .formatted(source);
+    Runnable decide = () -> answer.send(summary, catalog.drop(stream, request), topology.self());
     if (catalog.definition(stream).isPresent()
         || catalog.wasDroppedBy(stream, request)
         || (!catalog.wasDropped(stream) && !topology.origins(stream).isEmpty())) {
       decide.run();
+      return;
+    } else if (keepsReadings && drop.ifExists()) {
+      answer.send("'" + source + "' has no definition");
+      return;
+    } else if (keepsReadings) {
+      answer.refuse(
+          "'%s' has no definition, and its messages share one log with all others; DROP STREAM '#' removes them all"
+              .formatted(source));
       return;
     }
     // Origins outlive a DROP, so only they can tell whether the stream has had readings since.
@@ -155,7 +186,7 @@ public final class Admin {
                   || result.answers().values().stream().anyMatch(Admin::hasFields)) {
                 decide.run();
               } else if (drop.ifExists()) {
-                answer.send("there is no stream '" + stream + "'");
+                answer.send("there is no stream '" + source + "'");
               } else {
                 answer.refuse(Listings.noSuchStream(stream));
               }

@@ -8,11 +8,13 @@ import dev.sluice.broker.routing.Site;
 import dev.sluice.broker.routing.Survey;
 import dev.sluice.broker.routing.Topology;
 import dev.sluice.predicate.query.Definition;
+import dev.sluice.predicate.query.Source;
 import dev.sluice.proto.wire.FieldsSeen;
 import dev.sluice.proto.wire.Routed;
 import dev.sluice.proto.wire.Status;
 import dev.sluice.proto.wire.StreamsHeld;
 import dev.sluice.proto.wire.SubscribersServed;
+import dev.sluice.readings.Envelope;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -91,11 +93,17 @@ final class Listings {
           holders.forEach(
               (stream, brokers) ->
                   answer.row(
-                      stream,
+                      shown(stream),
                       String.join(", ", brokers),
                       catalog.definition(stream).map(Definition::sql).orElse("")));
           answer.send();
         });
+  }
+
+  /** A filter keeps its quotes, which tell it from a stream of the same name. */
+  private static String shown(String stream) {
+    Source source = Source.named(stream);
+    return source.topics() == null ? stream : source.sql();
   }
 
   private static void add(Map<String, Set<String>> holders, String stream, Site site) {
@@ -149,7 +157,8 @@ final class Listings {
             (site, routed) -> {
               for (FieldsSeen.Field field : routed.getFieldsSeen().getFieldsList()) {
                 brokersByFieldAndKinds
-                    .computeIfAbsent(field.getName(), absent -> new LinkedHashMap<>())
+                    .computeIfAbsent(
+                        Envelope.shown(field.getName()), absent -> new LinkedHashMap<>())
                     .computeIfAbsent(kinds(field), absent -> new ArrayList<>())
                     .add(site.name());
               }
@@ -170,12 +179,19 @@ final class Listings {
               (kinds, brokers) -> answer.row(field, type, kinds, String.join(", ", brokers)));
         });
     definition.ifPresent(defined -> answer.notice(defined.sql()));
+    if (result.answers().values().stream().anyMatch(each -> each.getFieldsSeen().getSampled())) {
+      answer.notice(
+          "these are the fields of each broker's latest messages; older ones may have others");
+    }
     noteSilent(answer, result, "fields");
     answer.send();
   }
 
   static String noSuchStream(String stream) {
-    return "there is no stream '" + stream + "'; SHOW STREAMS lists those that there are";
+    Source source = Source.named(stream);
+    return source.hasTopics()
+        ? "none of any broker's latest messages is on '" + source + "'"
+        : "there is no stream '" + stream + "'; SHOW STREAMS lists those that there are";
   }
 
   private static String kinds(FieldsSeen.Field field) {

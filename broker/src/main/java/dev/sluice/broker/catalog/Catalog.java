@@ -8,14 +8,18 @@ import dev.sluice.broker.routing.Questions;
 import dev.sluice.broker.routing.Site;
 import dev.sluice.broker.routing.Survey;
 import dev.sluice.broker.routing.Topology;
+import dev.sluice.broker.topic.Messages;
 import dev.sluice.broker.upkeep.Space;
 import dev.sluice.predicate.query.Definition;
+import dev.sluice.predicate.query.Source;
 import dev.sluice.predicate.query.Statement;
+import dev.sluice.predicate.topic.TopicFilter;
 import dev.sluice.proto.wire.CatalogEntry;
 import dev.sluice.proto.wire.Confirm;
 import dev.sluice.proto.wire.Frame;
 import dev.sluice.proto.wire.Routed;
 import dev.sluice.readings.Batch;
+import dev.sluice.readings.Envelope;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -24,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -69,6 +74,8 @@ public final class Catalog {
   private final Purges purges;
   private final Ledger ledger;
   private final Map<String, Checks> checks = new TreeMap<>();
+  private final TopicTimes topicTimes;
+  private final Set<String> streamsLikeFilters = ConcurrentHashMap.newKeySet();
 
   /** Starts from what the log remembers. {@code origins} finds this broker's own, by stream. */
   public Catalog(
@@ -83,11 +90,14 @@ public final class Catalog {
     this.questions = questions;
     this.log = log;
     this.space = space;
-    this.seen = new SeenFields(log);
+    this.topicTimes = new TopicTimes(context);
+    this.seen = new SeenFields(log, origins);
     this.fields = new FieldDirectory(context, topology, questions, seen, this::declaredNames);
     this.purges = new Purges(context.loop(), log, origins, seen);
     this.ledger = new Ledger(context, log, this::onChange);
     ledger.entries().forEach(this::enforce);
+    topology.streams().forEach(this::noteName);
+    topology.onOrigin(origin -> noteName(origin.stream()));
     questions.answer(Routed.BodyCase.CONFIRM, (asked, reply) -> confirm(asked.getConfirm(), reply));
   }
 
@@ -99,6 +109,17 @@ public final class Catalog {
   /** Returns why a stream takes no readings here now, if it does not. */
   public Optional<String> refusal(String stream) {
     return space.refusal(stream);
+  }
+
+  /** Returns a view of the known streams whose names could pass for filters. Safe on any thread. */
+  public Set<String> streamsLikeFilters() {
+    return Collections.unmodifiableSet(streamsLikeFilters);
+  }
+
+  private void noteName(String stream) {
+    if (Source.mayPassForFilter(stream)) {
+      streamsLikeFilters.add(stream);
+    }
   }
 
   public FieldDirectory fields() {
@@ -126,7 +147,14 @@ public final class Catalog {
    */
   public Batch admit(String stream, Batch batch) throws BadReading {
     Checks defined = checks.get(stream);
-    Batch admitted = defined == null ? batch : defined.apply(batch, context.wallNanos());
+    Batch admitted;
+    if (stream.equals(Messages.STREAM)) {
+      admitted = topicTimes.apply(batch);
+    } else if (batch.keepFields(Envelope::has).width() > 0) {
+      throw new BadReading(0, "no field's name starts with U+FDD0");
+    } else {
+      admitted = defined == null ? batch : defined.apply(batch, context.wallNanos());
+    }
     if (batch.size() > 0) {
       seen.note(stream, batch);
     }
@@ -220,12 +248,16 @@ public final class Catalog {
       purges.purge(stream, dropped);
       fields.forget(stream);
       dropListeners.forEach(listener -> listener.accept(stream));
-      report(Event.Kind.STREAM_DROPPED, stream, "'%s' was dropped at '%s'".formatted(stream, by));
+      report(
+          Event.Kind.STREAM_DROPPED,
+          stream,
+          "'%s' was dropped at '%s'".formatted(Source.named(stream), by));
     }
     if (Entries.isDefined(after) && !after.getCreate().equals(before.getCreate())) {
       String by = nameOf(after.getCreate().getVersion().getBroker());
       String message =
-          "'%s' was defined at '%s': %s".formatted(stream, by, after.getCreate().getSql());
+          "'%s' was defined at '%s': %s"
+              .formatted(Source.named(stream), by, after.getCreate().getSql());
       report(Event.Kind.STREAM_CREATED, stream, message);
     }
     boolean forgotten = after.getStanding().getForgotten();
@@ -268,11 +300,17 @@ public final class Catalog {
           "This broker is too old for the definition of '%s', and takes its readings unchecked: %s"
               .formatted(stream, e.getMessage()));
     }
+    TopicFilter topics = Source.named(stream).topics();
+    if (topics == null) {
+      noteName(stream);
+    } else {
+      topicTimes.define(topics, definition(stream).orElse(null));
+    }
   }
 
   private List<String> declaredNames(String stream) {
     Checks defined = checks.get(stream);
-    return defined == null ? List.of() : defined.names();
+    return defined == null || Source.named(stream).hasTopics() ? List.of() : defined.names();
   }
 
   private String nameOf(long broker) {

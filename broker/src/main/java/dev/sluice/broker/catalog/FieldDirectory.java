@@ -6,8 +6,11 @@ import dev.sluice.broker.routing.Questions;
 import dev.sluice.broker.routing.Site;
 import dev.sluice.broker.routing.Survey;
 import dev.sluice.broker.routing.Topology;
+import dev.sluice.predicate.query.Source;
 import dev.sluice.proto.wire.FieldsSeen;
 import dev.sluice.proto.wire.Routed;
+import dev.sluice.readings.Envelope;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -20,12 +23,21 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * Finds out which fields a stream has anywhere in the network. Names that were seen are cached, so
- * only a name that is new here, or wrong, costs the links a question.
+ * Finds out which fields a stream, or any source by its {@link Source#name}, has in the network.
+ * Names that were seen are cached, so only a name that is new here, or wrong, costs the links a
+ * question.
  */
 public final class FieldDirectory {
   /** Past this many cached names in all, the streams that were asked about longest ago go. */
   private static final int MAX_CACHED_NAMES = 16_384;
+
+  /** A survey of topics has each origin read its log. Past this rate, names go unchecked. */
+  private static final int MAX_TOPIC_SURVEYS = 32;
+
+  private static final Duration TOPIC_SURVEY_PERIOD = Duration.ofMinutes(1);
+
+  /** A name to ask about, which counts as seen wherever any field is. */
+  public static final String ANY_FIELD = Envelope.column("*");
 
   /**
    * The answer about some names. Case is ignored throughout, as it is by queries.
@@ -44,6 +56,7 @@ public final class FieldDirectory {
   // For each stream with a survey under way, those who wait for the next one.
   private final Map<String, List<Consumer<Boolean>>> waiting = new HashMap<>();
   private int cachedNames;
+  private int topicSurveys;
 
   FieldDirectory(
       Context context,
@@ -58,12 +71,15 @@ public final class FieldDirectory {
     questions.answer(
         Routed.BodyCase.LIST_FIELDS,
         (asked, reply) ->
-            reply.accept(Routed.newBuilder().setFieldsSeen(seen.of(asked.getListFields()))));
+            seen.find(
+                Source.named(asked.getListFields()),
+                found -> reply.accept(Routed.newBuilder().setFieldsSeen(found))));
   }
 
   /** Asks each broker that has an origin of a stream for its {@link FieldsSeen}. */
   public void survey(String stream, Consumer<Survey.Result> done) {
-    List<Site> sites = topology.origins(stream).stream().map(Origin::site).toList();
+    List<Site> sites =
+        topology.origins(Source.named(stream).stream()).stream().map(Origin::site).toList();
     Survey.ask(context, questions, sites, Routed.newBuilder().setListFields(stream), done);
   }
 
@@ -83,12 +99,23 @@ public final class FieldDirectory {
     }
     Consumer<Boolean> answer = certain -> done.accept(compare(stream, names, certain));
     List<Consumer<Boolean>> next = waiting.get(stream);
-    if (next == null) {
+    if (!maySurvey(stream)) {
+      done.accept(new Unseen(List.of(), List.of(), false));
+    } else if (next == null) {
       refresh(stream, List.of(answer));
     } else {
       // The survey under way may have missed a field that was published before this call.
       next.add(answer);
     }
+  }
+
+  private boolean maySurvey(String stream) {
+    if (!Source.named(stream).hasTopics()) {
+      return true;
+    } else if (topicSurveys == 0) {
+      context.loop().schedule(TOPIC_SURVEY_PERIOD, () -> topicSurveys = 0);
+    }
+    return ++topicSurveys <= MAX_TOPIC_SURVEYS;
   }
 
   void forget(String stream) {
@@ -127,6 +154,9 @@ public final class FieldDirectory {
           certain = false;
         }
       }
+    }
+    if (!names.stream().allMatch(Envelope::has) && Source.named(stream).hasTopics()) {
+      names.add(ANY_FIELD);
     }
     forget(stream);
     while (!cache.isEmpty() && cachedNames + names.size() > MAX_CACHED_NAMES) {

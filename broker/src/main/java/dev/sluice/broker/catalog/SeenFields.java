@@ -1,16 +1,21 @@
 package dev.sluice.broker.catalog;
 
 import dev.sluice.broker.log.Log;
+import dev.sluice.predicate.query.Source;
 import dev.sluice.proto.wire.FieldsSeen;
 import dev.sluice.readings.Batch;
+import dev.sluice.readings.Envelope;
 import dev.sluice.readings.Kind;
 import it.unimi.dsi.fastutil.objects.Object2IntLinkedOpenHashMap;
 import it.unimi.dsi.fastutil.objects.Object2IntMap;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * The top-level fields that this broker's origins have seen, and their kinds. A batch costs one
@@ -30,11 +35,15 @@ final class SeenFields {
     boolean cutShort;
   }
 
+  private final Log log;
+  private final Function<String, Collection<Log.OriginState>> origins;
   private final Memos<FieldsSeen> memos;
   private final Map<String, Seen> byStream = new LinkedHashMap<>();
   private long bytes;
 
-  SeenFields(Log log) {
+  SeenFields(Log log, Function<String, Collection<Log.OriginState>> origins) {
+    this.log = log;
+    this.origins = origins;
     memos = new Memos<>(log, "fields/", FieldsSeen.parser());
     memos.recall().forEach(this::recall);
   }
@@ -65,9 +74,7 @@ final class SeenFields {
 
   private boolean add(Seen seen, String name, int kinds) {
     if (!seen.kindMasks.containsKey(name)) {
-      if (seen.kindMasks.size() == MAX_FIELDS
-          || name.length() > MAX_NAME_CHARS
-          || bytes + weight(name) > MAX_BYTES) {
+      if (!hasRoom(seen.kindMasks, name) || bytes + weight(name) > MAX_BYTES) {
         boolean news = !seen.cutShort;
         seen.cutShort = true;
         return news;
@@ -76,6 +83,10 @@ final class SeenFields {
     }
     seen.kindMasks.put(name, seen.kindMasks.getInt(name) | kinds);
     return true;
+  }
+
+  static boolean hasRoom(Object2IntMap<String> kindMasks, String newName) {
+    return kindMasks.size() < MAX_FIELDS && newName.length() <= MAX_NAME_CHARS;
   }
 
   /** Forgets a stream whose readings have all been dropped. */
@@ -91,10 +102,25 @@ final class SeenFields {
     return Collections.unmodifiableSet(byStream.keySet());
   }
 
-  FieldsSeen of(String stream) {
+  /** Finds the fields of a source. If those lie inside payloads, it looks at the latest. */
+  void find(Source source, Consumer<FieldsSeen> done) {
+    Seen seen = byStream.get(source.stream());
+
+    if (seen == null || !seen.kindMasks.containsKey(Envelope.RAW)) {
+      done.accept(of(source.stream()));
+    } else {
+      new FieldSample(log, origins.apply(source.stream()), source.topics(), done).proceed();
+    }
+  }
+
+  private FieldsSeen of(String stream) {
     Seen seen = byStream.getOrDefault(stream, new Seen());
-    FieldsSeen.Builder fields = FieldsSeen.newBuilder().setCutShort(seen.cutShort);
-    for (Object2IntMap.Entry<String> each : seen.kindMasks.object2IntEntrySet()) {
+    return list(seen.kindMasks, seen.cutShort).build();
+  }
+
+  static FieldsSeen.Builder list(Object2IntMap<String> kindMasks, boolean cutShort) {
+    FieldsSeen.Builder fields = FieldsSeen.newBuilder().setCutShort(cutShort);
+    for (Object2IntMap.Entry<String> each : kindMasks.object2IntEntrySet()) {
       fields
           .addFieldsBuilder()
           .setName(each.getKey())
@@ -103,7 +129,7 @@ final class SeenFields {
                   .filter(kind -> (mask(kind) & each.getIntValue()) != 0)
                   .toList());
     }
-    return fields.build();
+    return fields;
   }
 
   private static int mask(FieldsSeen.Kind kind) {

@@ -36,6 +36,12 @@ final class TimeReader {
     this.arrivalNanos = arrivalNanos;
   }
 
+  /** Returns the time in any cell, with no regard to those before it, which other devices sent. */
+  long readAlone(Column column, int row) throws BadReading {
+    parser.forget();
+    return read("time", column, row);
+  }
+
   /** Returns the time in a cell that is neither absent nor null. */
   long read(String field, Column column, int row) throws BadReading {
     long word = column.words()[row];

@@ -50,12 +50,14 @@ final class Compiled {
   /**
    * Compiles queries.
    *
+   * @param streams those whose names could pass for topic filters
    * @param timeRange what the subscription adds to the condition of each query on a stream
    * @param covers makes the cover for a summary; null if no origin can be behind a link
    * @throws QueryRoom.Full if the claim cannot grow to hold them
    */
   Compiled(
       List<String> texts,
+      Set<String> streams,
       QueryRoom.Claim claim,
       Function<String, Expr> timeRange,
       @Nullable Supplier<Cover> covers) {
@@ -63,7 +65,7 @@ final class Compiled {
     Map<String, List<Item>> items = new LinkedHashMap<>();
     for (int i = 0; i < texts.size(); i++) {
       try {
-        Query parsed = claim.parse(texts.get(i));
+        Query parsed = claim.parse(texts.get(i), streams);
         fields.add(parsed, texts.get(i));
         if (parsed.operation().isPresent()) {
           claim.addOperator();

@@ -3,11 +3,14 @@ package dev.sluice.broker.client;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.broker.catalog.Catalog;
+import dev.sluice.broker.catalog.FieldDirectory;
 import dev.sluice.broker.catalog.FieldDirectory.Unseen;
 import dev.sluice.predicate.query.Query;
 import dev.sluice.predicate.query.Source;
 import dev.sluice.proto.wire.Failure;
+import dev.sluice.readings.Envelope;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,8 +36,8 @@ final class FieldCheck {
   void add(Query query, String text) {
     for (Source source : query.sources()) {
       Map<String, Use> names =
-          named.computeIfAbsent(source.stream(), absent -> new LinkedHashMap<>());
-      for (String name : query.namesIn(source)) {
+          named.computeIfAbsent(source.name(), absent -> new LinkedHashMap<>());
+      for (String name : namesToCheck(query, source)) {
         if (names.size() < MAX_NAMES && !names.containsKey(name)) {
           names.put(name, new Use(queries, text.contains('"' + name.replace("\"", "\"\"") + '"')));
         }
@@ -43,6 +46,20 @@ final class FieldCheck {
     queries++;
   }
 
+  /** Every message has an envelope, but some have no fields at all for {@code *} to select. */
+  private static List<String> namesToCheck(Query query, Source source) {
+    if (!source.hasTopics()) {
+      return query.namesIn(source);
+    }
+    List<String> names = new ArrayList<>(query.namesIn(source));
+    names.removeIf(Envelope::has);
+    if (names.isEmpty() && query.fields().isAll() && !query.fields().wants(Envelope.PAYLOAD)) {
+      names.add(FieldDirectory.ANY_FIELD);
+    }
+    return names;
+  }
+
+  /** Returns the {@link Source#name} of each source. */
   Set<String> streams() {
     return named.keySet();
   }
@@ -53,12 +70,18 @@ final class FieldCheck {
 
   /** Returns what to tell the author of a name that is not among those known. */
   String notice(String stream, String name, List<String> known) {
-    return "%sno reading of '%s' has had a field '%s' so far%s"
-        .formatted(
-            queries == 1 ? "" : "query " + (use(stream, name).query() + 1) + ": ",
-            stream,
-            name,
-            cure(stream, name, known));
+    Source source = Source.named(stream);
+    String place = queries == 1 ? "" : "query " + (use(stream, name).query() + 1) + ": ";
+    List<String> fields = known.stream().filter(each -> !Envelope.has(each)).toList();
+    if (!known.contains(Envelope.PAYLOAD)) {
+      return "%sno reading of '%s' has had a field '%s' so far%s"
+          .formatted(place, source, Envelope.shown(name), cure(stream, name, fields));
+    } else if (fields.isEmpty()) {
+      return "%sthe latest messages on '%s' are not JSON objects, so they have no fields; use @payload"
+          .formatted(place, source);
+    }
+    return "%snone of the latest messages on '%s' has a field '%s'%s"
+        .formatted(place, source, name, cure(stream, name, fields));
   }
 
   /**

@@ -1,6 +1,8 @@
 package dev.sluice.broker.client;
 
 import dev.sluice.broker.catalog.FieldDirectory.Unseen;
+import dev.sluice.broker.topic.Messages;
+import dev.sluice.predicate.query.Source;
 import dev.sluice.proto.Protocol;
 import java.time.Duration;
 import java.util.LinkedHashSet;
@@ -39,7 +41,7 @@ final class FieldNotices {
   /** Asks about the streams that have gained their first origin. */
   void review() {
     for (String stream : List.copyOf(withoutOrigin)) {
-      if (!clients.topology.origins(stream).isEmpty()) {
+      if (!clients.topology.origins(Source.named(stream).stream()).isEmpty()) {
         withoutOrigin.remove(stream);
         ask(stream, true);
       }
@@ -50,8 +52,18 @@ final class FieldNotices {
   void reportUnknownStreams() {
     withoutOrigin.stream()
         .limit(MAX_NOTICES)
-        .map(stream -> "no broker in reach has readings of '" + stream + "'" + cure(stream))
+        .map(stream -> whyEmpty(stream))
         .forEach(text -> subscription.notice(text, false));
+  }
+
+  private String whyEmpty(String stream) {
+    if (Source.named(stream).hasTopics()) {
+      return "no broker in reach has had an MQTT message";
+    }
+    boolean mayBeTopic = !clients.topology.origins(Messages.STREAM).isEmpty();
+    return "no broker in reach has readings of '%s'%s%s"
+        .formatted(
+            stream, cure(stream), mayBeTopic ? "; if a topic is meant, select @topic too" : "");
   }
 
   private String cure(String stream) {
@@ -60,7 +72,7 @@ final class FieldNotices {
         all.size() > MAX_COMPARED_STREAMS
             ? List.of()
             : all.stream()
-                .filter(name -> !name.equals(stream) && !name.equals(Protocol.EVENTS_STREAM))
+                .filter(name -> !name.equals(stream) && Protocol.streamNameFault(name).isEmpty())
                 .sorted()
                 .toList();
     return Spelling.nearest(stream, others)

@@ -35,7 +35,7 @@ final class Intake {
     this.context = context;
     this.log = log;
     log.origins().forEach(origin -> streams.add(origin.stream()));
-    streams.remove(Protocol.EVENTS_STREAM);
+    streams.removeIf(stream -> Protocol.streamNameFault(stream).isPresent());
   }
 
   void onPublish(Connection connection, Publish publish, Batch batch) {

@@ -135,6 +135,7 @@ final class Subscription {
         () ->
             new Compiled(
                 gathered,
+                clients.catalog.streamsLikeFilters(),
                 claim,
                 stream ->
                     Starts.timeRange(

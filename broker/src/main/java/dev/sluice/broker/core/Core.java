@@ -86,7 +86,7 @@ public final class Core {
             clients,
             unmetPeers,
             status -> Reports.addFlows(this, status));
-    this.explainer = new Explainer(topology, questions, sharing, operators);
+    this.explainer = new Explainer(topology, questions, catalog, sharing, operators);
     log.onCommit(this::onCommit);
     log.onWithdrawal(this::onWithdrawal);
     catalog.onDrop(sharing::forgetCached);

@@ -1,5 +1,6 @@
 package dev.sluice.broker.core;
 
+import dev.sluice.broker.catalog.Catalog;
 import dev.sluice.broker.client.Failures;
 import dev.sluice.broker.link.Link;
 import dev.sluice.broker.operator.HopByHop;
@@ -31,10 +32,17 @@ import java.util.function.Consumer;
 final class Explainer {
   private final Topology topology;
   private final Questions questions;
+  private final Catalog catalog;
   private final Sharing sharing;
   private final List<Operators> operators;
 
-  Explainer(Topology topology, Questions questions, Sharing sharing, List<Operators> operators) {
+  Explainer(
+      Topology topology,
+      Questions questions,
+      Catalog catalog,
+      Sharing sharing,
+      List<Operators> operators) {
+    this.catalog = catalog;
     this.operators = operators;
     this.topology = topology;
     this.questions = questions;
@@ -47,14 +55,14 @@ final class Explainer {
   void explain(String sql, Consumer<Reply.Builder> reply) {
     Query query;
     try {
-      query = Query.parse(sql);
+      query = Query.parse(sql, catalog.streamsLikeFilters());
     } catch (QueryException e) {
       reply.accept(Reply.newBuilder().setFailure(Failures.of(e)));
       return;
     }
     Plan.Builder plan =
         Plan.newBuilder()
-            .setStream(query.stream())
+            .setStream(query.sources().get(0).toString())
             .setFilter(Descriptions.shorten(query.where().sql()))
             .setFields(Descriptions.of(query.fields()));
     for (Operators kind : operators) {
@@ -71,7 +79,7 @@ final class Explainer {
       Plan.Origin.Builder entry = plan.addOriginsBuilder().mergeFrom(topology.describe(origin));
       CompletableFuture<Boolean> walked = new CompletableFuture<>();
       walks.add(walked);
-      Probe probe = Probe.newBuilder().setOrigin(origin.id()).setQuery(sql).build();
+      Probe probe = Probe.newBuilder().setOrigin(origin.id()).setQuery(query.sql()).build();
       walk(probe, stops, entry, () -> walked.complete(true));
     }
     var unused =

@@ -121,7 +121,7 @@ public final class Joins implements Operators {
   private static Plan.Join.Side.Builder describe(Join.Side side) {
     Plan.Join.Side.Builder described =
         Plan.Join.Side.newBuilder()
-            .setStream(side.stream())
+            .setStream(side.source().toString())
             .setFilter(Descriptions.shorten(side.keys().where().sql()))
             .setFields(Descriptions.of(side.fields()));
     for (Query.Output part : side.keys().outputs()) {

@@ -2,6 +2,7 @@ package dev.sluice.broker.sharing;
 
 import dev.sluice.broker.edge.Counter;
 import dev.sluice.broker.log.Log;
+import dev.sluice.broker.payload.Payloads;
 import dev.sluice.predicate.cover.Demand;
 import dev.sluice.predicate.query.FieldSet;
 import dev.sluice.readings.Batch;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads this broker's log, a little ahead of its readers. Its cover is a field list alone. */
 final class DiskFeed extends Feed {
   private final Log log;
+  private final Unpacking unpacking = new Unpacking(this);
   private FieldSet fields = FieldSet.NONE;
   private boolean reading;
 
@@ -21,14 +23,14 @@ final class DiskFeed extends Feed {
 
   @Override
   boolean covers(Reader reader) {
-    return fields.containsAll(reader.fields());
+    return fields.containsAll(reader.fields()) && unpacking.covers(reader);
   }
 
   @Override
   boolean widenFor(Reader reader, @Nullable List<Demand> added) {
-    boolean changed = !covers(reader);
+    boolean changed = !fields.containsAll(reader.fields());
     fields = fields.union(reader.fields());
-    return changed;
+    return unpacking.widenFor(reader, added) || changed;
   }
 
   @Override
@@ -45,20 +47,40 @@ final class DiskFeed extends Feed {
     } else if (heldBytes() < relay.context().limits().windowBytes() / 2) {
       reading = true;
       relay.context().count(Counter.LOG_READS);
-      Log.Wanted wanted = new Log.Wanted(fields::wants, fields.time());
+      Log.Wanted wanted = Payloads.storedFor(fields);
       log.read(relay.origin().id(), from, to, wanted, range -> onRead(range, version, to));
     }
   }
 
   private void onRead(Log.Range range, int version, long headWhenAsked) {
-    reading = false;
-    if (!isClosed()) {
-      Batch batch = range.batch().withProvenance(relay.provenance());
-      receive(
-          new Slice(range.from(), range.to(), version, batch, range.lost()),
-          range.to() == headWhenAsked);
-      // The next read then runs while the readers filter this one.
-      supply();
+    if (isClosed()) {
+      return;
     }
+    Batch batch = range.batch().withProvenance(relay.provenance());
+    boolean atHead = range.to() == headWhenAsked;
+    if (!Payloads.areRaw(batch) || !Payloads.areNeededFor(fields)) {
+      receive(new Slice(range.from(), range.to(), version, batch, range.lost()), atHead);
+      readOn();
+      return;
+    }
+    // Off the loop, so that a replay's parsing delays no live message.
+    relay
+        .context()
+        .offload(
+            unpacking.plan(batch),
+            (parts, fault) -> {
+              if (parts == null) {
+                throw new IllegalStateException("payloads could not be unpacked", fault);
+              } else if (!isClosed()) {
+                unpacking.deliver(parts, range.from(), range.to(), version, atHead);
+                readOn();
+              }
+            });
+  }
+
+  /** Starts the next read, which then runs while the readers filter this one. */
+  private void readOn() {
+    reading = false;
+    supply();
   }
 }

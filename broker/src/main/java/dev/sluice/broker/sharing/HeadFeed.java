@@ -1,5 +1,6 @@
 package dev.sluice.broker.sharing;
 
+import dev.sluice.broker.payload.Payloads;
 import dev.sluice.predicate.cover.Demand;
 import dev.sluice.readings.Batch;
 import java.util.List;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * reader that falls out of the cache goes to the disk.
  */
 final class HeadFeed extends Feed {
+  private final Unpacking unpacking = new Unpacking(this);
   private long lastSeatedNanos;
 
   HeadFeed(Relay relay, long head) {
@@ -19,21 +21,30 @@ final class HeadFeed extends Feed {
   }
 
   void onCommit(Batch batch, long head) {
-    receive(new Slice(position(), head, version(), batch, null), true);
+    List<Batch> parts = Payloads.areRaw(batch) ? unpacking.plan(batch).get() : List.of(batch);
+    unpacking.deliver(parts, position(), head, version(), true);
   }
 
   @Override
   boolean covers(Reader reader) {
-    return true;
+    return unpacking.covers(reader);
   }
 
   @Override
   boolean widenFor(Reader reader, @Nullable List<Demand> added) {
-    return false;
+    return unpacking.widenFor(reader, added);
+  }
+
+  @Override
+  void onDeparture(List<Demand> demands, boolean mayReturn) {
+    unpacking.onDeparture();
   }
 
   @Override
   void supply() {
+    if (answeredVersion() != version()) {
+      receive(new Slice(position(), position(), version(), Batch.EMPTY, null), true);
+    }
     if (relay.hasReaders()) {
       lastSeatedNanos = relay.context().loop().nanos();
     }

@@ -320,8 +320,8 @@ public final class Relay {
         remove(seat.gap, false);
       }
       seat.feed.seats.remove(seat);
-      if (seat.feed instanceof LinkFeed feed && feed.end == reader.end()) {
-        feed.onDeparture(reader.demands(), mayReturn);
+      if (seat.feed.end == reader.end()) {
+        seat.feed.onDeparture(reader.demands(), mayReturn);
       }
       reader.setSeat(null);
       standing.add(reader);

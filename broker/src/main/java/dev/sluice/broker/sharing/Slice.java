@@ -34,9 +34,12 @@ public final class Slice {
     this.version = version;
     this.batch = batch;
     this.lost = lost;
-    this.positions =
-        batch.size() == 0 ? new long[0] : requireNonNull(batch.meta(Meta.POSITION)).words();
+    this.positions = positionsOf(batch);
     this.weight = OVERHEAD_BYTES + batch.weight();
+  }
+
+  static long[] positionsOf(Batch batch) {
+    return batch.size() == 0 ? new long[0] : requireNonNull(batch.meta(Meta.POSITION)).words();
   }
 
   long from() {

@@ -3,6 +3,7 @@ package dev.sluice.formats.input;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -24,11 +25,23 @@ final class JsonNames {
     final boolean holdsTime;
     private final SerializedString quoted;
     private @Nullable Name follower;
+    private @Nullable Predicate<String> lastTest;
+    private boolean passed;
 
     private Name(String text, boolean holdsTime) {
       this.text = text;
       this.holdsTime = holdsTime;
       quoted = new SerializedString(text);
+    }
+
+    /** Returns a test's answer for this name, which is remembered until another test is made. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean passes(Predicate<String> test) {
+      if (test != lastTest) {
+        lastTest = test;
+        passed = test.test(text);
+      }
+      return passed;
     }
   }
 

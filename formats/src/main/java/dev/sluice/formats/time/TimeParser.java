@@ -127,6 +127,13 @@ public final class TimeParser {
     counting = false;
   }
 
+  /** Starts another series, to which nothing that this one has shown applies. */
+  public void forget() {
+    rewind();
+    written.forget();
+    oddCount = null;
+  }
+
   private long scan(char[] text, int from, int to) {
     if (counting && to > from && to - from <= MAX_LONG_DIGITS) {
       long count = 0;

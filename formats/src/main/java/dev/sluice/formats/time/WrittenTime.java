@@ -55,6 +55,13 @@ final class WrittenTime {
   private @Nullable String doubt;
   private String @Nullable [] last;
 
+  /** Forgets what the dates so far have shown. */
+  void forget() {
+    orders.addAll(EnumSet.allOf(DateOrder.class));
+    doubt = null;
+    last = null;
+  }
+
   /** Returns the time since the epoch. While there is {@link #doubt}, the date is a guess. */
   long read(String text, WallClock clock) {
     // Normalising turns the narrow space that newer systems put before AM into a plain one.

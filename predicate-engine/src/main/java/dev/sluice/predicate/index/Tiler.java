@@ -49,7 +49,7 @@ final class Tiler {
 
   private static void addTiles(Term term, int allowance, List<Tile> tiles) {
     List<Bound> bounds = bounds(term.box(), allowance);
-    bounds.sort(Comparator.comparing(Bound::form));
+    bounds.sort(Comparator.comparing(Bound::form).thenComparingInt(bound -> -depth(bound.path)));
     boolean keyed = !bounds.isEmpty() && bounds.get(0).form == Form.POINTS;
     int first = keyed ? 1 : 0;
     bounds = bounds.subList(0, Math.min(bounds.size(), first + Lanes.MAX_DIMENSIONS));
@@ -70,6 +70,18 @@ final class Tiler {
       Span key = keyed ? spans.remove(0) : null;
       tiles.add(new Tile(key, spans, rest));
     }
+  }
+
+  /**
+   * Topics mostly share their first levels, so the whole topic, then a deep level, says the most.
+   */
+  private static int depth(Path path) {
+    if (!path.root().equals(Path.TOPIC)) {
+      return 0;
+    }
+    return !path.isTopLevel() && path.steps().get(0) instanceof Path.Element level
+        ? level.position()
+        : Integer.MAX_VALUE;
   }
 
   /** Bounds the sides that can be, the longest first, in no more combinations than allowed. */

@@ -39,6 +39,12 @@ public record Source(String stream, @Nullable TopicFilter topics) {
     return TopicFilter.fault(filter).isEmpty() ? of(TopicFilter.of(filter)) : of(name);
   }
 
+  /** Returns whether a stream's name, in single quotes, means that stream only if it exists. */
+  public static boolean mayPassForFilter(String stream) {
+    return SourceReader.looksLikeFilter(stream)
+        && (TopicFilter.fault(stream).isPresent() || TopicFilter.of(stream).isExact());
+  }
+
   /**
    * Returns the name that the catalog knows it by. A filter's is one that no stream may have, and
    * {@code '#'} stands for the log of all messages.
@@ -64,7 +70,7 @@ public record Source(String stream, @Nullable TopicFilter topics) {
    * covers and the subscription index treat topics as they do any field: {@code a/b} lies inside
    * {@code a/#}.
    */
-  Expr condition() {
+  public Expr condition() {
     if (topics == null) {
       return Expr.TRUE;
     }

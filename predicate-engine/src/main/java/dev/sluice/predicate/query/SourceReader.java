@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code $mqtt/} and a filter, in any quotes, is that filter;
  *   <li>whatever is not in single quotes is a stream;
  *   <li>what the query asks for a topic or a payload is a filter;
- *   <li>the name of a stream that exists is that stream;
+ *   <li>the name of a stream that exists is that stream, unless it is a filter with a wildcard;
  *   <li>text with {@code /}, {@code +} or {@code #} is a filter, and any other a stream.
  * </ol>
  *
- * @param streams the streams that exist, or at least those whose names {@link #looksLikeFilter}
+ * @param streams those that exist, or at least all that {@link Source#mayPassForFilter}
  */
 record SourceReader(TokenStream tokens, Set<String> streams) {
   /** Each level is a dimension of a box. */
@@ -54,7 +54,9 @@ record SourceReader(TokenStream tokens, Set<String> streams) {
     }
     boolean isFilter =
         token.getType() == SqlParser.TEXT
-            && ((looksLikeFilter(text) && !streams.contains(text)) || isAskedForMessages(alias));
+            && ((looksLikeFilter(text)
+                    && !(Source.mayPassForFilter(text) && streams.contains(text)))
+                || isAskedForMessages(alias));
     return isFilter ? filter(token, text) : Source.of(text);
   }
 

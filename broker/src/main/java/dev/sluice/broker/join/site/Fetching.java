@@ -4,6 +4,7 @@ import dev.sluice.broker.join.site.Outbox.Entries;
 import dev.sluice.broker.join.vector.Range;
 import dev.sluice.broker.log.Joiner;
 import dev.sluice.broker.log.Log;
+import dev.sluice.broker.payload.Payloads;
 import dev.sluice.predicate.query.FieldSet;
 import dev.sluice.proto.wire.JoinAnswer;
 import dev.sluice.readings.Batch;
@@ -18,7 +19,7 @@ final class Fetching {
 
   private final Session session;
   private final Entries entries;
-  private final Log.Wanted wanted;
+  private final FieldSet fields;
   private final BiConsumer<JoinAnswer.Page.Builder, List<Batch>> done;
   private final JoinAnswer.Page.Builder page = JoinAnswer.Page.newBuilder();
   private final List<Batch> batches = new ArrayList<>();
@@ -33,7 +34,7 @@ final class Fetching {
       BiConsumer<JoinAnswer.Page.Builder, List<Batch>> done) {
     this.session = session;
     this.entries = entries;
-    this.wanted = new Log.Wanted(fields::wants, true);
+    this.fields = fields;
     this.done = done;
   }
 
@@ -58,7 +59,7 @@ final class Fetching {
         session.relay.origin().id(),
         entries.position(next),
         entries.position(last) + 1,
-        wanted,
+        Payloads.storedFor(fields),
         range -> onRead(range, last));
   }
 
@@ -78,10 +79,12 @@ final class Fetching {
     if (range.lost() != null) {
       session.onLost(new Range(range.from(), range.to()), range.lost());
     } else if (range.batch().size() > 0) {
-      Batch chosen = range.batch().gather(rows, next - first);
-      weight += chosen.weight();
-      while (!joiner.offer(chosen)) {
-        endBatch(first);
+      for (Batch part : Payloads.unpack(range.batch().gather(rows, next - first), fields)) {
+        Batch chosen = fields.project(part);
+        weight += chosen.weight();
+        while (!joiner.offer(chosen)) {
+          endBatch(first);
+        }
       }
     }
     proceed();

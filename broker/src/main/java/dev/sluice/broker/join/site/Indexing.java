@@ -4,7 +4,6 @@ import dev.sluice.broker.join.site.Selector.Indexed;
 import dev.sluice.broker.join.vector.Range;
 import dev.sluice.broker.sharing.Reader;
 import dev.sluice.broker.sharing.Scan;
-import dev.sluice.predicate.query.Expr;
 import dev.sluice.readings.Batch;
 import java.util.function.BiConsumer;
 
@@ -39,8 +38,8 @@ final class Indexing implements Scan.Sink {
     this.reached = from;
     this.maxRows = maxRows;
     this.done = done;
-    // The filter runs on the strand, where a costly one holds up nobody else.
-    this.scan = Scan.open(session.relay, from, to, Expr.TRUE, selector.read, this);
+    // The rest of the filter runs on the strand, where a costly one holds up nobody else.
+    this.scan = Scan.open(session.relay, from, to, selector.topics, selector.read, this);
   }
 
   void stop() {

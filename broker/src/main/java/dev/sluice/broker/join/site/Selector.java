@@ -8,6 +8,7 @@ import dev.sluice.broker.join.vector.Keying;
 import dev.sluice.broker.join.vector.Keys;
 import dev.sluice.broker.join.vector.Range;
 import dev.sluice.predicate.eval.Evaluator;
+import dev.sluice.predicate.query.Expr;
 import dev.sluice.predicate.query.FieldSet;
 import dev.sluice.predicate.query.Query;
 import dev.sluice.proto.BatchCodec;
@@ -40,6 +41,10 @@ final class Selector implements AutoCloseable {
 
   final FieldSet shipped;
   final FieldSet read;
+
+  /** What picks its source out of the stream, so that no other topic's payloads are read. */
+  final Expr topics;
+
   final Outbox outbox;
   private final Query keyQuery;
   private final Keying keying;
@@ -52,6 +57,7 @@ final class Selector implements AutoCloseable {
     this.keyQuery = Query.parse(open.getKeys());
     this.shipped = FieldSet.of(open.getEveryField(), open.getFieldsList(), true);
     this.read = shipped.union(keyQuery.fields());
+    this.topics = keyQuery.sources().get(0).condition();
     this.keying = new Keying(keyQuery, open.getWithinNanos());
     this.index = new KeyIndex(open.getWithinNanos(), memory);
     this.outbox = new Outbox(memory);
