@@ -22,6 +22,7 @@ import dev.sluice.benchmarks.system.ReplayBenchmark;
 import dev.sluice.benchmarks.system.SharingBenchmark;
 import dev.sluice.benchmarks.system.StreamBenchmark;
 import dev.sluice.benchmarks.system.SubscribeBenchmark;
+import dev.sluice.benchmarks.wide.ShapesBenchmark;
 import dev.sluice.benchmarks.window.WindowBenchmark;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,6 +61,8 @@ final class Catalog {
     all.add(new FlightsBenchmark());
     all.add(new LiveBenchmark());
     all.add(new PubBenchmark());
+
+    all.add(new ShapesBenchmark());
 
     // Endurance.
     all.add(new OutageBenchmark());
