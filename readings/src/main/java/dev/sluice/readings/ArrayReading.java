@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -99,6 +100,13 @@ final class ArrayReading extends Reading {
     }
     if (time != null) {
       builder.setTime(Values.epochNanos(time));
+    }
+  }
+
+  @Override
+  void forEach(BiConsumer<String, @Nullable Object> visitor) {
+    for (int i = 0; i < cells.length; i += 2) {
+      visitor.accept(name(i), cells[i + 1]);
     }
   }
 

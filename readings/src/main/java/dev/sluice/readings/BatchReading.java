@@ -3,6 +3,7 @@ package dev.sluice.readings;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -85,6 +86,15 @@ final class BatchReading extends Reading {
       }
     }
     return bytes;
+  }
+
+  @Override
+  void forEach(BiConsumer<String, @Nullable Object> visitor) {
+    for (int i = 0; i < batch.width(); i++) {
+      if (batch.column(i).kind(row) != Kind.ABSENT) {
+        visitor.accept(batch.name(i), batch.column(i).get(row));
+      }
+    }
   }
 
   @Override

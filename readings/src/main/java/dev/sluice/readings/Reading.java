@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,6 +75,9 @@ public abstract sealed class Reading permits ArrayReading, BatchReading {
 
   abstract void writeTo(BatchBuilder builder);
 
+  /** Visits its fields in order, without looking any up by name. */
+  abstract void forEach(BiConsumer<String, @Nullable Object> visitor);
+
   /** Returns whether a field has a value, that is, is neither absent nor null. */
   public boolean has(String field) {
     return get(field) != null;
@@ -121,9 +125,7 @@ public abstract sealed class Reading permits ArrayReading, BatchReading {
   /** Returns the fields as an unmodifiable map, in their order. */
   public Map<String, @Nullable Object> asMap() {
     Map<String, @Nullable Object> map = new LinkedHashMap<>();
-    for (String field : fields()) {
-      map.put(field, get(field));
-    }
+    forEach(map::put);
     return Collections.unmodifiableMap(map);
   }
 
@@ -147,10 +149,10 @@ public abstract sealed class Reading permits ArrayReading, BatchReading {
   @Override
   public final int hashCode() {
     int hash = 0;
-    for (String field : fields()) {
-      Object value = get(field);
+    for (Map.Entry<String, @Nullable Object> field : asMap().entrySet()) {
+      Object value = field.getValue();
       boolean scalar = value instanceof Comparable<?>;
-      hash += field.hashCode() ^ (value != null && scalar ? value.hashCode() : 0);
+      hash += field.getKey().hashCode() ^ (value != null && scalar ? value.hashCode() : 0);
     }
     return hash;
   }

@@ -33,7 +33,7 @@ final class Handler implements Subscription {
     static Sink ofRows(Consumer<? super Rows> callback) {
       return (rows, handler) -> {
         var after = handler.shared.get(() -> handler.subscriber.cursorAfter(rows));
-        callback.accept(new Rows(rows, new Cursor(after)));
+        callback.accept(new Rows(rows, () -> new Cursor(after.get())));
         rows.dealt(rows.size());
       };
     }

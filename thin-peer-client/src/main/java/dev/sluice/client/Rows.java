@@ -3,6 +3,7 @@ package dev.sluice.client;
 import dev.sluice.client.session.Event;
 import dev.sluice.readings.Batch;
 import dev.sluice.readings.Reading;
+import java.util.function.Supplier;
 
 /**
  * Rows that arrived together, in their origin's order. A reading that several queries matched is a
@@ -13,9 +14,9 @@ import dev.sluice.readings.Reading;
  */
 public final class Rows {
   private final Event.Rows rows;
-  private final Cursor cursor;
+  private final Supplier<Cursor> cursor;
 
-  Rows(Event.Rows rows, Cursor cursor) {
+  Rows(Event.Rows rows, Supplier<Cursor> cursor) {
     this.rows = rows;
     this.cursor = cursor;
   }
@@ -50,6 +51,6 @@ public final class Rows {
 
   /** Returns the subscription's cursor just after these rows. */
   public Cursor cursor() {
-    return cursor;
+    return cursor.get();
   }
 }

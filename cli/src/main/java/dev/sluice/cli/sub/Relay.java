@@ -12,6 +12,7 @@ import dev.sluice.formats.output.RowWriter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +34,7 @@ final class Relay {
 
   private final List<Rows> batch = new ArrayList<>();
   private int batchRows;
-  private @Nullable Cursor afterBatch;
+  private @Nullable Supplier<Cursor> afterBatch;
 
   Relay(Inbox inbox, Queries queries, Output output, Checkpoints checkpoints, Console console) {
     this.inbox = inbox;
@@ -74,7 +75,7 @@ final class Relay {
     if (event instanceof Delivered delivered) {
       batch.add(delivered.rows());
       batchRows += delivered.rows().size();
-      afterBatch = delivered.rows().cursor();
+      afterBatch = delivered.rows()::cursor;
       if (batchRows >= BATCH_ROWS) {
         send();
       }
@@ -83,7 +84,7 @@ final class Relay {
         checkpoints.reach(moved.cursor());
         checkpoints.saveIfDue();
       } else {
-        afterBatch = moved.cursor();
+        afterBatch = moved::cursor;
       }
     } else if (event instanceof Inbox.InForce inForce) {
       // Whoever reads the line below may publish, and then kill this process.
@@ -104,7 +105,7 @@ final class Relay {
       batch.clear();
       batchRows = 0;
       if (afterBatch != null) {
-        checkpoints.reach(afterBatch);
+        checkpoints.reach(afterBatch.get());
       }
     }
     checkpoints.saveIfDue();

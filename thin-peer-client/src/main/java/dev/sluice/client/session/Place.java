@@ -1,5 +1,6 @@
 package dev.sluice.client.session;
 
+import dev.sluice.proto.wire.OriginCursor;
 import org.jspecify.annotations.Nullable;
 
 /** Where one subscription stands in one origin. What it has received is its lane's position. */
@@ -13,8 +14,13 @@ final class Place extends Standing<Mark> {
     parked = mark;
   }
 
-  long start() {
-    return start;
+  OriginCursor toCursor(long origin, Mark mark) {
+    return OriginCursor.newBuilder()
+        .setOrigin(origin)
+        .addAllEpochs(mark.epochs())
+        .setStart(start)
+        .setPosition(mark.position())
+        .build();
   }
 
   /** Moves a place that follows no lane. */

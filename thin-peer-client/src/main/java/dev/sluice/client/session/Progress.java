@@ -36,10 +36,14 @@ final class Progress {
   private final Map<Integer, Checkpoint> checkpoints = new TreeMap<>();
   private Cursor rest = Cursor.getDefaultInstance();
 
+  /** The cursor after the last rows, unless more than positions has changed since. */
+  private @Nullable Trail trail;
+
   /** Takes another cursor while no lane is followed. Places that stay keep their holds. */
   void replace(Cursor cursor) {
     Map<String, Stream> before = Map.copyOf(streams);
     streams.clear();
+    trail = null;
     rest = cursor.toBuilder().clearStreams().clearOperators().build();
     checkpoints
         .keySet()
@@ -68,6 +72,7 @@ final class Progress {
 
   void locate(String stream, List<Long> brokers) {
     stream(stream).locatedBrokers.addAll(brokers);
+    trail = null;
   }
 
   /** Follows a lane. A subscription that is new to its origin starts where the lane stands. */
@@ -114,6 +119,22 @@ final class Progress {
         });
   }
 
+  /**
+   * Returns what has been dealt with once the oldest hold on {@code spent} has gone. It must be
+   * asked for every event that has rows, in turn. Among many origins, those without rows may stand
+   * a little short of ranges in which nothing matched.
+   */
+  Trail after(Standing<?> spent) {
+    Lanes.Track track = spent instanceof Place place ? place.track() : null;
+    if (trail == null || trail.isSpent() || track == null) {
+      trail = new Trail(dealt(spent));
+    } else {
+      Place place = (Place) spent;
+      trail = trail.then(track.stream, place.toCursor(track.origin, place.dealtNext()));
+    }
+    return trail;
+  }
+
   private Cursor toCursor(Viewpoint viewpoint) {
     Cursor.Builder cursor = rest.toBuilder();
     checkpoints.values().forEach(checkpoint -> cursor.addOperators(viewpoint.of(checkpoint)));
@@ -121,21 +142,14 @@ final class Progress {
       StreamCursor.Builder built = stream.rest.toBuilder();
       built.addAllLocatedBrokers(stream.locatedBrokers);
       stream.places.forEach(
-          (origin, place) -> {
-            Mark mark = viewpoint.of(place);
-            built.addOrigins(
-                OriginCursor.newBuilder()
-                    .setOrigin(origin)
-                    .addAllEpochs(mark.epochs())
-                    .setStart(place.start())
-                    .setPosition(mark.position()));
-          });
+          (origin, place) -> built.addOrigins(place.toCursor(origin, viewpoint.of(place))));
       cursor.addStreams(built);
     }
     return cursor.build();
   }
 
   private Stream stream(String name) {
+    trail = streams.containsKey(name) ? trail : null;
     return streams.computeIfAbsent(name, Stream::new);
   }
 }

@@ -7,6 +7,7 @@ import dev.sluice.proto.wire.Subscribe;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Queries that share one cursor, across connections. */
@@ -47,9 +48,12 @@ public final class Subscriber {
     return progress.dealt(null);
   }
 
-  /** Returns what {@link #cursor} will be once the event that is out has all been dealt with. */
-  public Cursor cursorAfter(Event.Rows rows) {
-    return progress.dealt(rows.standing);
+  /**
+   * Returns the cursor once the event that is out has all been dealt with, for any thread to build
+   * later. Ask for every event that has rows, or for none.
+   */
+  public Supplier<Cursor> cursorAfter(Event.Rows rows) {
+    return progress.after(rows.standing);
   }
 
   Inboxes.Inbox inbox() {

@@ -25,9 +25,12 @@ import dev.sluice.readings.Batch;
 import dev.sluice.readings.Column;
 import dev.sluice.readings.Kind;
 import dev.sluice.readings.Reading;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 class SubscribingTest {
@@ -48,13 +51,36 @@ class SubscribingTest {
 
     Event.Rows rows = (Event.Rows) script.next();
     assertThat(positions(subscriber.cursor())).isEqualTo(Map.of(A, 2L, B, 60L));
-    assertThat(positions(subscriber.cursorAfter(rows))).isEqualTo(Map.of(A, 15L, B, 60L));
+    assertThat(positions(subscriber.cursorAfter(rows).get())).isEqualTo(Map.of(A, 15L, B, 60L));
     rows.dealt(2);
     assertThat(positions(subscriber.cursor())).containsEntry(A, 7L);
     session.release(rows);
 
     assertThat(script.drain()).containsExactly("0:7", "0:15");
     assertThat(positions(subscriber.cursor())).containsEntry(A, 20L);
+  }
+
+  @Test
+  void amongManyOriginsEachDeliverysCursorStillCoversExactlyTheRowsUpToIt() {
+    Subscriber subscriber = script.open(queries(1));
+    Random random = new Random(1);
+    long[] heads = new long[500];
+    List<Supplier<Cursor>> given = new ArrayList<>();
+    List<Map<Long, Long>> wanted = new ArrayList<>();
+    for (int i = 0; i < 2000; i++) {
+      int lane = random.nextInt(1, heads.length);
+      if (heads[lane] == 0) {
+        script.say(lane(lane, lane, 0).addSubscriptions(1));
+      }
+      script.deliver(to(lane, ++heads[lane]).setOnlyMatch(1), heads[lane] - 1);
+      Event.Rows rows = (Event.Rows) script.next();
+      given.add(subscriber.cursorAfter(rows));
+      rows.dealt(1);
+      session.release(rows);
+      wanted.add(positions(subscriber.cursor()));
+    }
+
+    assertThat(given.stream().map(cursor -> positions(cursor.get())).toList()).isEqualTo(wanted);
   }
 
   @Test
