@@ -34,7 +34,8 @@ public final class Protocol {
   /** The stream in which each broker records what its operator should know. */
   public static final String EVENTS_STREAM = "_events";
 
-  private static final int MAX_STREAM_NAME_CHARS = 255;
+  /** The longest name of a stream. */
+  public static final int MAX_STREAM_NAME_CHARS = 255;
 
   private Protocol() {}
 

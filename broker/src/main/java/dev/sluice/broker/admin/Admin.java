@@ -83,6 +83,7 @@ public final class Admin {
 
   private void execute(Execute request, Answer answer) {
     Statement statement = Statement.parse(request.getSql(), catalog.streamsLikeFilters());
+    topology.edgeNotice().ifPresent(answer::notice);
     if (statement instanceof Statement.Create create) {
       create(create, answer);
     } else if (statement instanceof Statement.Drop drop) {
@@ -100,7 +101,21 @@ public final class Admin {
     }
   }
 
+  /** Returns whether this broker may decide things for the network, and refuses if not. */
+  private boolean mayDecide(String what, Answer answer) {
+    Site self = topology.self();
+    if (self.isEdge()) {
+      answer.refuse(
+          "'%s' is an edge, and an edge cannot %s; do that at a backbone broker"
+              .formatted(self.name(), what));
+    }
+    return !self.isEdge();
+  }
+
   private void create(Statement.Create create, Answer answer) {
+    if (!mayDecide("define a stream", answer)) {
+      return;
+    }
     Definition wanted = create.definition();
     String stream = wanted.stream();
     Source source = Source.named(stream);
@@ -155,6 +170,9 @@ public final class Admin {
   }
 
   private void drop(Statement.Drop drop, long request, Answer answer) {
+    if (!mayDecide("drop a stream", answer)) {
+      return;
+    }
     String stream = drop.stream();
     Source source = Source.named(stream);
     boolean keepsReadings = !source.stream().equals(stream);
@@ -199,6 +217,9 @@ public final class Admin {
 
   /** A wiped disk makes a new broker of the same name, so a name may stand for several. */
   private void forget(String name, Answer answer) {
+    if (!unmetPeers.addresses().contains(name) && !mayDecide("forget a broker", answer)) {
+      return;
+    }
     List<Site> named = topology.allSites().stream().filter(s -> s.name().equals(name)).toList();
     List<Site> gone = named.stream().filter(site -> !topology.isReachable(site)).toList();
     if (!gone.isEmpty()) {

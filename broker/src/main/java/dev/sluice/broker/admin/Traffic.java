@@ -165,7 +165,11 @@ final class Traffic {
     List<Site> nearEnds =
         topology.sites().stream()
             .filter(topology::isReachable)
-            .filter(site -> neighbours(site).anyMatch(other -> nearness.compare(site, other) < 0))
+            .filter(site -> site == topology.self() || !site.isEdge())
+            .filter(
+                site ->
+                    neighbours(site)
+                        .anyMatch(other -> other.isEdge() || nearness.compare(site, other) < 0))
             .sorted(nearness)
             .toList();
     Survey.ask(

@@ -49,7 +49,9 @@ public final class Catalog {
     public void confirm(Consumer<List<Site>> unconfirmed) {
       Confirm.Builder confirm =
           Confirm.newBuilder().setEntry(Entries.blank(entry)).setVersion(Entries.latest(entry));
-      List<Site> sites = List.copyOf(topology.sites());
+      // Edges wait for nobody, and are not told of each other.
+      List<Site> sites =
+          topology.sites().stream().filter(site -> entry.hasStream() || !site.isEdge()).toList();
       Survey.ask(
           context,
           questions,
@@ -216,6 +218,15 @@ public final class Catalog {
   /** Opens a link. */
   public void onLinkUp(Link link) {
     ledger.onLinkUp(link);
+    welcomeBack(link);
+  }
+
+  /** A forgotten broker says itself that it is back. An edge may not, so its neighbour does. */
+  private void welcomeBack(Link link) {
+    if (link.isToEdge()
+        && ledger.about(Entries.ofBroker(link.broker())).getStanding().getForgotten()) {
+      setStanding(link.broker(), false);
+    }
   }
 
   /** Withdraws a link. */
@@ -277,7 +288,8 @@ public final class Catalog {
       enforceDefinition(entry);
     } else if (entry.getBroker() != topology.self().id()) {
       topology.setForgotten(entry.getBroker(), forgotten);
-    } else if (forgotten) {
+      context.loop().execute(() -> topology.links().toList().forEach(this::welcomeBack));
+    } else if (forgotten && !context.isEdge()) {
       context.loop().execute(() -> setStanding(entry.getBroker(), false));
     }
   }

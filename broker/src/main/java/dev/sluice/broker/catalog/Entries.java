@@ -45,6 +45,10 @@ final class Entries {
     return entry.hasStream() ? "s" + entry.getStream() : "b" + Long.toHexString(entry.getBroker());
   }
 
+  static boolean isOfStream(String key) {
+    return key.startsWith("s");
+  }
+
   static CatalogEntry merge(CatalogEntry mine, CatalogEntry theirs) {
     CatalogEntry.Builder merged = mine.toBuilder();
     if (CREATES.compare(theirs.getCreate(), mine.getCreate()) > 0) {

@@ -33,7 +33,10 @@ final class Ledger {
   static final long MAX_BYTES = 4 << 20;
 
   private static final long ENTRY_OVERHEAD_BYTES = 200;
-  private static final int BUCKETS = 32;
+  private static final int STREAM_BUCKETS = 32;
+
+  /** Entries about brokers have the last to themselves, since an edge is not told them all. */
+  private static final int BUCKETS = STREAM_BUCKETS + 1;
 
   /** Hears of each change before it is stored or passed on. */
   interface Listener {
@@ -116,6 +119,10 @@ final class Ledger {
     Held old = held.get(key);
     CatalogEntry before = about(entry);
     CatalogEntry after = Entries.merge(before, entry);
+    if (context.isEdge() && !after.equals(entry) && Entries.latest(before).getBroker() == self) {
+      // What it decided before it was an edge may never have spread, and must not outrank the rest.
+      after = entry;
+    }
     long growth = weight(after) - (old == null ? 0 : weight(before));
     if (after.equals(before)) {
       return true;
@@ -155,7 +162,7 @@ final class Ledger {
   }
 
   private static int bucketOf(String key) {
-    return Math.floorMod(key.hashCode(), BUCKETS);
+    return Entries.isOfStream(key) ? Math.floorMod(key.hashCode(), STREAM_BUCKETS) : STREAM_BUCKETS;
   }
 
   private static long hash(CatalogEntry entry) {

@@ -43,6 +43,7 @@ final class Extent {
   private final Whereabouts whereabouts;
   private final Starts starts;
   private final Set<Site> reportedMissing = new HashSet<>();
+  private final Set<Site> reportedRevoked = new HashSet<>();
 
   /** Set once a one-time query's end has come. */
   private @Nullable Ends ends;
@@ -70,6 +71,10 @@ final class Extent {
   /** Returns the brokers that have, or may yet make, an origin that it reads. */
   Collection<Site> sites() {
     return clients.topology.holders().stream().filter(this::reads).toList();
+  }
+
+  private List<Site> revokedSites() {
+    return clients.topology.revokedHolders(stream).stream().filter(this::reads).toList();
   }
 
   private boolean reads(Site site) {
@@ -108,6 +113,7 @@ final class Extent {
       }
       reportReach(origin.site());
     }
+    reportRevoked();
     // A cursor that named a broker but not its origins would start them at 0.
     return allPlaced ? starts.takeNewlyLocated() : List.of();
   }
@@ -123,10 +129,15 @@ final class Extent {
               .formatted(site.name(), stream),
           false);
     } else if (clients.topology.isReachable(site)
-        && reportedMissing.remove(site)
+        && wasReportedGone(site)
         && !hasMissingNamesake(site)) {
       subscription.notice("'%s' is back in reach".formatted(site.name()), false);
     }
+  }
+
+  private boolean wasReportedGone(Site site) {
+    boolean wasRevoked = reportedRevoked.remove(site);
+    return reportedMissing.remove(site) || wasRevoked;
   }
 
   /** A site's partitions are spoken of as one. */
@@ -134,6 +145,20 @@ final class Extent {
     return site.isPartition()
         && reportedMissing.stream()
             .anyMatch(each -> each != site && each.name().equals(site.name()));
+  }
+
+  private void reportRevoked() {
+    for (Site site : revokedSites()) {
+      if (ends == null && reportedRevoked.add(site)) {
+        subscription.notice(
+            revoked(site, "its readings of '" + stream + "' are not waited for"), false);
+      }
+    }
+  }
+
+  private String revoked(Site site, String outcome) {
+    return "the certificate of '%s' was revoked, so %s; 'sluice forget %s' ends this notice"
+        .formatted(site.name(), outcome, site.name());
   }
 
   boolean isAsking() {
@@ -158,6 +183,9 @@ final class Extent {
                 .formatted(origin.site().name(), stream),
             true);
       }
+    }
+    for (Site site : revokedSites()) {
+      subscription.notice(revoked(site, "the answer lacks its readings of '" + stream + "'"), true);
     }
     for (Site site : sites()) {
       if (ends != null && !ends.hasAnswered(site) && named.add(site.name())) {

@@ -4,6 +4,7 @@ import dev.sluice.broker.catalog.BadReading;
 import dev.sluice.broker.catalog.Catalog;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Counter;
+import dev.sluice.broker.edge.Limits;
 import dev.sluice.broker.link.Connection;
 import dev.sluice.broker.log.Log;
 import dev.sluice.proto.Protocol;
@@ -126,7 +127,8 @@ final class Intake {
   private Optional<String> admit(String stream) {
     if (streams.contains(stream)) {
       return Optional.empty();
-    } else if (streams.size() >= context.limits().streams()) {
+    } else if (streams.size() >= context.limits().streams()
+        || (streams.size() >= Limits.EDGE_STREAMS && context.isEdge())) {
       context.count(Counter.REFUSED_STREAMS);
       return Optional.of("this broker stores its limit of " + streams.size() + " streams");
     }

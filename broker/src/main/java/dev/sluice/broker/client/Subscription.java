@@ -196,6 +196,7 @@ final class Subscription {
             .addAllShapes(compiled.shapes.keySet())
             .addAllShapeOfQuery(compiled.shapeOfQuery);
     session.connection.send(Frame.newBuilder().setAccepted(accepted));
+    session.clients.topology.edgeNotice().ifPresent(text -> notice(text, false));
     compiled.notices.forEach(text -> notice(text, false));
     fieldNotices = new FieldNotices(this, compiled.fields);
     index(parts, 0, request);
@@ -282,10 +283,12 @@ final class Subscription {
     if (state == State.IN_FORCE
         && !failing
         && notices.isSettled()
-        && !session.clients.unmetPeers.isWaiting()
+        && (context.isEdge() || !session.clients.unmetPeers.isWaiting())
         && members.stream().allMatch(Member::isFinished)) {
       members.forEach(Member::reportUnanswered);
-      reportUnmetPeers();
+      if (!context.isEdge()) {
+        reportUnmetPeers();
+      }
       notices.reportUnknownStreams();
       close();
       session.connection.send(

@@ -2,6 +2,7 @@ package dev.sluice.broker.core;
 
 import dev.sluice.broker.access.Principal;
 import dev.sluice.broker.admin.Admin;
+import dev.sluice.broker.border.Border;
 import dev.sluice.broker.catalog.Catalog;
 import dev.sluice.broker.client.Clients;
 import dev.sluice.broker.dedup.Dedups;
@@ -42,6 +43,7 @@ public final class Core {
   final Topology topology;
   final Gossip gossip;
   final Questions questions;
+  final Border border;
   final Sharing sharing;
   final List<Operators> operators;
   final Catalog catalog;
@@ -69,6 +71,7 @@ public final class Core {
     this.topology = new Topology(log.brokerId());
     this.gossip = new Gossip(context, topology, log, name);
     this.questions = new Questions(context, topology);
+    this.border = new Border(context, topology, questions, log);
     this.locator = new Locator(log, questions);
     this.catalog = new Catalog(context, topology, questions, log, space, locator::origins);
     this.unmetPeers = new UnmetPeers(context, topology, log);

@@ -93,7 +93,7 @@ final class Door implements Transport.Listener {
     Optional<String> fault =
         Protocol.versionFault(hello)
             .or(() -> core.notReadyFor(hello))
-            .or(() -> isLink ? core.topology.conflictWith(hello) : Optional.empty())
+            .or(() -> isLink ? checkPlace(hello) : Optional.empty())
             .or(() -> isLink ? Optional.empty() : checkRoom(0));
     if (fault.isPresent()) {
       if (dialled == null && isLink) {
@@ -122,6 +122,7 @@ final class Door implements Transport.Listener {
     if (isLink) {
       int cost = dialled != null ? dialled.peer().cost() : hello.getCost();
       link = new Link(connection, hello, Math.max(1, Math.min(cost, Peer.MAX_COST)));
+      core.border.onLinkUp(link, dialled != null);
       String address = connection.transport().address();
       String message = "Linked to '%s' at %s".formatted(link.name(), address);
       core.context.report(
@@ -129,7 +130,10 @@ final class Door implements Transport.Listener {
       if (dialled != null) {
         dialled.cap(link);
       }
-      core.clocks.hear(hello);
+      if (!link.isToEdge()) {
+        // An edge could set the clock so far on that every certificate and reading seemed too old.
+        core.clocks.hear(hello);
+      }
       core.gossip.onLinkUp(link);
       if (dialled != null) {
         core.unmetPeers.onGreeted(dialled.peer(), link.broker());
@@ -137,6 +141,13 @@ final class Door implements Transport.Listener {
     } else {
       session = core.clients.open(connection, admission.principal());
     }
+  }
+
+  private Optional<String> checkPlace(Hello hello) {
+    Transport transport = connection.transport();
+    return core.topology
+        .conflictWith(hello, transport.edge().isPresent())
+        .or(() -> core.border.fault(hello, transport));
   }
 
   private Optional<String> checkRoom(int spare) {
@@ -148,7 +159,11 @@ final class Door implements Transport.Listener {
     return Optional.of("this broker has its limit of " + limit + " connections");
   }
 
-  private void onLinkMessage(Link from, Message message, int wireBytes) {
+  private void onLinkMessage(Link from, Message received, int wireBytes) {
+    Message message = core.border.admit(from, received);
+    if (message == null) {
+      return;
+    }
     Frame frame = message.frame();
     switch (frame.getBodyCase()) {
       case DIGEST -> {
@@ -159,11 +174,13 @@ final class Door implements Transport.Listener {
         }
       }
       case CATALOG_DIGEST, CATALOG_NEWS -> core.catalog.onMessage(from, frame);
+      case REVOCATION_DIGEST, REVOCATION -> core.border.onMessage(from, frame);
       case MARK -> connection.onMark(frame.getMark());
       case CAPS -> from.setCaps(frame.getCaps());
       case ADVERT -> core.gossip.onAdvert(from, frame.getAdvert());
       case ROUTED ->
-          core.questions.onPacket(new Packet(frame.getRouted(), message.batches(), wireBytes));
+          core.questions.onPacket(
+              new Packet(frame.getRouted(), message.batches(), wireBytes), from);
       default -> core.sharing.onMessage(from, message, wireBytes);
     }
   }
@@ -213,6 +230,7 @@ final class Door implements Transport.Listener {
       String message = "Lost the link to '%s': %s".formatted(link.name(), reason);
       core.context.report(
           new Event(Event.Kind.LINK_DOWN, link.name(), message).with("reason", reason));
+      core.border.onLinkDown(link);
       core.gossip.onLinkDown(link);
       core.catalog.onLinkDown(link);
       core.sharing.onLinkDown(link);

@@ -52,20 +52,28 @@ final class Reports {
   private static void addSites(Topology topology, Status.Builder status) {
     Map<String, Route> nearest = new TreeMap<>();
     Set<String> missing = new TreeSet<>();
-    for (Site site : topology.sites()) {
+    Set<String> revoked = new TreeSet<>();
+    for (Site site : topology.allSites()) {
       topology
           .route(site.id())
           .ifPresentOrElse(
               route -> nearest.merge(site.name(), route, (a, b) -> a.cost() <= b.cost() ? a : b),
-              () -> missing.add(site.name()));
+              () -> {
+                if (topology.expects(site)) {
+                  missing.add(site.name());
+                } else if (topology.isRevoked(site)) {
+                  revoked.add(site.name());
+                }
+              });
     }
     nearest.forEach(
         (name, route) ->
             status
                 .addBrokersBuilder()
                 .setName(name)
+                .setRole(route.stops().get(route.links()).isEdge() ? "edge" : "backbone")
                 .setCost(route.cost())
                 .setVia(route.stops().size() > 1 ? route.stops().get(1).name() : ""));
-    status.addAllMissing(missing);
+    status.addAllMissing(missing).addAllRevoked(revoked);
   }
 }

@@ -47,6 +47,11 @@ public final class Context {
     return random;
   }
 
+  /** Returns whether this broker's certificate makes it an edge. That holds until it stops. */
+  public boolean isEdge() {
+    return gate().self().filter(self -> !self.backbone()).isPresent();
+  }
+
   public Limits limits() {
     return limits;
   }

@@ -37,6 +37,9 @@ public record Limits(
     int connections,
     int flowsPerLink,
     Budget cover) {
+  /** The most streams that an edge stores, since every backbone broker must keep track of them. */
+  public static final int EDGE_STREAMS = 10_000;
+
   private static final long MEGABYTE = 1 << 20;
   private static final long HEAP_BYTES_PER_QUERY = 2048;
   private static final long HEAP_BYTES_PER_STREAM = 16 << 10;

@@ -35,6 +35,13 @@ public interface Transport {
   /** Returns the bytes read from the wire so far, those of unfinished frames included. */
   long bytesReceived();
 
+  /** Returns the other end's certificate, if it is that of an edge. */
+  default Optional<Identity.Broker> edge() {
+    return identity().orElse(null) instanceof Identity.Broker broker && !broker.backbone()
+        ? Optional.of(broker)
+        : Optional.empty();
+  }
+
   /** Returns the other end's address, for people to read. */
   String address();
 

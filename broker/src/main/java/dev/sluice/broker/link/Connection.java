@@ -31,6 +31,12 @@ public final class Connection {
     UNREAD
   }
 
+  /** Looks at each message before it is sent. */
+  public interface Screen {
+    /** Returns what is to be sent in its place, or null for nothing. */
+    @Nullable Message pass(Message message);
+  }
+
   private static final Duration CHECK_INTERVAL = Protocol.PING_INTERVAL.dividedBy(2);
   private static final long CHECKS_TO_PING = Protocol.PING_INTERVAL.dividedBy(CHECK_INTERVAL);
   private static final long CHECKS_TO_DEATH = Protocol.SILENCE_LIMIT.dividedBy(CHECK_INTERVAL);
@@ -41,6 +47,7 @@ public final class Connection {
   private final Set<Runnable> waitingLive = new LinkedHashSet<>();
   private final Set<Runnable> waitingReplay = new LinkedHashSet<>();
   private final Set<Pause> pauses = EnumSet.noneOf(Pause.class);
+  private Screen screen = message -> message;
   private @Nullable Pacer pacer;
   private @Nullable Shaper shaper;
   private @Nullable String closedBecause;
@@ -74,8 +81,9 @@ public final class Connection {
   }
 
   /** Sends a message, and tells the meter, on any thread, what it took on the wire. */
-  public void send(Message message, IntConsumer meter) {
-    if (!isOpen()) {
+  public void send(Message offered, IntConsumer meter) {
+    Message message = isOpen() ? screen.pass(offered) : null;
+    if (message == null) {
       return;
     } else if (shaper != null) {
       shaper.offer(message, meter);
@@ -85,6 +93,16 @@ public final class Connection {
     if (pacer != null && !message.batches().isEmpty() && pacer.spend(weightOf(message))) {
       mark(pacer);
     }
+  }
+
+  /** Has all that is sent from now on pass a screen. */
+  public void screenBy(Screen next) {
+    screen = next;
+  }
+
+  /** Returns how many messages wait for its rate to allow them. */
+  public int heldMessages() {
+    return shaper == null ? 0 : shaper.queuedMessages();
   }
 
   private void transmit(Message message, IntConsumer meter) {

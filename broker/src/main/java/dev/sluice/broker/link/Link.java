@@ -55,6 +55,11 @@ public final class Link {
     return neighbour.getName();
   }
 
+  /** Returns whether the neighbour's certificate makes it an edge. */
+  public boolean isToEdge() {
+    return connection.transport().edge().isPresent();
+  }
+
   public int cost() {
     return cost;
   }

@@ -53,6 +53,10 @@ final class Shaper {
     return queue.isEmpty() && tokens >= 0;
   }
 
+  int queuedMessages() {
+    return queue.size();
+  }
+
   void offer(Message message, IntConsumer meter) {
     queue.add(new Queued(message, meter));
     drain();

@@ -1,11 +1,16 @@
 package dev.sluice.broker.routing;
 
+import dev.sluice.broker.link.Link;
 import dev.sluice.proto.wire.Routed;
 import dev.sluice.readings.Batch;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A question that this broker has been asked. It may be answered at any later time, once. */
 public final class Call {
+  /** The link on which it was last asked, if any. */
+  @Nullable Link cameBy;
+
   private final Questions questions;
   private final Packet question;
   private final long askerInstance;

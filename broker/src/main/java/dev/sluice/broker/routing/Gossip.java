@@ -1,5 +1,6 @@
 package dev.sluice.broker.routing;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.sluice.broker.edge.Chore;
 import dev.sluice.broker.edge.Context;
@@ -10,6 +11,7 @@ import dev.sluice.proto.wire.Digest;
 import dev.sluice.proto.wire.Frame;
 import dev.sluice.proto.wire.Stamp;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -28,6 +30,9 @@ import org.slf4j.LoggerFactory;
  * <p>A new link opens with a digest each way; from then on each end knows what the other has, and
  * sends only news. A broker's adverts are ordered by run, then revision. A run is seeded by the
  * clock, which is not trusted: a broker that hears of a later run under its own id outbids it.
+ *
+ * <p>An edge is told only part of each advert, so it keeps none on disk: were it later made a
+ * backbone broker, its digest would pass them off as whole.
  */
 public final class Gossip {
   private static final Logger LOGGER = LoggerFactory.getLogger(Gossip.class);
@@ -56,7 +61,14 @@ public final class Gossip {
     this.save = new Chore(context.loop(), this::save);
     long millis = TimeUnit.NANOSECONDS.toMillis(Math.max(0, context.loop().wallNanos()));
     beginRun(millis, log.origins().stream().map(Gossip::entryFor).toList());
-    new TreeMap<>(log.remembered()).forEach(this::recall);
+    if (!context.isEdge()) {
+      new TreeMap<>(log.remembered()).forEach(this::recall);
+    }
+  }
+
+  /** Returns the least run of a broker that starts at a time. */
+  public static long runAt(Instant start) {
+    return start.toEpochMilli() << RANDOM_RUN_BITS;
   }
 
   /** Returns the id of this running process. */
@@ -104,7 +116,7 @@ public final class Gossip {
     }
     known.merge(stamp.getBroker(), stamp, (a, b) -> Site.AGE.compare(a, b) > 0 ? a : b);
     Site site = topology.site(stamp.getBroker());
-    if (site != null && Site.AGE.compare(stamp, site.stamp()) <= 0) {
+    if (site != null && !site.isNews(stamp)) {
       return;
     }
     if (site == topology.self()) {
@@ -115,12 +127,13 @@ public final class Gossip {
         site == null
             || advert.getOriginsCount() > 0
             || stamp.getRun() != site.stamp().getRun()
+            || !advert.getSerial().equals(site.serial())
             || !advert.getName().equals(site.name());
     topology.apply(
         advert,
         changed -> {
           flood(changed);
-          if (worthSaving) {
+          if (worthSaving && !context.isEdge()) {
             unsaved.add(changed);
             save.after(SAVE_DELAY);
           }
@@ -153,7 +166,7 @@ public final class Gossip {
               outbid(rival);
             }
           });
-    } else if (outbidInstances.add(rival.getInstance()) || instance < rival.getInstance()) {
+    } else if (outbidInstances.add(rival.getInstance()) || prevailsOver(rival)) {
       outbid(rival);
     } else {
       String reason =
@@ -164,6 +177,10 @@ public final class Gossip {
       outbidInstances.clear();
       topology.links().toList().forEach(link -> link.connection().refuse(reason));
     }
+  }
+
+  private boolean prevailsOver(Advert rival) {
+    return rival.getEdge() == context.isEdge() ? instance < rival.getInstance() : rival.getEdge();
   }
 
   private void outbid(Advert rival) {
@@ -194,6 +211,13 @@ public final class Gossip {
         .setStamp(stamp.toBuilder().setRevision(stamp.getRevision() + 1))
         .setName(name)
         .setInstance(instance)
+        .setEdge(context.isEdge())
+        .setSerial(
+            context
+                .gate()
+                .self()
+                .map(self -> Site.serialOf(self.serial()))
+                .orElse(ByteString.EMPTY))
         .setLinksRevision(topology.self().linksRevision())
         .addAllNeighbours(topology.neighbours());
   }

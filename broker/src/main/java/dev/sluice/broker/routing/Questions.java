@@ -3,6 +3,7 @@ package dev.sluice.broker.routing;
 import dev.sluice.broker.edge.Chore;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Counter;
+import dev.sluice.broker.edge.Event;
 import dev.sluice.broker.link.Link;
 import dev.sluice.proto.Message;
 import dev.sluice.proto.wire.Frame;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Asks any broker, this one included, a question along its route.
@@ -106,28 +108,61 @@ public final class Questions {
     ask(site, Routed.newBuilder().setWithdraw(number), answer -> {});
   }
 
-  /** Takes a question or an answer, or passes it on. */
-  public void onPacket(Packet packet) {
+  /** Takes a question or an answer that came by a link, or by none; or passes it on. */
+  public void onPacket(Packet packet, @Nullable Link cameBy) {
     Routed routed = packet.routed();
     if (routed.getTo() != topology.self().id()) {
       Link link = topology.linkToward(routed.getTo());
       if (link != null && routed.getHops() < MAX_HOPS) {
-        Frame frame =
-            Frame.newBuilder().setRouted(routed.toBuilder().setHops(routed.getHops() + 1)).build();
-        link.connection().send(new Message(frame, packet.batches()), bytes -> {});
+        pass(packet, link);
       }
     } else if (routed.getIsAnswer()) {
-      finish(routed.getQuestion(), Optional.of(packet));
+      onAnswer(packet);
     } else {
-      onQuestion(packet);
+      onQuestion(packet, cameBy);
     }
   }
 
-  private void onQuestion(Packet packet) {
+  private static void pass(Packet packet, Link link) {
+    Routed routed = packet.routed();
+    Frame frame =
+        Frame.newBuilder().setRouted(routed.toBuilder().setHops(routed.getHops() + 1)).build();
+    link.connection().send(new Message(frame, packet.batches()), bytes -> {});
+  }
+
+  /** Refuses a question that may not take its next link, as if its receiver had. */
+  public void turnBack(Routed question, String reason) {
+    Routed.Builder refusal = Routed.newBuilder().setRefusal(reason);
+    context.loop().execute(() -> onPacket(answerTo(question, refusal, List.of()), null));
+  }
+
+  private void onAnswer(Packet packet) {
+    Routed answer = packet.routed();
+    Open asked = open.get(answer.getQuestion());
+    if (asked == null || asked.question.routed().getTo() != answer.getFrom()) {
+      return;
+    }
+    try {
+      finish(answer.getQuestion(), Optional.of(packet));
+    } catch (RuntimeException e) {
+      // Thrown on, it would close the link that it came over, which may be the backbone's.
+      Site site = topology.site(answer.getFrom());
+      if (site == null || site == topology.self() || !site.isEdge()) {
+        throw e;
+      }
+      String message = "Ignored a malformed answer of the edge '%s': %s".formatted(site.name(), e);
+      context.count(Counter.EDGE_OVERSTEPS);
+      context.report(new Event(Event.Kind.EDGE_OVERSTEPPED, site.name(), message));
+    }
+  }
+
+  private void onQuestion(Packet packet, @Nullable Link cameBy) {
     Routed routed = packet.routed();
     Site asker = topology.site(routed.getFrom());
     Call call = new Call(this, packet, asker == null ? 0 : asker.instance());
-    if (calls.putIfAbsent(new CallId(routed.getFrom(), routed.getQuestion()), call) == null) {
+    Call earlier = calls.putIfAbsent(new CallId(routed.getFrom(), routed.getQuestion()), call);
+    (earlier == null ? call : earlier).cameBy = cameBy;
+    if (earlier == null) {
       responders.getOrDefault(routed.getBodyCase(), this::onUnknown).accept(call);
     }
   }
@@ -150,14 +185,21 @@ public final class Questions {
   }
 
   void reply(Routed question, Routed.Builder answer, List<Batch> batches) {
-    calls.remove(new CallId(question.getFrom(), question.getQuestion()));
-    answer.setFrom(question.getTo()).setTo(question.getFrom()).setIsAnswer(true);
-    Packet packet = new Packet(answer.setQuestion(question.getQuestion()).build(), batches, 0);
+    Call call = calls.remove(new CallId(question.getFrom(), question.getQuestion()));
+    Packet packet = answerTo(question, answer, batches);
     if (question.getFrom() == topology.self().id()) {
-      context.loop().execute(() -> onPacket(packet));
+      context.loop().execute(() -> onPacket(packet, null));
+    } else if (topology.self().isEdge() && call != null && call.cameBy != null) {
+      // A backbone broker takes an edge's answer only on a link that carried the question.
+      pass(packet, call.cameBy);
     } else {
-      onPacket(packet);
+      onPacket(packet, null);
     }
+  }
+
+  private static Packet answerTo(Routed question, Routed.Builder answer, List<Batch> batches) {
+    answer.setFrom(question.getTo()).setTo(question.getFrom()).setIsAnswer(true);
+    return new Packet(answer.setQuestion(question.getQuestion()).build(), batches, 0);
   }
 
   private void onRoutesChanged() {
@@ -192,7 +234,7 @@ public final class Questions {
   private void send(long number) {
     Open asked = open.get(number);
     if (asked != null && topology.route(asked.question.routed().getTo()).isPresent()) {
-      onPacket(asked.question);
+      onPacket(asked.question, null);
     } else {
       finish(number, Optional.empty());
     }

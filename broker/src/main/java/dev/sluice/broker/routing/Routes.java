@@ -11,7 +11,7 @@ import org.jgrapht.GraphPath;
 import org.jgrapht.alg.interfaces.ShortestPathAlgorithm.SingleSourcePaths;
 import org.jgrapht.alg.shortestpath.DijkstraShortestPath;
 import org.jgrapht.graph.DefaultWeightedEdge;
-import org.jgrapht.graph.SimpleWeightedGraph;
+import org.jgrapht.graph.SimpleDirectedWeightedGraph;
 
 /**
  * The least-cost route to each broker, for one state of the network.
@@ -19,6 +19,10 @@ import org.jgrapht.graph.SimpleWeightedGraph;
  * <p>A link counts only if both its ends advertise it. Each adds to its cost a tiny amount that
  * depends on its ends alone, so every broker breaks ties the same way, and the routes toward an
  * origin form one tree.
+ *
+ * <p>A route may end at an edge, but never passes through one. A link to an edge counts on its
+ * backbone end's word alone, so an edge cannot make a loop by telling its neighbours different
+ * things.
  */
 final class Routes {
   private static final long COST_UNIT = 1L << 20;
@@ -26,29 +30,46 @@ final class Routes {
 
   private final Map<Long, Site> sites;
   private final Graph<Long, DefaultWeightedEdge> graph =
-      new SimpleWeightedGraph<>(DefaultWeightedEdge.class);
+      new SimpleDirectedWeightedGraph<>(DefaultWeightedEdge.class);
   private final SingleSourcePaths<Long, DefaultWeightedEdge> paths;
   private final Map<Long, Optional<Route>> found = new HashMap<>();
 
   Routes(long self, Map<Long, Site> sites) {
     this.sites = sites;
-    Map<List<Long>, Integer> oneSided = new HashMap<>();
     sites.keySet().forEach(graph::addVertex);
+    Map<List<Long>, Integer> oneSided = new HashMap<>();
     for (Site site : sites.values()) {
-      for (Advert.Neighbour neighbour : site.neighbours()) {
-        long other = neighbour.getBroker();
-        Integer theirCost = oneSided.remove(List.of(other, site.id()));
-        if (theirCost == null) {
-          oneSided.put(List.of(site.id(), other), neighbour.getCost());
-        } else if (other != site.id() && !graph.containsEdge(site.id(), other)) {
-          long cost = Math.max(1, Math.max(theirCost, neighbour.getCost()));
-          int tieBreaker = new SplittableRandom(site.id() ^ other).nextInt(TIE_BREAKERS);
-          graph.setEdgeWeight(
-              graph.addEdge(site.id(), other), (double) (cost * COST_UNIT + tieBreaker));
-        }
+      if (!site.isEdge() || site.id() == self) {
+        site.neighbours().forEach(neighbour -> add(self, site, neighbour, oneSided));
       }
     }
     paths = new DijkstraShortestPath<>(graph).getPaths(self);
+  }
+
+  private void add(
+      long self, Site site, Advert.Neighbour neighbour, Map<List<Long>, Integer> oneSided) {
+    Site other = sites.get(neighbour.getBroker());
+    if (other == null || other == site || other.isEdge() != neighbour.getEdge()) {
+      return;
+    }
+    Integer theirCost = oneSided.remove(List.of(other.id(), site.id()));
+    if (other.isEdge() && other.id() != self) {
+      connect(site, other, neighbour.getCost());
+    } else if (theirCost == null) {
+      oneSided.put(List.of(site.id(), other.id()), neighbour.getCost());
+    } else {
+      int cost = Math.max(theirCost, neighbour.getCost());
+      connect(site, other, cost);
+      connect(other, site, cost);
+    }
+  }
+
+  private void connect(Site from, Site to, int cost) {
+    DefaultWeightedEdge arc = graph.addEdge(from.id(), to.id());
+    if (arc != null) {
+      int tieBreaker = new SplittableRandom(from.id() ^ to.id()).nextInt(TIE_BREAKERS);
+      graph.setEdgeWeight(arc, (double) (Math.max(1, cost) * COST_UNIT + tieBreaker));
+    }
   }
 
   Optional<Route> to(long broker) {

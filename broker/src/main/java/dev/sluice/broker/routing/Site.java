@@ -1,12 +1,16 @@
 package dev.sluice.broker.routing;
 
+import com.google.protobuf.ByteString;
 import dev.sluice.proto.wire.Advert;
 import dev.sluice.proto.wire.Membership;
 import dev.sluice.proto.wire.Stamp;
+import java.math.BigInteger;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +49,20 @@ public final class Site {
     return site != 0 && latest.getMembership().getSite() == site;
   }
 
+  /** Returns whether it is an edge, through which no route passes. */
+  public boolean isEdge() {
+    return latest.getEdge();
+  }
+
+  /** Returns a certificate's serial number as adverts hold it. */
+  public static ByteString serialOf(BigInteger serial) {
+    return ByteString.copyFrom(serial.toByteArray());
+  }
+
+  ByteString serial() {
+    return latest.getSerial();
+  }
+
   long instance() {
     return latest.getInstance();
   }
@@ -53,7 +71,8 @@ public final class Site {
     return latest.getLinksRevision();
   }
 
-  Stamp stamp() {
+  /** Returns how far its adverts have got. */
+  public Stamp stamp() {
     return latest.getStamp();
   }
 
@@ -61,8 +80,32 @@ public final class Site {
     return latest.getNeighboursList();
   }
 
-  Collection<Advert.Origin> origins() {
-    return originsByRevision.values();
+  /** Returns its origins as it advertises them. */
+  public Collection<Advert.Origin> origins() {
+    return Collections.unmodifiableCollection(originsByRevision.values());
+  }
+
+  /** Returns whether it has advertised an origin in just this way. */
+  public boolean holds(Advert.Origin origin) {
+    return Objects.equals(origin, originsByRevision.get(origin.getRevision()));
+  }
+
+  /** Returns whether an advert with this stamp is newer than all before it. */
+  public boolean isNews(Stamp stamp) {
+    return AGE.compare(stamp, stamp()) > 0;
+  }
+
+  /** Returns whether a newer advert adds origins, and leaves the routes as they are. */
+  public boolean onlyGainsOrigins(Advert advert) {
+    return !changesLinks(advert)
+        && advert.getOriginsList().stream()
+            .anyMatch(each -> each.getRevision() > stamp().getRevision());
+  }
+
+  boolean changesLinks(Advert advert) {
+    return advert.getStamp().getRun() != stamp().getRun()
+        || advert.getLinksRevision() != linksRevision()
+        || advert.getEdge() != isEdge();
   }
 
   /** Returns the ids of the brokers that it was linked to when last heard of. */

@@ -1,5 +1,6 @@
 package dev.sluice.broker.routing;
 
+import com.google.protobuf.ByteString;
 import dev.sluice.broker.link.Link;
 import dev.sluice.broker.log.Lineage;
 import dev.sluice.proto.wire.Advert;
@@ -32,6 +33,7 @@ public final class Topology {
   private final List<Consumer<Origin>> lossListeners = new ArrayList<>();
   private final List<Runnable> routeListeners = new ArrayList<>();
   private final Set<Long> forgotten = new HashSet<>();
+  private final Set<ByteString> revokedSerials = new HashSet<>();
   private final Map<Long, Routes> othersRoutes = new HashMap<>();
   private @Nullable Routes routes;
 
@@ -61,19 +63,19 @@ public final class Topology {
   }
 
   /**
-   * Returns every broker met and not forgotten, in reach or not, this one included. A gateway
-   * counts only while it is in reach.
+   * Returns the brokers that this one may ask and must wait for, itself included: those that it
+   * {@link #expects}, or at an edge itself alone.
    */
   public Collection<Site> sites() {
-    return allSites().stream().filter(this::counts).toList();
+    return self.isEdge() ? List.of(self) : allSites().stream().filter(this::expects).toList();
   }
 
   /** Returns those of the {@link #sites} that may have origins. */
   public Collection<Site> holders() {
-    return allSites().stream().filter(site -> !site.isGateway() && counts(site)).toList();
+    return sites().stream().filter(site -> !site.isGateway()).toList();
   }
 
-  /** Returns the forgotten brokers too. */
+  /** Returns every broker met, forgotten and revoked ones too. */
   public Collection<Site> allSites() {
     return Collections.unmodifiableCollection(sites.values());
   }
@@ -85,8 +87,54 @@ public final class Topology {
     }
   }
 
-  private boolean counts(Site site) {
-    return !(site.isGateway() || forgotten.contains(site.id())) || isReachable(site);
+  /** Leaves out, as if forgotten, any broker that was last heard of with this certificate. */
+  public void setRevoked(ByteString serial) {
+    if (revokedSerials.add(serial)
+        && sites.values().stream().anyMatch(site -> site.serial().equals(serial))) {
+      routeListeners.forEach(Runnable::run);
+    }
+  }
+
+  /**
+   * Returns whether a broker is in reach, or is to be waited for: not forgotten, revoked or a
+   * gateway.
+   */
+  public boolean expects(Site site) {
+    return !(site.isGateway()
+            || forgotten.contains(site.id())
+            || revokedSerials.contains(site.serial()))
+        || isReachable(site);
+  }
+
+  private boolean expectsAll() {
+    return forgotten.isEmpty() && revokedSerials.isEmpty();
+  }
+
+  /** Returns whether a broker is left out for its certificate, and has not been forgotten yet. */
+  public boolean isRevoked(Site site) {
+    return revokedSerials.contains(site.serial())
+        && !forgotten.contains(site.id())
+        && !isReachable(site);
+  }
+
+  /** Returns the brokers with an origin of a stream that {@link #isRevoked} leaves out. */
+  public List<Site> revokedHolders(String stream) {
+    return revokedSerials.isEmpty()
+        ? List.of()
+        : originsByStream.getOrDefault(stream, Map.of()).values().stream()
+            .map(Origin::site)
+            .distinct()
+            .filter(this::isRevoked)
+            .toList();
+  }
+
+  /** Returns what someone who asks this broker should know, if it is an edge. */
+  public Optional<String> edgeNotice() {
+    return self.isEdge()
+        ? Optional.of(
+            "'%s' is an edge, and sees only its own site; a backbone broker sees them all"
+                .formatted(self.name()))
+        : Optional.empty();
   }
 
   public @Nullable Site site(long id) {
@@ -105,9 +153,9 @@ public final class Topology {
   /** Returns a stream's known origins, in reach or not. */
   public Collection<Origin> origins(String stream) {
     Collection<Origin> all = originsByStream.getOrDefault(stream, Map.of()).values();
-    return forgotten.isEmpty()
+    return expectsAll()
         ? Collections.unmodifiableCollection(all)
-        : all.stream().filter(origin -> counts(origin.site())).toList();
+        : all.stream().filter(origin -> expects(origin.site())).toList();
   }
 
   /** Returns this broker's links. */
@@ -166,7 +214,7 @@ public final class Topology {
   }
 
   /** Returns why the broker that sent a Hello may not join: another is live in its place. */
-  public Optional<String> conflictWith(Hello hello) {
+  public Optional<String> conflictWith(Hello hello, boolean fromEdge) {
     if (hello.getInstance() == self.instance()) {
       return Optional.of("'" + self.name() + "' has dialled itself");
     }
@@ -174,7 +222,10 @@ public final class Topology {
       boolean sameFolder = site.id() == hello.getBroker();
       // A site's brokers share its name, and its log settles who holds a partition.
       boolean colleague = site.belongsTo(hello.getSite()) && (!sameFolder || site.isPartition());
+      // An edge that has taken a backbone broker's id must not keep that one out.
+      boolean yields = site.isEdge() && !fromEdge && !site.name().equals(hello.getName());
       if ((sameFolder || site.name().equals(hello.getName()))
+          && !yields
           && !colleague
           && site.instance() != hello.getInstance()
           && isReachable(site)) {
@@ -203,7 +254,9 @@ public final class Topology {
     linksByNeighbour.forEach(
         (id, links) -> {
           int cost = links.stream().mapToInt(Link::cost).min().orElseThrow();
-          neighbours.add(Advert.Neighbour.newBuilder().setBroker(id).setCost(cost).build());
+          boolean edge = links.stream().anyMatch(Link::isToEdge);
+          neighbours.add(
+              Advert.Neighbour.newBuilder().setBroker(id).setCost(cost).setEdge(edge).build());
         });
     return neighbours;
   }
@@ -214,9 +267,7 @@ public final class Topology {
    */
   void apply(Advert advert, Consumer<Site> flood) {
     Site site = sites.computeIfAbsent(advert.getStamp().getBroker(), Site::new);
-    boolean linksChanged =
-        advert.getStamp().getRun() != site.stamp().getRun()
-            || advert.getLinksRevision() != site.linksRevision();
+    boolean linksChanged = site.changesLinks(advert);
     Set<Long> lost = new LinkedHashSet<>();
     if (advert.getStamp().getRun() != site.stamp().getRun()) {
       site.origins().forEach(entry -> lost.add(entry.getId()));

@@ -1,9 +1,11 @@
 package dev.sluice.broker.simulation;
 
+import dev.sluice.broker.access.Identity;
 import dev.sluice.proto.Message;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
 
 /** The path between two machines: its delay, its rate, its faults, and the bytes that crossed. */
@@ -24,6 +26,9 @@ final class Cable {
 
   /** Changes what is sent, as another version of Sluice would. */
   UnaryOperator<Message> rewrite = UnaryOperator.identity();
+
+  /** Is shown each message that is sent, with the certificate of its receiver. */
+  BiConsumer<Identity.Broker, Message> wiretap = (receiver, message) -> {};
 
   Cable(Duration latency, long nanosPerByte) {
     this.latencyNanos = latency.toNanos();

@@ -21,10 +21,15 @@ class DedupStormTest {
 
   @Test
   void noRepeatComesThroughAndNothingElseIsDropped() {
-    Seeds.forEach(SEEDS, seed -> new Run(seed).run());
+    Seeds.forEach(SEEDS, seed -> new Run(new Storm(seed)).run());
     if (finished.get() >= SEEDS) {
       assertThat(excused).as("subscribers held to less").hasValueLessThan(finished.get() / 5);
     }
+  }
+
+  @Test
+  void soItIsWhenTheSitesAreEdges() {
+    Seeds.forEach(10, seed -> new Run(new Storm(seed, Storm.Cast.EDGES)).run());
   }
 
   private final class Run {
@@ -37,8 +42,8 @@ class DedupStormTest {
     private final int tags;
     private long second = 1_700_000_000;
 
-    Run(long seed) {
-      storm = new Storm(seed);
+    Run(Storm storm) {
+      this.storm = storm;
       network = storm.network;
       timeline = network.timeline;
       random = timeline.random;

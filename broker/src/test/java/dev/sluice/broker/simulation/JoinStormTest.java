@@ -30,7 +30,13 @@ class JoinStormTest {
 
   @Test
   void eachPairComesOnce() {
-    Seeds.forEach(SEEDS, seed -> new Run(seed).run());
+    Seeds.forEach(SEEDS, seed -> new Run(new Storm(seed)).run());
+    assertThat(pairs).as("pairs in all").doesNotHaveValue(0);
+  }
+
+  @Test
+  void soItIsWhenTheSitesAreEdges() {
+    Seeds.forEach(16, seed -> new Run(new Storm(seed, Storm.Cast.EDGES)).run());
     assertThat(pairs).as("pairs in all").doesNotHaveValue(0);
   }
 
@@ -75,8 +81,8 @@ class JoinStormTest {
     private final int tags;
     private long second = 1_700_000_000;
 
-    Run(long seed) {
-      storm = new Storm(seed);
+    Run(Storm storm) {
+      this.storm = storm;
       network = storm.network;
       timeline = network.timeline;
       random = timeline.random;
@@ -87,7 +93,8 @@ class JoinStormTest {
       network.joins =
           new JoinOptions(
               random.nextBoolean() ? Method.AUTO : timeline.anyOf(List.of(Method.values())),
-              random.nextInt(6) == 0 ? Vectors.PAPER : Vectors.TUNED);
+              random.nextInt(6) == 0 ? Vectors.PAPER : Vectors.TUNED,
+              storm.cast == Storm.Cast.EDGES && random.nextInt(3) == 0);
       storm.build();
       timeline.always(storm::checkQueues);
       for (String stream : STREAMS) {

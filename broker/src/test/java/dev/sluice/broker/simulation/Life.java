@@ -1,5 +1,6 @@
 package dev.sluice.broker.simulation;
 
+import dev.sluice.broker.access.Identity;
 import dev.sluice.broker.edge.Loop;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,6 +15,9 @@ final class Life implements Loop {
       TimeUnit.SECONDS.toNanos(Instant.parse("2030-01-01T00:00:00Z").getEpochSecond());
 
   final List<Socket> sockets = new ArrayList<>();
+
+  /** What it shows to the other end of each connection, if anything. */
+  Identity.Broker certificate;
 
   private final Timeline timeline;
   private long clockErrorNanos;

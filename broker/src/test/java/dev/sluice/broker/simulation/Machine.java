@@ -1,5 +1,9 @@
 package dev.sluice.broker.simulation;
 
+import dev.sluice.broker.access.Gate;
+import dev.sluice.broker.access.Identity;
+import dev.sluice.broker.access.Principal;
+import dev.sluice.broker.access.Revocation;
 import dev.sluice.broker.catalog.BadReading;
 import dev.sluice.broker.core.Core;
 import dev.sluice.broker.core.Insides;
@@ -19,6 +23,7 @@ import dev.sluice.broker.topic.Messages;
 import dev.sluice.proto.Effort;
 import dev.sluice.proto.wire.Status;
 import dev.sluice.readings.Batch;
+import dev.sluice.readings.Values;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -39,6 +44,12 @@ final class Machine {
   /** Takes effect at the next start. */
   JoinOptions joins = JoinOptions.DEFAULT;
 
+  /** Takes effect at the next start. With one, it needs an authority too. */
+  Identity.Broker certificate;
+
+  Authority authority;
+
+  private Gate gate;
   private final Timeline timeline;
   private final Limits limits;
   private final List<Uplink> uplinks = new ArrayList<>();
@@ -92,12 +103,26 @@ final class Machine {
           if (cable.isDark()) {
             from.schedule(CONNECT_TIMEOUT, () -> onFailed.accept("timed out"));
           } else if (isUp()) {
-            Socket.End here = new Socket.End(life, core::accept);
+            Socket.End here = new Socket.End(life, transport -> accept(transport, from));
             Socket.connect(timeline, cable, effort, new Socket.End(from, accept), here);
           } else {
             onFailed.accept("connection refused");
           }
         });
+  }
+
+  private Transport.Listener accept(Transport transport, Life from) {
+    boolean isClient = certificate != null && from.certificate == null;
+    return isClient ? core.accept(transport, Principal.UNRESTRICTED) : core.accept(transport);
+  }
+
+  /** Hands the running broker a revocation, as a file in its folder of credentials does. */
+  void learn(Revocation revocation) {
+    var unused = gate.learn(revocation.signed());
+  }
+
+  boolean isEdge() {
+    return certificate != null && !certificate.backbone();
   }
 
   boolean isUp() {
@@ -122,6 +147,14 @@ final class Machine {
       startListeners.forEach(listener -> listener.accept(log));
       Context context =
           new Context(life, life.pool(LONGEST_DISK_WAIT), timeline.random.split(), limits);
+      if (certificate != null) {
+        life.certificate = certificate;
+        gate =
+            Gate.guarded(
+                certificate, () -> Values.instant(log.clock().nowNanos()), authority::verify);
+        gate.renew(certificate, authority.ends);
+        context.setGate(gate);
+      }
       core = new Core(name, context, log, new Scratch(MemoryStore::new), joins);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

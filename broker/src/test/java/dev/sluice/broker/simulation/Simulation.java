@@ -3,6 +3,7 @@ package dev.sluice.broker.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.TextFormat;
+import dev.sluice.broker.access.Identity;
 import dev.sluice.broker.edge.Limits;
 import dev.sluice.broker.edge.Peer;
 import dev.sluice.broker.join.gather.JoinOptions;
@@ -27,6 +28,8 @@ final class Simulation {
   /** For the machines that are made from now on. */
   JoinOptions joins = JoinOptions.DEFAULT;
 
+  final Authority authority = new Authority();
+
   private final Limits limits;
 
   Simulation(long seed, Limits limits) {
@@ -48,7 +51,21 @@ final class Simulation {
   }
 
   Machine machine(String name) {
+    return machine(name, null);
+  }
+
+  Machine backbone(String name) {
+    return machine(name, authority.issue(name, true));
+  }
+
+  Machine edge(String name) {
+    return machine(name, authority.issue(name, false));
+  }
+
+  Machine machine(String name, Identity.Broker certificate) {
     Machine machine = new Machine(name, timeline, limits);
+    machine.authority = authority;
+    machine.certificate = certificate;
     machine.joins = joins;
     machines.add(machine);
     machine.start();
@@ -104,6 +121,7 @@ final class Simulation {
     settle(
         () ->
             machines.stream()
+                .filter(machine -> !machine.isEdge())
                 .filter(machine -> machine.status().getBrokersCount() < machines.size())
                 .map(machine -> machine.name + " does not see every broker")
                 .findFirst());

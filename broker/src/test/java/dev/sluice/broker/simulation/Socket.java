@@ -1,5 +1,6 @@
 package dev.sluice.broker.simulation;
 
+import dev.sluice.broker.access.Identity;
 import dev.sluice.broker.edge.Transport;
 import dev.sluice.proto.Effort;
 import dev.sluice.proto.FrameReader;
@@ -8,6 +9,7 @@ import dev.sluice.proto.Message;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
 
@@ -64,6 +66,7 @@ final class Socket implements Transport {
     if (closed) {
       return;
     }
+    cable.wiretap.accept(other.life.certificate, message);
     ByteBuffer view = writer.encode(cable.rewrite.apply(message));
     ByteBuffer frame = ByteBuffer.allocate(view.remaining()).put(view).flip();
     int size = frame.remaining();
@@ -138,6 +141,11 @@ final class Socket implements Transport {
   @Override
   public long bytesReceived() {
     return bytesReceived;
+  }
+
+  @Override
+  public Optional<Identity> identity() {
+    return Optional.ofNullable(other.life.certificate);
   }
 
   @Override

@@ -2,12 +2,20 @@ package dev.sluice.broker.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.broker.access.Identity;
 import dev.sluice.broker.edge.Limits;
 import dev.sluice.broker.edge.Peer;
 import dev.sluice.predicate.cover.Budget;
+import dev.sluice.proto.BatchCodec;
+import dev.sluice.proto.Message;
+import dev.sluice.proto.wire.Frame;
+import dev.sluice.proto.wire.Routed;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
 
@@ -33,7 +41,23 @@ final class Storm {
 
   private List<Watcher.Range> ranges = List.of(Watcher.Range.values());
 
+  /** Who the brokers are. */
+  enum Cast {
+    /** They have no credentials. */
+    EQUALS,
+    /** A backbone, which has the subscribers, and edges that each have up to three links to it. */
+    EDGES
+  }
+
+  final Cast cast;
+  private final Set<List<Object>> joinBatches = new HashSet<>();
+
   Storm(long seed) {
+    this(seed, Cast.EQUALS);
+  }
+
+  Storm(long seed, Cast cast) {
+    this.cast = cast;
     this.network = new Simulation(seed, anyLimits(new SplittableRandom(~seed)));
     this.timeline = network.timeline;
     this.random = timeline.random;
@@ -97,9 +121,9 @@ final class Storm {
   }
 
   void build() {
-    int size = random.nextInt(2, 7);
+    int size = cast == Cast.EQUALS ? random.nextInt(2, 7) : random.nextInt(1, 4);
     for (int i = 0; i < size; i++) {
-      Machine machine = network.machine("b" + i);
+      Machine machine = cast == Cast.EQUALS ? network.machine("b" + i) : network.backbone("b" + i);
       if (i > 0) {
         link(machine, network.machines.get(random.nextInt(i)));
       }
@@ -107,6 +131,9 @@ final class Storm {
     for (int extra = random.nextInt(size); extra > 0; extra--) {
       Machine from = timeline.anyOf(network.machines);
       link(from, timeline.anyOf(network.machines.stream().filter(to -> to != from).toList()));
+    }
+    if (cast == Cast.EDGES) {
+      addEdges();
     }
     network.converge();
     network.machines.forEach(
@@ -123,6 +150,48 @@ final class Storm {
     for (int i = random.nextInt(1, 5); i > 0; i--) {
       clients.add(anyClient());
     }
+  }
+
+  private void addEdges() {
+    List<Machine> backbone = List.copyOf(network.machines);
+    for (int i = random.nextInt(2, 4); i > 0; i--) {
+      Machine edge = network.edge("e" + i);
+      for (int links = random.nextInt(1, 4); links > 0; links--) {
+        link(edge, timeline.anyOf(backbone));
+      }
+    }
+    network.cables.forEach(cable -> cable.wiretap = this::checkBorder);
+  }
+
+  private void checkBorder(Identity.Broker receiver, Message message) {
+    Frame frame = message.frame();
+    if (frame.hasRefused()) {
+      assertThat(frame.getRefused().getReason())
+          .as("NO_HONEST_EDGE_IS_CUT_OFF")
+          .doesNotContain("is an edge");
+    }
+    Routed routed = frame.getRouted();
+    if (routed.hasJoinAnswer() && !message.batches().isEmpty()) {
+      joinBatches.add(summary(routed.getFrom(), message));
+    }
+    // A join of two streams at one edge hands that its own vectors back.
+    boolean mayHaveBatches =
+        routed.getJoinAsk().hasSelect()
+            && (network.joins.vectorsToEdges()
+                || joinBatches.contains(summary(routed.getTo(), message)));
+    if (!receiver.backbone()
+        && ((!message.batches().isEmpty() && !mayHaveBatches)
+            || frame.getAdvert().getOriginsCount() > 0)) {
+      throw new AssertionError("AN_EDGE_READS_NO_OTHER_SITE: " + frame);
+    }
+  }
+
+  private static List<Object> summary(long broker, Message message) {
+    return List.of(
+        broker,
+        message.batches().stream()
+            .map(batch -> ByteBuffer.wrap(BatchCodec.encode(batch)))
+            .toList());
   }
 
   private void link(Machine a, Machine b) {
@@ -142,7 +211,8 @@ final class Storm {
   }
 
   private Client anyClient() {
-    return network.client(timeline.anyOf(network.machines), timeline.anyOf(network.machines));
+    List<Machine> backbone = network.machines.stream().filter(each -> !each.isEdge()).toList();
+    return network.client(timeline.anyOf(backbone), timeline.anyOf(backbone));
   }
 
   private void work() {

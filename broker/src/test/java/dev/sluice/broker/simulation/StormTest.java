@@ -12,6 +12,11 @@ class StormTest {
   }
 
   @Test
+  void soItDoesAtABackboneWhoseSitesAreEdges() {
+    Seeds.forEach(40, seed -> new Storm(seed, Storm.Cast.EDGES).run());
+  }
+
+  @Test
   void aSeedDecidesEverything() {
     for (long seed = 0; seed < 5; seed++) {
       assertThat(new Storm(seed).run().timeline.eventCount())

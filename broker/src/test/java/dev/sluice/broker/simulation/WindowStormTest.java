@@ -28,7 +28,12 @@ class WindowStormTest {
 
   @Test
   void theLastRowOfEachWindowAndKeyIsTheAnswer() {
-    Seeds.forEach(SEEDS, seed -> new Run(seed).run());
+    Seeds.forEach(SEEDS, seed -> new Run(new Storm(seed)).run());
+  }
+
+  @Test
+  void soItIsWhenTheSitesAreEdges() {
+    Seeds.forEach(6, seed -> new Run(new Storm(seed, Storm.Cast.EDGES)).run());
   }
 
   /** A query, and its answer in plain Java. Few shapes, so that many queries share panes. */
@@ -94,8 +99,8 @@ class WindowStormTest {
     private final Map<WindowWatcher, Map<Sensor, Integer>> ackedBefore = new HashMap<>();
     private final int tags;
 
-    Run(long seed) {
-      storm = new Storm(seed);
+    Run(Storm storm) {
+      this.storm = storm;
       network = storm.network;
       timeline = network.timeline;
       random = timeline.random;

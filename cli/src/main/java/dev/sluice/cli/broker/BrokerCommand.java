@@ -126,6 +126,15 @@ public final class BrokerCommand implements Callable<Integer> {
       description = "Their Bloom vectors: tuned (the default) or paper (8 bits a key, 3 hashes).")
   private JoinOptions.Vectors joinVectors = JoinOptions.DEFAULT.vectors();
 
+  @Option(
+      names = "--join-vectors-to-edges",
+      arity = "1",
+      paramLabel = "on|off",
+      converter = Converters.Switch.class,
+      description =
+          "Off by default. Lets those joins send an edge Bloom vectors of another site's keys. It saves bytes, but the edge can test which keys that site has seen.")
+  private boolean joinVectorsToEdges;
+
   @Mixin private WatchFlags watch = new WatchFlags();
 
   @Mixin private TrustFlags trust = new TrustFlags();
@@ -185,7 +194,7 @@ public final class BrokerCommand implements Callable<Integer> {
           trust.credentials(),
           peers,
           new DiskOptions(budget, syncInterval),
-          new JoinOptions(joinMethod, joinVectors));
+          new JoinOptions(joinMethod, joinVectors, joinVectorsToEdges));
     } catch (IllegalArgumentException e) {
       throw CommandFailure.badInput(String.valueOf(e.getMessage()));
     }

@@ -105,6 +105,18 @@ final class Converters {
     }
   }
 
+  static final class Switch extends Converter<Boolean> {
+    private enum Position {
+      ON,
+      OFF
+    }
+
+    @Override
+    Boolean parse(String text) {
+      return oneOf(Position.values(), text) == Position.ON;
+    }
+  }
+
   static final class JoinMethod extends Converter<JoinOptions.Method> {
     @Override
     JoinOptions.Method parse(String text) {

@@ -48,14 +48,19 @@ final class JoinReport {
     if (meeting.getOutOfReach()) {
       return;
     }
+    String partners =
+        meeting.getBetweenEdges()
+            ? "; both are edges, so neither is sent the other's keys"
+            : ", of which about %s and %s have a partner"
+                .formatted(
+                    Text.count(meeting.getLeftMatched()), Text.count(meeting.getRightMatched()));
     lines.add(
-        "  readings:  %s%s and %s, of which about %s and %s have a partner"
+        "  readings:  %s%s and %s%s"
             .formatted(
                 meeting.getLatestOnly() ? "the latest " : "",
                 Text.count(meeting.getLeftReadings()),
                 Text.count(meeting.getRightReadings()),
-                Text.count(meeting.getLeftMatched()),
-                Text.count(meeting.getRightMatched())));
+                partners));
     String starter = meeting.getRightStarts() ? right : left;
     lines.add(
         "  method:    "
@@ -69,6 +74,7 @@ final class JoinReport {
     if (meeting.getEstimatedBytesCount() > 0) {
       lines.add(
           Stream.of("traditional", "parent", "direct")
+              .filter(meeting::containsEstimatedBytes)
               .map(
                   method ->
                       method + " " + Text.bytes(meeting.getEstimatedBytesOrDefault(method, 0)))

@@ -34,15 +34,16 @@ final class StatusReport {
   }
 
   private static List<String> brokers(Status status) {
-    Table table = new Table("BROKER", ">COST", "ROUTE");
+    Table table = new Table("BROKER", "ROLE", ">COST", "ROUTE");
     for (Status.Broker broker : status.getBrokersList()) {
       String route =
           broker.getName().equals(status.getName())
               ? "here"
               : broker.getName().equals(broker.getVia()) ? "direct" : "via " + broker.getVia();
-      table.add(broker.getName(), broker.getCost(), route);
+      table.add(broker.getName(), broker.getRole(), broker.getCost(), route);
     }
-    status.getMissingList().forEach(name -> table.add(name, "", "out of reach"));
+    status.getMissingList().forEach(name -> table.add(name, "", "", "out of reach"));
+    status.getRevokedList().forEach(name -> table.add(name, "", "", "revoked"));
     return table.lines();
   }
 

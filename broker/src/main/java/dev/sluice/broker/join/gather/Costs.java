@@ -28,8 +28,10 @@ final class Costs {
    * @param matched about how many of its readings have a partner
    * @param partners the origins of the other side, all of which one plain shipment serves
    * @param mayStart whether a vector of all its keys is within bounds
+   * @param mayBeShown whether it may be sent a vector of the other side's keys
    */
-  record Party(Stretch stretch, double matched, int partners, boolean mayStart) {
+  record Party(
+      Stretch stretch, double matched, int partners, boolean mayStart, boolean mayBeShown) {
     double rows() {
       return (double) stretch.rows();
     }
@@ -100,7 +102,9 @@ final class Costs {
     this.vectors = vectors;
   }
 
-  /** Returns the cheapest way that a method has. If it is forced, both vectors are sent. */
+  /**
+   * Returns the cheapest way that a method has. If it is forced, each vector is sent that may be.
+   */
   Way cheapest(Method method, boolean mayGoDirect) {
     List<Way> ways = new ArrayList<>();
     if (method == Method.TRADITIONAL) {
@@ -115,7 +119,9 @@ final class Costs {
     if (mayGoDirect && (method == Method.DIRECT || (method == Method.AUTO && isShorter))) {
       addBloom(Method.DIRECT, method == Method.AUTO, ways);
     }
-    return ways.stream().min(Comparator.comparingDouble(way -> way.price(links))).orElseThrow();
+    return ways.stream()
+        .min(Comparator.comparingDouble(way -> way.price(links)))
+        .orElseGet(this::traditional);
   }
 
   /** Returns about how many readings of each side have a partner. */
@@ -136,9 +142,12 @@ final class Costs {
 
   private void addBloom(Method method, boolean mayShipStarter, List<Way> ways) {
     for (boolean driverStarts : List.of(true, false)) {
-      if ((driverStarts ? driver : partner).mayStart) {
-        ways.add(bloom(method, driverStarts, true));
-        if (mayShipStarter) {
+      Party starter = driverStarts ? driver : partner;
+      if (starter.mayStart && (driverStarts ? partner : driver).mayBeShown) {
+        if (starter.mayBeShown) {
+          ways.add(bloom(method, driverStarts, true));
+        }
+        if (mayShipStarter || !starter.mayBeShown) {
           ways.add(bloom(method, driverStarts, false));
         }
       }

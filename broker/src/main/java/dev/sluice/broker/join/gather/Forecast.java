@@ -115,11 +115,17 @@ public final class Forecast implements Gatherer.Listener {
     Links links = round.links(Route::links);
     Way chosen = round.choose();
     for (Method method : List.of(Method.TRADITIONAL, Method.PARENT, Method.DIRECT)) {
-      Way way = method == chosen.method() ? chosen : round.costs().cheapest(method, true);
-      entry.putEstimatedBytes(method.label(), Math.round(way.bytes(links)));
+      Way way =
+          method == chosen.method()
+              ? chosen
+              : round.costs().cheapest(method, round.isAmongBackbone());
+      if (way.method() == method) {
+        entry.putEstimatedBytes(method.label(), Math.round(way.bytes(links)));
+      }
     }
-    Costs.Pair matched = round.costs().matched();
+    Costs.Pair matched = round.mayUseVectors() ? round.costs().matched() : new Costs.Pair(0, 0);
     entry
+        .setBetweenEdges(!round.mayUseVectors())
         .setMethod(chosen.method().label())
         .setRightStarts(chosen.driverStarts() == rightDrives)
         .setLeftMatched(Math.round(rightDrives ? matched.partner() : matched.driver()))

@@ -3,15 +3,22 @@ package dev.sluice.broker.join.gather;
 import java.util.Locale;
 
 /**
- * How a broker serves its subscribers' joins. Anything but {@link #DEFAULT} is for comparison: it
- * changes the bytes, and never the answer.
+ * How a broker serves its subscribers' joins. Anything but {@link #DEFAULT} changes the bytes, and
+ * never the answer.
  *
  * @param method the one to use
  * @param vectors how they are built
+ * @param vectorsToEdges whether an edge may be sent a vector of another site's keys. That saves
+ *     bytes, but lets whoever holds the edge test which keys the other site has seen, and when
  */
-public record JoinOptions(Method method, Vectors vectors) {
+public record JoinOptions(Method method, Vectors vectors, boolean vectorsToEdges) {
   /** Whatever costs least. */
   public static final JoinOptions DEFAULT = new JoinOptions(Method.AUTO, Vectors.TUNED);
+
+  /** Makes options under which no edge is sent a vector. */
+  public JoinOptions(Method method, Vectors vectors) {
+    this(method, vectors, false);
+  }
 
   /** How readings come to the subscriber's broker. */
   public enum Method {

@@ -6,6 +6,7 @@ import dev.sluice.broker.join.gather.Costs.Way;
 import dev.sluice.broker.join.gather.JoinOptions.Method;
 import dev.sluice.broker.join.site.Exchange;
 import dev.sluice.broker.routing.Route;
+import dev.sluice.broker.routing.Site;
 import dev.sluice.broker.routing.Topology;
 import dev.sluice.proto.wire.JoinAsk;
 import dev.sluice.proto.wire.JoinExchange;
@@ -33,7 +34,11 @@ final class Round {
   /** One side of the round: whose readings, which, and the session that has them. */
   record End(Share share, Stretch stretch, Line line, int partners) {
     long broker() {
-      return share.origin().site().id();
+      return site().id();
+    }
+
+    Site site() {
+      return share.origin().site();
     }
 
     JoinExchange.Party.Builder toWire() {
@@ -64,14 +69,37 @@ final class Round {
         partnerRows <= gatherer.limits.stepRows()
             && partnerRows <= MAX_STARTER_MULTIPLE * driver.stretch.rows();
     return new Costs(
-        new Party(driver.stretch, selectivity.driverMatched(driver.stretch), driver.partners, true),
+        new Party(
+            driver.stretch,
+            selectivity.driverMatched(driver.stretch),
+            driver.partners,
+            true,
+            mayBeShown(driver)),
         new Party(
             partner.stretch,
             selectivity.partnerMatched(driver.stretch, partner.stretch),
             partner.partners,
-            partnerMayStart),
+            partnerMayStart,
+            mayBeShown(partner)),
         links(Route::cost),
         gatherer.options.vectors());
+  }
+
+  /** Any vector lets its receiver test for keys, so an edge gets none of another site's unasked. */
+  private boolean mayBeShown(End end) {
+    return !end.site().isEdge()
+        || driver.site() == partner.site()
+        || gatherer.options.vectorsToEdges();
+  }
+
+  /** Returns whether either site may be sent a vector. */
+  boolean mayUseVectors() {
+    return mayBeShown(driver) || mayBeShown(partner);
+  }
+
+  /** Returns whether either site could conduct an exchange, which an edge cannot. */
+  boolean isAmongBackbone() {
+    return !driver.site().isEdge() && !partner.site().isEdge();
   }
 
   /** Measures the three routes. One that has just vanished counts as a single link. */
@@ -84,21 +112,28 @@ final class Round {
   }
 
   Way choose() {
-    return costs().cheapest(gatherer.options.method(), meeting.mayGoDirect());
+    return costs().cheapest(gatherer.options.method(), isAmongBackbone() && meeting.mayGoDirect());
   }
 
-  /** Measures selectivity on a sample of the driver's keys, and tells whether it could. */
+  /** Measures selectivity on a sample of one side's keys, and tells whether both sites answered. */
   void trial(Consumer<Boolean> done) {
-    Party strangers = new Party(partner.stretch, 0, 1, false);
-    int bits = Costs.tuned(driver.stretch, (double) driver.stretch.rows(), strangers, 1).bits();
-    int oneIn = (int) Math.max(1, driver.stretch.keys() / TRIAL_KEYS);
-    JoinExchange.Builder plan = plan(driver, partner, bits + TRIAL_EXTRA_BITS).setTrialOneIn(oneIn);
+    boolean driverStarts = mayBeShown(partner);
+    End starter = driverStarts ? driver : partner;
+    End other = driverStarts ? partner : driver;
+    if (!mayUseVectors()) {
+      gatherer.services.context().loop().execute(() -> done.accept(true));
+      return;
+    }
+    Party strangers = new Party(other.stretch, 0, 1, false, true);
+    int bits = Costs.tuned(starter.stretch, (double) starter.stretch.rows(), strangers, 1).bits();
+    int oneIn = (int) Math.max(1, starter.stretch.keys() / TRIAL_KEYS);
+    JoinExchange.Builder plan = plan(starter, other, bits + TRIAL_EXTRA_BITS).setTrialOneIn(oneIn);
     Exchange.conduct(
         gatherer.asker,
         plan.build(),
         outcome -> {
           if (isSound(outcome)) {
-            measure(true, outcome, oneIn);
+            measure(driverStarts, outcome, oneIn);
           }
           done.accept(!outcome.hasBrokenBy());
         });
