@@ -1,11 +1,9 @@
 package dev.sluice.client;
 
+import dev.sluice.proto.Replies;
 import dev.sluice.proto.wire.Executed;
 import dev.sluice.readings.Reading;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * How a statement, a forget or a cancel went.
@@ -19,16 +17,8 @@ public record Result(String summary, List<Reading> rows, List<String> notices, b
   static Result of(Executed executed) {
     return new Result(
         executed.getSummary(),
-        executed.getRowsList().stream().map(row -> reading(executed, row)).toList(),
+        Replies.rows(executed),
         List.copyOf(executed.getNoticesList()),
         executed.getIncomplete());
-  }
-
-  private static Reading reading(Executed executed, Executed.Row row) {
-    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-    for (int i = 0; i < executed.getColumnsCount(); i++) {
-      fields.put(executed.getColumns(i), row.getCells(i).isEmpty() ? null : row.getCells(i));
-    }
-    return Reading.from(fields);
   }
 }

@@ -14,6 +14,7 @@ import dev.sluice.proto.wire.Publish;
 import dev.sluice.proto.wire.Stored;
 import dev.sluice.readings.Batch;
 import dev.sluice.readings.Reading;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Optional;
@@ -73,8 +74,16 @@ final class Intake {
     try {
       admitted = catalog.admit(publish.getStream(), batch);
     } catch (BadReading bad) {
-      refuse(connection, publish, bad, weight);
+      refuse(
+          connection, publish, notStored(publish, bad.getMessage()).setBadRow(bad.row()), weight);
       return;
+    }
+    if (publish.getTrial()) {
+      refuse(connection, publish, notStored(publish, "it is a trial").setPassedTrial(true), weight);
+      return;
+    } else if (publish.getForgetAfterSeconds() > 0) {
+      log.forgetPublisher(
+          publish.getPublisher(), Duration.ofSeconds(publish.getForgetAfterSeconds()));
     }
     log.append(
         publish.getStream(),
@@ -85,18 +94,17 @@ final class Intake {
   }
 
   // Only the log knows whether the batch was stored before the definition came.
-  private void refuse(Connection connection, Publish publish, BadReading bad, long weight) {
+  private void refuse(
+      Connection connection, Publish publish, NotStored.Builder refusal, long weight) {
     log.refuse(
         publish.getStream(),
         publish.getPublisher(),
         publish.getSequence(),
-        bad.getMessage(),
+        refusal.getReason(),
         outcome -> {
-          if (bad.getMessage().equals(outcome.refusal())) {
-            context.count(Counter.REFUSED_BATCHES);
-            connection.send(
-                Frame.newBuilder()
-                    .setNotStored(notStored(publish, bad.getMessage()).setBadRow(bad.row())));
+          if (refusal.getReason().equals(outcome.refusal())) {
+            context.count(Counter.REFUSED_BATCHES, refusal.getPassedTrial() ? 0 : 1);
+            connection.send(Frame.newBuilder().setNotStored(refusal));
           } else {
             answer(connection, publish, outcome);
           }

@@ -10,11 +10,19 @@ import dev.sluice.client.session.Subscriber;
 import dev.sluice.proto.Message;
 import dev.sluice.proto.Protocol;
 import dev.sluice.proto.wire.Frame;
+import dev.sluice.proto.wire.NotStored;
+import dev.sluice.proto.wire.Publish;
 import dev.sluice.proto.wire.Reply;
 import dev.sluice.proto.wire.Request;
+import dev.sluice.proto.wire.Stored;
 import dev.sluice.proto.wire.Subscribe;
+import dev.sluice.readings.Batch;
+import java.util.ArrayDeque;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -29,11 +37,15 @@ import org.jspecify.annotations.Nullable;
  * #setReading} for them all, behind which far less does.
  */
 public final class LocalClient {
+  private record Sent(
+      long publisher, long sequence, CompletableFuture<Optional<NotStored>> outcome) {}
+
   private final Loop loop;
   private final Session session;
   private final Pipe pipe;
   private final Consumer<String> onClosed;
   private final Map<Subscriber, Feed> feeds = new HashMap<>();
+  private final Queue<Sent> unanswered = new ArrayDeque<>();
   private @Nullable String endedBecause;
   private boolean dispatchIsDue;
 
@@ -64,6 +76,19 @@ public final class LocalClient {
   public Outbox publisher(String stream) {
     requireOpen();
     return session.publisher(stream);
+  }
+
+  /**
+   * Sends one batch, for a caller that numbers its own and bounds those that are unanswered. The
+   * future holds the refusal, if there is one. It fails if the client ends first, which leaves the
+   * batch in doubt.
+   */
+  public CompletableFuture<Optional<NotStored>> publish(Publish.Builder publish, Batch batch) {
+    requireOpen();
+    CompletableFuture<Optional<NotStored>> outcome = new CompletableFuture<>();
+    unanswered.add(new Sent(publish.getPublisher(), publish.getSequence(), outcome));
+    pipe.send(Message.of(Frame.newBuilder().setPublish(publish), batch));
+    return outcome;
   }
 
   /**
@@ -134,6 +159,21 @@ public final class LocalClient {
     endedBecause = reason;
     pipe.close();
     session.end(reason);
+    for (Sent sent; (sent = unanswered.poll()) != null; ) {
+      sent.outcome().completeExceptionally(new IllegalStateException(reason));
+    }
+  }
+
+  /** Answers come nearly in order, so the search is short. */
+  private void answer(long publisher, long sequence, Optional<NotStored> refusal) {
+    for (Iterator<Sent> each = unanswered.iterator(); each.hasNext(); ) {
+      Sent sent = each.next();
+      if (sent.publisher() == publisher && sent.sequence() == sequence) {
+        each.remove();
+        sent.outcome().complete(refusal);
+        return;
+      }
+    }
   }
 
   private void dispatchSoon() {
@@ -174,6 +214,13 @@ public final class LocalClient {
         onClosed(frame.getRefused().getReason());
       } else {
         session.message(message);
+        if (frame.hasStored()) {
+          Stored stored = frame.getStored();
+          answer(stored.getPublisher(), stored.getSequence(), Optional.empty());
+        } else if (frame.hasNotStored()) {
+          NotStored refusal = frame.getNotStored();
+          answer(refusal.getPublisher(), refusal.getSequence(), Optional.of(refusal));
+        }
         dispatch();
       }
     }

@@ -20,7 +20,7 @@ public final class Pipe implements Transport {
   private static final Logger LOG = LoggerFactory.getLogger(Pipe.class);
 
   /** Past this weight of messages that the other end has not taken, an end is not writable. */
-  static final int BACKLOG_BYTES = 256 << 10;
+  static final int BACKLOG_BYTES = 64 << 10;
 
   private record Parcel(Message message, int weight) {}
 
@@ -128,7 +128,7 @@ public final class Pipe implements Transport {
   }
 
   private void deliverSoon() {
-    if (reading && !deliveryIsDue && !inbox.isEmpty()) {
+    if (reading && !deliveryIsDue && !(inbox.isEmpty() && other.writable)) {
       deliveryIsDue = true;
       loop.execute(this::deliver);
     }
@@ -142,7 +142,7 @@ public final class Pipe implements Transport {
         bytesReceived += parcel.weight();
         requireNonNull(listener).onMessage(parcel.message(), parcel.weight());
       }
-      if (!closed && !other.writable && other.backlogBytes() <= BACKLOG_BYTES / 2) {
+      if (reading && !closed && !other.writable && other.backlogBytes() <= BACKLOG_BYTES / 2) {
         other.writable = true;
         requireNonNull(other.listener).onWritable();
       }

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How the log lies in its store. Numbers are big-endian, so that keys sort by them. Any change here
- * or in {@link Segment} needs a new {@link StoredLog#FORMAT_VERSION}.
+ * or in {@link Segment} that an older build would misread needs a new {@link
+ * StoredLog#FORMAT_VERSION}.
  *
  * <pre>
  * key               value
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * p publisher       its last stored sequence number
  * s origin end      the segment that ends at that position
  * t origin          the origin's tip, and its floor: the dropped position, a tip and the cause
+ * x time publisher  1, this entry's version; the publisher is to be forgotten at that time
  * </pre>
  */
 final class Layout {
@@ -35,6 +37,8 @@ final class Layout {
   private static final byte PUBLISHER = 'p';
   private static final byte SEGMENT = 's';
   private static final byte TIP = 't';
+  private static final byte LAPSE = 'x';
+  private static final byte LAPSE_VERSION = 1;
 
   private Layout() {}
 
@@ -54,6 +58,24 @@ final class Layout {
 
   static Change sequence(long publisher, long sequence) {
     return new Change(key(PUBLISHER, publisher), sequence == 0 ? null : numbers(sequence));
+  }
+
+  static Change lapse(Lapses.Lapse lapse) {
+    return new Change(key(LAPSE, lapse.dueNanos(), lapse.publisher()), new byte[] {LAPSE_VERSION});
+  }
+
+  /** Returns the earliest lapses that are due at a time or later, and no more than so many. */
+  static List<Lapses.Lapse> readLapses(Store store, long fromNanos, int most) throws IOException {
+    List<Lapses.Lapse> lapses = new ArrayList<>();
+    store.scan(
+        key(LAPSE, fromNanos),
+        new byte[] {LAPSE + 1},
+        (key, value) -> {
+          ByteBuffer parts = ByteBuffer.wrap(key, 1, 2 * Long.BYTES);
+          lapses.add(new Lapses.Lapse(parts.getLong(), parts.getLong()));
+          return lapses.size() < most;
+        });
+    return lapses;
   }
 
   static Map<String, byte[]> readMemos(Store store) throws IOException {

@@ -2,6 +2,7 @@ package dev.sluice.broker.log;
 
 import dev.sluice.proto.wire.Membership;
 import dev.sluice.readings.Batch;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -93,6 +94,9 @@ public interface Log {
    * before that reason held, its outcome says that it is stored.
    */
   void refuse(String stream, long publisher, long sequence, String reason, Consumer<Outcome> done);
+
+  /** Lets a publisher's sequence number go, no sooner than after a time. */
+  void forgetPublisher(long publisher, Duration after);
 
   /**
    * Reads a range that starts at {@code from} and ends after it, at {@code to} or sooner, so that

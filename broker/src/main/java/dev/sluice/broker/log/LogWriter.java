@@ -33,10 +33,15 @@ final class LogWriter {
   private final Store store;
   private final LogReader reader;
   private final Witness witness;
+  private final Lapses lapses;
   private final RandomGenerator random;
   private final Map<String, Long> idByStream = new HashMap<>();
   private final Map<Long, Origin> origins = new LinkedHashMap<>();
   private final Long2LongLinkedOpenHashMap recentSequences = new Long2LongLinkedOpenHashMap();
+
+  /** Those of the round at hand. */
+  private final List<Change> newLapses = new ArrayList<>();
+
   // These wait for a round that succeeds.
   private final List<Change> unsavedStart;
   private final Map<String, Change> unsavedMemos = new LinkedHashMap<>();
@@ -60,6 +65,7 @@ final class LogWriter {
   LogWriter(Disk disk, Recovery found, RandomGenerator random) {
     this.store = disk.store();
     this.reader = new LogReader(store);
+    this.lapses = new Lapses(store);
     this.witness = new Witness(disk.witness(), found.brokerId);
     this.unsavedStart = new ArrayList<>(found.changes);
     this.random = random;
@@ -83,7 +89,19 @@ final class LogWriter {
   Result write(Round round) {
     unsavedMemos.putAll(round.memos);
     round.trims.stream().filter(trim -> trim.cause() == Log.Cause.DROP).forEach(unsavedDrops::add);
-    return write(round.appends, round.trims);
+    round.lapses.forEach(lapse -> newLapses.add(Layout.lapse(lapse)));
+    Result result = write(round.appends, round.trims);
+    newLapses.clear();
+    if (!round.lapses.isEmpty() && failure == null) {
+      try {
+        lapses
+            .sweep(round.lapses, round.lapsesAddedNanos)
+            .forEach(id -> recentSequences.remove(id.longValue()));
+      } catch (IOException | Store.Unavailable e) {
+        LOG.warn("The numbers of old publishers stay on disk for now: {}", e.getMessage());
+      }
+    }
+    return result;
   }
 
   private Result write(List<Append> appends, List<Round.Trim> trims) {
@@ -159,6 +177,7 @@ final class LogWriter {
       }
     }
     draft.changes.addAll(unsavedMemos.values());
+    draft.changes.addAll(newLapses);
     if (!draft.changes.isEmpty()) {
       commit(draft, stored);
     }

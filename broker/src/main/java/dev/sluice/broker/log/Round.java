@@ -16,4 +16,6 @@ final class Round {
   final Map<String, Change> memos = new LinkedHashMap<>();
   final List<Trim> trims = new ArrayList<>();
   final List<Consumer<Boolean>> waiters = new ArrayList<>();
+  final List<Lapses.Lapse> lapses = new ArrayList<>();
+  long lapsesAddedNanos;
 }

@@ -176,6 +176,17 @@ public final class StoredLog implements Log {
   }
 
   @Override
+  public void forgetPublisher(long publisher, Duration after) {
+    long now = clock.nowNanos();
+    long due = now + after.toNanos();
+    rounds.add(
+        round -> {
+          round.lapses.add(new Lapses.Lapse(due < now ? Long.MAX_VALUE : due, publisher));
+          round.lapsesAddedNanos = now;
+        });
+  }
+
+  @Override
   public void trim(long origin, long before, Cause cause) {
     rounds.add(round -> round.trims.add(new Round.Trim(origin, before, cause)));
   }

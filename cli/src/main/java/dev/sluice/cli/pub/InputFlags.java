@@ -4,12 +4,8 @@ import dev.sluice.cli.shell.CommandFailure;
 import dev.sluice.formats.input.DecimalMark;
 import dev.sluice.formats.input.InputFormat;
 import dev.sluice.formats.input.InputOptions;
-import dev.sluice.formats.time.TimeParser;
+import dev.sluice.formats.input.OptionText;
 import dev.sluice.proto.Protocol;
-import java.nio.charset.Charset;
-import java.time.DateTimeException;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -101,67 +97,17 @@ final class InputFlags {
   boolean shortRows;
 
   InputOptions options(boolean skipBadLines) {
-    return new InputOptions(
-        format,
-        charset(),
-        times(),
-        table(),
-        new InputOptions.Types(text, number, absent),
-        skipBadLines,
-        Protocol.MAX_READING_BYTES);
-  }
-
-  private @Nullable Charset charset() {
     try {
-      return encoding == null ? null : Charset.forName(encoding);
+      return new InputOptions(
+          format,
+          OptionText.charset(encoding),
+          OptionText.time(time, timeFormat, zone),
+          OptionText.table(delimiter, decimal, headerLine, bodyLine, columns, shortRows),
+          new InputOptions.Types(text, number, absent),
+          skipBadLines,
+          Protocol.MAX_READING_BYTES);
     } catch (IllegalArgumentException e) {
-      throw CommandFailure.badInput(
-          "--encoding: there is no '" + encoding + "'; try UTF-8, UTF-16 or windows-1252");
+      throw CommandFailure.badInput(String.valueOf(e.getMessage()));
     }
-  }
-
-  private InputOptions.Time times() {
-    if (time.isEmpty() && (timeFormat != null || zone != null)) {
-      throw CommandFailure.badInput("--time-format and --zone need --time FIELD");
-    }
-    try {
-      ZoneId zoneId = zone == null ? ZoneOffset.UTC : ZoneId.of(zone);
-      if (timeFormat != null) {
-        TimeParser.of(timeFormat, zoneId);
-      }
-      return new InputOptions.Time(time, timeFormat, zoneId);
-    } catch (DateTimeException e) {
-      throw CommandFailure.badInput(
-          "--zone: there is no '"
-              + zone
-              + "'; give a place, as Europe/Oslo, or an offset, as +01:00");
-    } catch (IllegalArgumentException e) {
-      throw CommandFailure.badInput(
-          "--time-format: " + e.getMessage() + "; it takes Java's patterns, as 'd/M/yyyy H:mm'");
-    }
-  }
-
-  private InputOptions.Table table() {
-    if ((headerLine != null && headerLine < 1) || (bodyLine != null && bodyLine < 1)) {
-      throw CommandFailure.badInput("--header and --body count lines from 1");
-    }
-    return new InputOptions.Table(
-        delimiter == null ? null : character(delimiter),
-        decimal,
-        headerLine,
-        bodyLine,
-        columns.stream().map(String::strip).toList(),
-        shortRows);
-  }
-
-  private static char character(String name) {
-    if (name.equals("tab") || name.equals("\\t")) {
-      return '\t';
-    } else if (name.equals("space")) {
-      return ' ';
-    } else if (!name.matches("[^\"\\r\\n]") || name.length() > 1) {
-      throw CommandFailure.badInput("--delimiter takes one character but a quote, or tab or space");
-    }
-    return name.charAt(0);
   }
 }

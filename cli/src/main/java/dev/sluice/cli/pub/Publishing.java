@@ -10,19 +10,17 @@ import dev.sluice.client.ThinPeer;
 import dev.sluice.formats.input.BadInputException;
 import dev.sluice.formats.input.Dialect;
 import dev.sluice.formats.input.InputListener;
+import dev.sluice.proto.Replies;
 import dev.sluice.readings.Batch;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.regex.Pattern;
 
 /**
  * One run of {@code pub}: sends what the input yields, and accounts for it however the run ends.
  */
 final class Publishing implements InputListener {
-  private static final Pattern NUMBER_TYPE = Pattern.compile("NUMBER|DOUBLE|INTEGER");
-
   private final Source source;
   private final Rejects rejects;
   private final ThinPeer peer;
@@ -117,10 +115,7 @@ final class Publishing implements InputListener {
   @Override
   public List<String> numberFields() {
     try {
-      return peer.execute("DESCRIBE \"" + stream.replace("\"", "\"\"") + '"').rows().stream()
-          .filter(field -> NUMBER_TYPE.matcher(String.valueOf(field.get("type"))).lookingAt())
-          .map(field -> String.valueOf(field.get("field")))
-          .toList();
+      return Replies.numberFields(peer.execute(Replies.describe(stream)).rows());
     } catch (SluiceException unanswered) {
       // The stream is new, or not this user's to read. The broker still checks each reading.
       return List.of();

@@ -2,15 +2,8 @@ package dev.sluice.cli.sub;
 
 import dev.sluice.cli.shell.CommandFailure;
 import dev.sluice.client.SubscribeOptions;
-import dev.sluice.formats.time.TimeParser;
-import dev.sluice.readings.Values;
-import java.time.DateTimeException;
+import dev.sluice.formats.time.Moments;
 import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -18,13 +11,6 @@ import picocli.CommandLine.Option;
 final class TimeRange {
   private static final String NOW = "now";
   private static final String START = "start";
-  private static final Pattern AGE = Pattern.compile("(\\d{1,9})([smhd])");
-  private static final Map<String, ChronoUnit> AGE_UNITS =
-      Map.of(
-          "s", ChronoUnit.SECONDS,
-          "m", ChronoUnit.MINUTES,
-          "h", ChronoUnit.HOURS,
-          "d", ChronoUnit.DAYS);
 
   @Option(
       names = "--from",
@@ -75,17 +61,10 @@ final class TimeRange {
   }
 
   private static Instant parse(String text, Instant now, String usage) {
-    Matcher age = AGE.matcher(text);
     try {
-      return Values.instant(
-          age.matches()
-              ? Values.epochNanos(
-                  now.minus(Long.parseLong(age.group(1)), AGE_UNITS.get(age.group(2))))
-              : TimeParser.standard(ZoneOffset.UTC).parse(text));
-    } catch (DateTimeException | IllegalArgumentException e) {
-      // The parser's advice is for pub, which has options that this command lacks.
-      throw CommandFailure.badInput(
-          usage + ", and '" + text + "' is none of these; a time looks like 2013-07-04T12:00Z");
+      return Moments.parse(text, now, usage);
+    } catch (IllegalArgumentException e) {
+      throw CommandFailure.badInput(String.valueOf(e.getMessage()));
     }
   }
 }

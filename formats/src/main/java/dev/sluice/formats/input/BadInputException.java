@@ -6,12 +6,21 @@ import java.io.IOException;
 public final class BadInputException extends IOException {
   private static final int MAX_QUOTED_CHARS = 60;
 
+  private final long line;
+
   BadInputException(String message) {
     super(message);
+    line = 0;
   }
 
   BadInputException(long line, String message) {
-    this("line " + line + ": " + message);
+    super("line " + line + ": " + message);
+    this.line = line;
+  }
+
+  /** Returns the line at fault, from 1; or 0 if the fault is the whole input's. */
+  public long line() {
+    return line;
   }
 
   @Override

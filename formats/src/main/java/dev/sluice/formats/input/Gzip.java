@@ -7,14 +7,20 @@ import java.util.Arrays;
 import java.util.zip.GZIPInputStream;
 
 /** Unpacks gzip, which it knows by its first bytes. */
-final class Gzip {
+public final class Gzip {
   private static final byte[] MAGIC = {0x1f, (byte) 0x8b};
   private static final int BUFFER_BYTES = 1 << 16;
 
   private Gzip() {}
 
+  /** Returns whether bytes start as gzip does. */
+  public static boolean isPacked(byte[] bytes) {
+    return bytes.length >= MAGIC.length
+        && Arrays.equals(bytes, 0, MAGIC.length, MAGIC, 0, MAGIC.length);
+  }
+
   /** Returns the stream, unpacked if it is gzip. Blocks until two bytes have come. */
-  static InputStream unpack(InputStream raw) throws IOException {
+  public static InputStream unpack(InputStream raw) throws IOException {
     PushbackInputStream in =
         new PushbackInputStream(raw, MAGIC.length) {
           // Without this, Java 17 ends a pipe of several gzip members at the first pause.
@@ -25,6 +31,6 @@ final class Gzip {
         };
     byte[] start = in.readNBytes(MAGIC.length);
     in.unread(start);
-    return Arrays.equals(start, MAGIC) ? new GZIPInputStream(in, BUFFER_BYTES) : in;
+    return isPacked(start) ? new GZIPInputStream(in, BUFFER_BYTES) : in;
   }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.formats.input;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;
@@ -9,6 +10,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.function.Consumer;
 
 /**
@@ -64,12 +66,37 @@ public final class Input {
     new Input(options, listener).readPipe(pipe);
   }
 
+  /**
+   * Reads what is all in memory, and not gzipped, as a file is read, but on this thread alone.
+   *
+   * @throws BadInputException before any readings, if a line is bad or the input is ambiguous
+   */
+  public static void read(byte[] whole, InputOptions options, InputListener listener)
+      throws IOException {
+    new Input(options, listener).readWhole(whole);
+  }
+
+  private void readWhole(byte[] whole) throws IOException {
+    byte[] start = Arrays.copyOf(whole, Math.min(whole.length, FILE_HEAD_BYTES));
+    Decoder decoder = decoder(head(start, start.length == whole.length), false);
+    decoder.survey(tape(whole));
+    if (decoder.requireNumbers(listener::numberFields)) {
+      decoder.survey(tape(whole));
+    }
+    settle(decoder, true);
+    decode(decoder, tape(whole));
+  }
+
+  private Tape tape(byte[] whole) {
+    return tape(new ByteArrayInputStream(whole), this::adopt);
+  }
+
   private void readFile(FileChannel channel) throws IOException {
     long size = channel.size();
     Decoder decoder;
     try (ReadAhead bytes = pass(new FilePrefix(channel, size), 0)) {
       byte[] head = bytes.peek(FILE_HEAD_BYTES, FILE_HEAD_BYTES, Duration.ZERO);
-      decoder = decoder(head(head, bytes), true);
+      decoder = decoder(head(head, bytes.ended()), true);
       decoder.survey(tape(bytes, this::adopt));
     }
     if (decoder.requireNumbers(listener::numberFields)) {
@@ -93,7 +120,7 @@ public final class Input {
       Head head;
       do {
         start = bytes.peek(start.length + 1, PIPE_HEAD_BYTES, PIPE_HEAD_WAIT);
-        head = head(start, bytes);
+        head = head(start, bytes.ended());
       } while (!head.isAll() && start.length < FILE_HEAD_BYTES && !showsDialect(head));
       Decoder decoder = decoder(head, false);
       surveyHead(decoder, head);
@@ -130,14 +157,14 @@ public final class Input {
     return options.format() != null ? options.format() : InputFormat.of(head.text());
   }
 
-  private Head head(byte[] start, ReadAhead bytes) {
+  private Head head(byte[] start, boolean isAll) {
     Charset given = options.encoding();
     charsetIsOpen = given == null && Encoding.isOpen(start);
     charset = given != null ? given : charsetIsOpen ? StandardCharsets.UTF_8 : Encoding.of(start);
-    return new Head(start, charset, bytes.ended());
+    return new Head(start, charset, isAll);
   }
 
-  private Tape tape(ReadAhead bytes, Consumer<Charset> onEncoding) {
+  private Tape tape(InputStream bytes, Consumer<Charset> onEncoding) {
     Reader text =
         charsetIsOpen ? new LateEncoding(bytes, onEncoding) : Encoding.reader(bytes, charset);
     return new Tape(text, options.skipBadLines());

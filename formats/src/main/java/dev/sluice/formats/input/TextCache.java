@@ -5,23 +5,41 @@ import java.util.Arrays;
 
 /** Makes strings from characters, reusing recent ones: most text in readings is a few labels. */
 final class TextCache {
-  private static final int SLOT_BITS = 14;
-  private static final int SLOTS = 1 << SLOT_BITS;
+  private static final int FIRST_SLOT_BITS = 4;
+  private static final int FULL_SLOT_BITS = 14;
+  private static final int FILLS_BEFORE_GROWING = 256;
   private static final int MAX_CACHED_CHARS = 40;
   private static final int WORD_BITS = 20;
   private static final long SCATTER = 0x9E3779B97F4A7C15L;
 
   // Up to seven Latin-1 characters, after a 1 that marks their number, are their own key. Other
   // texts have the slots after those, and one last slot serves all that are too long to keep.
-  private final long[] shortKeys = new long[SLOTS];
-  private final char[][] longKeys = new char[SLOTS][];
-  private final String[] texts = new String[2 * SLOTS + 1];
+  private long[] shortKeys = {};
+  private char[][] longKeys = {};
+  private String[] texts = {};
 
   // Where each text was last put: a builder's number, and below it the word there.
-  private final long[] places = new long[texts.length];
+  private long[] places = {};
+
+  private int slotBits;
+  private long fills;
+
+  /** Starts small, since the full tables would cost an input of one reading most of its time. */
+  TextCache() {
+    resize(FIRST_SLOT_BITS);
+  }
+
+  private void resize(int bits) {
+    slotBits = bits;
+    shortKeys = new long[1 << bits];
+    longKeys = new char[1 << bits][];
+    texts = new String[(2 << bits) + 1];
+    places = new long[texts.length];
+  }
 
   String get(char[] chars, int from, int to) {
-    return texts[find(chars, from, to)];
+    int slot = find(chars, from, to);
+    return texts[slot];
   }
 
   /**
@@ -38,6 +56,9 @@ final class TextCache {
   }
 
   private int find(char[] chars, int from, int to) {
+    if (fills == FILLS_BEFORE_GROWING && slotBits < FULL_SLOT_BITS) {
+      resize(FULL_SLOT_BITS);
+    }
     if (to - from >= Long.BYTES) {
       return findLong(chars, from, to);
     }
@@ -61,9 +82,10 @@ final class TextCache {
   }
 
   private int findLong(char[] chars, int from, int to) {
+    int slots = longKeys.length;
     if (to - from > MAX_CACHED_CHARS) {
-      fill(2 * SLOTS, chars, from, to);
-      return 2 * SLOTS;
+      fill(2 * slots, chars, from, to);
+      return 2 * slots;
     }
     int hash = 0;
     for (int i = from; i < to; i++) {
@@ -73,17 +95,18 @@ final class TextCache {
     char[] key = longKeys[slot];
     if (key == null || !Arrays.equals(key, 0, key.length, chars, from, to)) {
       longKeys[slot] = Arrays.copyOfRange(chars, from, to);
-      fill(SLOTS + slot, chars, from, to);
+      fill(slots + slot, chars, from, to);
     }
-    return SLOTS + slot;
+    return slots + slot;
   }
 
   private void fill(int slot, char[] chars, int from, int to) {
     texts[slot] = new String(chars, from, to - from);
     places[slot] = 0;
+    fills++;
   }
 
-  private static int slotOf(long key) {
-    return (int) ((key * SCATTER) >>> (Long.SIZE - SLOT_BITS));
+  private int slotOf(long key) {
+    return (int) ((key * SCATTER) >>> (Long.SIZE - slotBits));
   }
 }

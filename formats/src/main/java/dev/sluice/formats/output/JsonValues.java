@@ -2,6 +2,7 @@ package dev.sluice.formats.output;
 
 import dev.sluice.formats.time.IsoTime;
 import dev.sluice.readings.Values;
+import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
 import java.io.StringWriter;
 import java.time.Instant;
@@ -16,7 +17,7 @@ import tools.jackson.core.io.NumberOutput;
 import tools.jackson.core.json.JsonFactory;
 
 /** Spells the standard forms of {@link Values}, the same way in every format. */
-final class JsonValues {
+public final class JsonValues {
   // Before Java 19, only Jackson's own double writer gives the shortest digits that read back.
   private static final JsonFactory FACTORY =
       JsonFactory.builder()
@@ -25,6 +26,15 @@ final class JsonValues {
           .build();
 
   private JsonValues() {}
+
+  /** Returns a value as JSON, in UTF-8. */
+  public static byte[] bytes(@Nullable Object value) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    try (JsonGenerator json = generator(out)) {
+      write(json, value);
+    }
+    return out.toByteArray();
+  }
 
   static JsonGenerator generator(OutputStream out) {
     return FACTORY.createGenerator(ObjectWriteContext.empty(), out);

@@ -10,7 +10,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts a publisher's readings, in order, into batches that each fit a frame. */
-final class Batcher {
+public final class Batcher {
   /** A batch of fewer rows joins the open one, so that small batches share a frame and an fsync. */
   private static final int MIN_WHOLE_ROWS = 64;
 
@@ -22,6 +22,19 @@ final class Batcher {
   private BatchBuilder open = new BatchBuilder();
   private long heaviestOpenBytes;
   private long sealedBytes;
+
+  Batcher() {}
+
+  /**
+   * Cuts a batch into parts that each fit a frame.
+   *
+   * @throws IllegalArgumentException if a reading is too large
+   */
+  public static List<Batch> split(Batch batch) {
+    List<Batch> parts = new ArrayList<>(1);
+    split(batch, parts);
+    return parts;
+  }
 
   void add(Reading reading) {
     long bytes = reading.weight();
@@ -44,8 +57,7 @@ final class Batcher {
     if (batch.size() < MIN_WHOLE_ROWS && batch.weight() <= MAX_BATCH_BYTES) {
       batch.readings().forEach(this::add);
     } else {
-      List<Batch> parts = new ArrayList<>();
-      split(batch.withPositions(null), parts);
+      List<Batch> parts = split(batch.withPositions(null));
       seal();
       parts.forEach(this::keep);
     }
@@ -54,9 +66,7 @@ final class Batcher {
   /** Closes the open batch, if it has rows. */
   void seal() {
     if (open.size() > 0) {
-      List<Batch> parts = new ArrayList<>(1);
-      split(open.build(), parts);
-      parts.forEach(this::keep);
+      split(open.build()).forEach(this::keep);
       heaviestOpenBytes = 0;
     }
   }
