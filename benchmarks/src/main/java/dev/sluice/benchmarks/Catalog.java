@@ -22,6 +22,7 @@ import dev.sluice.benchmarks.system.ReplayBenchmark;
 import dev.sluice.benchmarks.system.SharingBenchmark;
 import dev.sluice.benchmarks.system.StreamBenchmark;
 import dev.sluice.benchmarks.system.SubscribeBenchmark;
+import dev.sluice.benchmarks.topic.TopicsBenchmark;
 import dev.sluice.benchmarks.wide.ShapesBenchmark;
 import dev.sluice.benchmarks.window.WindowBenchmark;
 import java.util.ArrayList;
@@ -61,6 +62,7 @@ final class Catalog {
     all.add(new FlightsBenchmark());
     all.add(new LiveBenchmark());
     all.add(new PubBenchmark());
+    all.add(new TopicsBenchmark());
 
     all.add(new ShapesBenchmark());
 

@@ -63,6 +63,11 @@ class QueryExamplesTest {
         publish(stream, i, "tag", "3DD", "site", "NAL", "species", "Chinook");
       }
     }
+    hq.sql("CREATE STREAM 'tele/+/SENSOR' WITH (time = 'Time')");
+    new Devices(network, "site")
+        .send("tele/ewr/SENSOR", "{\"Time\":\"" + NOON + "\",\"ENERGY\":{\"Power\":640}}")
+        .send("tank/sensor/level/state", "61.5")
+        .deliver();
     return examples(page())
         .map(
             sql ->
