@@ -1,6 +1,7 @@
 package dev.sluice.broker.access;
 
 import dev.sluice.predicate.topic.TopicFilter;
+import dev.sluice.readings.Envelope;
 import java.util.Locale;
 
 /** Leave to do one thing with the streams or topics of one pattern. */
@@ -68,7 +69,9 @@ public record Grant(Action action, Target target, String pattern) {
   }
 
   boolean matchesStream(String stream) {
-    if (target != Target.STREAM || (stream.startsWith("_") && !pattern.startsWith("_"))) {
+    if (target != Target.STREAM
+        || stream.startsWith(Envelope.TOPICS_STREAM)
+        || (stream.startsWith("_") && !pattern.startsWith("_"))) {
       return false;
     } else if (pattern.indexOf('*') < 0) {
       return pattern.equals(stream);
@@ -91,7 +94,7 @@ public record Grant(Action action, Target target, String pattern) {
         : word(action) + ":" + word(target) + ":" + pattern;
   }
 
-  private static String word(Enum<?> value) {
+  static String word(Enum<?> value) {
     return value.name().toLowerCase(Locale.ROOT);
   }
 }

@@ -1,12 +1,18 @@
 package dev.sluice.broker.access;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sluice.broker.access.Grant.Action;
+import dev.sluice.predicate.query.Source;
 import dev.sluice.predicate.topic.TopicFilter;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * A client that has been let in, and what it may do. That never changes: if its grants do, its
@@ -110,6 +116,60 @@ public final class Principal {
       }
     }
     return false;
+  }
+
+  /** Returns whether it may do something with all that a query or a statement names. */
+  public boolean may(Action action, Source source) {
+    TopicFilter filter = source.topics();
+    return filter == null ? may(action, source.stream()) : !localOnly && may(action, filter);
+  }
+
+  /** Returns whether it may know that a stream or a filter exists: whether any grant holds it. */
+  public boolean mayKnowOf(Source source) {
+    return Stream.of(Action.values()).anyMatch(action -> may(action, source));
+  }
+
+  /**
+   * Returns why it may not do something, if it may not. It says nothing of whether the source
+   * exists.
+   */
+  public Optional<String> refusal(Action action, Source source) {
+    return may(action, source)
+        ? Optional.empty()
+        : Optional.of(
+            "'%s' has no grant to %s '%s'; 'sluice trust' gives one with --%s"
+                .formatted(
+                    name,
+                    action == Action.ADMINISTER ? "administer" : Grant.word(action) + " to",
+                    source,
+                    Grant.word(action)));
+  }
+
+  /** Returns why it may not do what only an administrator may, if it is none. */
+  public Optional<String> refusalOf(String deed) {
+    return admin
+        ? Optional.empty()
+        : Optional.of(
+            "'%s' has no grant to %s; 'sluice trust' gives one with --admin".formatted(name, deed));
+  }
+
+  /**
+   * Returns the id under which one of its publishers is stored. No other client can come by it, and
+   * so have this one's batches taken for repeats. Consecutive ids mostly stay so, which spreads
+   * them evenly over a site's partitions.
+   */
+  public long ownPublisher(long id) {
+    if (name.isEmpty()) {
+      return id;
+    }
+    MessageDigest digest = Secrets.digest("SHA-256");
+    digest.update(ByteBuffer.allocate(Long.BYTES).putLong(0, id >>> Byte.SIZE));
+    return ByteBuffer.wrap(digest.digest(name.getBytes(UTF_8))).getLong() + (id & 0xFF);
+  }
+
+  /** Returns whether it may see and cancel what another client of this broker does. */
+  public boolean oversees(Principal other) {
+    return admin || name.equals(other.name);
   }
 
   private List<TopicFilter> topics(Action action) {

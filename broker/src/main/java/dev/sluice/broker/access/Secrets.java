@@ -94,7 +94,7 @@ public final class Secrets {
     }
   }
 
-  private static MessageDigest digest(String algorithm) {
+  static MessageDigest digest(String algorithm) {
     try {
       return MessageDigest.getInstance(algorithm);
     } catch (GeneralSecurityException e) {

@@ -1,5 +1,6 @@
 package dev.sluice.broker.admin;
 
+import dev.sluice.broker.access.Principal;
 import dev.sluice.broker.catalog.Catalog;
 import dev.sluice.broker.catalog.Checks;
 import dev.sluice.broker.client.Clients;
@@ -15,7 +16,6 @@ import dev.sluice.predicate.query.Source;
 import dev.sluice.predicate.query.Statement;
 import dev.sluice.predicate.topic.TopicFilter;
 import dev.sluice.proto.Protocol;
-import dev.sluice.proto.wire.Execute;
 import dev.sluice.proto.wire.Reply;
 import dev.sluice.proto.wire.Request;
 import dev.sluice.proto.wire.Routed;
@@ -62,32 +62,35 @@ public final class Admin {
   }
 
   /** Takes an execute, a forget or a cancel, and replies once, now or later. */
-  public void onRequest(Request request, Consumer<Reply.Builder> reply) {
+  public void onRequest(Request request, Principal asker, Consumer<Reply.Builder> reply) {
     openRequests++;
     Consumer<Reply.Builder> once = reply.andThen(sent -> openRequests--);
-    Answer answer = new Answer(once);
+    Answer answer = new Answer(asker, once);
     if (openRequests > MAX_OPEN_REQUESTS) {
       answer.fail("this broker is busy with " + MAX_OPEN_REQUESTS + " statements; try again");
     } else if (request.hasForget()) {
-      forget(request.getForget(), answer);
+      answer.unless(asker.refusalOf("forget a broker"), () -> forget(request.getForget(), answer));
     } else if (request.hasCancel()) {
       cancellations.cancel(request.getCancel(), answer);
     } else {
       try {
-        execute(request.getExecute(), answer);
+        Statement statement =
+            Statement.parse(request.getExecute().getSql(), catalog.streamsLikeFilters());
+        answer.unless(
+            Permits.denial(asker, statement),
+            () -> execute(statement, request.getExecute().getId(), answer));
       } catch (QueryException e) {
         once.accept(Reply.newBuilder().setFailure(Failures.of(e)));
       }
     }
   }
 
-  private void execute(Execute request, Answer answer) {
-    Statement statement = Statement.parse(request.getSql(), catalog.streamsLikeFilters());
+  private void execute(Statement statement, long request, Answer answer) {
     topology.edgeNotice().ifPresent(answer::notice);
     if (statement instanceof Statement.Create create) {
       create(create, answer);
     } else if (statement instanceof Statement.Drop drop) {
-      drop(drop, request.getId(), answer);
+      drop(drop, request, answer);
     } else if (statement instanceof Statement.Describe describe) {
       listings.describe(describe.stream(), answer);
     } else if (statement instanceof Statement.ShowStreams) {

@@ -1,5 +1,6 @@
 package dev.sluice.broker.admin;
 
+import dev.sluice.broker.access.Principal;
 import dev.sluice.broker.catalog.Catalog;
 import dev.sluice.broker.client.Failures;
 import dev.sluice.broker.routing.Site;
@@ -17,11 +18,14 @@ final class Answer {
   /** Past this, rows are left out, so that the reply fits a frame. */
   private static final int MAX_ROW_BYTES = 4 << 20;
 
+  final Principal asker;
+
   private final Consumer<Reply.Builder> reply;
   private final Executed.Builder executed = Executed.newBuilder();
   private int rowBytes;
 
-  Answer(Consumer<Reply.Builder> reply) {
+  Answer(Principal asker, Consumer<Reply.Builder> reply) {
+    this.asker = asker;
     this.reply = reply;
   }
 
@@ -94,6 +98,12 @@ final class Answer {
   /** The fault lies in what was asked. */
   void refuse(String reason) {
     reply.accept(Reply.newBuilder().setFailure(Failures.badRequest(reason)));
+  }
+
+  /** Denies the request if there is a reason to, and else carries it out. */
+  void unless(Optional<String> denial, Runnable deed) {
+    denial.ifPresentOrElse(
+        reason -> reply.accept(Reply.newBuilder().setFailure(Failures.denied(reason))), deed);
   }
 
   void fail(String reason) {

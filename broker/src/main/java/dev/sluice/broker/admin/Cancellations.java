@@ -1,5 +1,6 @@
 package dev.sluice.broker.admin;
 
+import dev.sluice.broker.access.Principal;
 import dev.sluice.broker.client.Clients;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Event;
@@ -35,16 +36,25 @@ final class Cancellations {
         (asked, reply) -> {
           Site asker = topology.site(asked.getFrom());
           boolean found =
-              cancelHere(asked.getCancelSubscription(), asker == null ? "?" : asker.name());
+              cancelHere(
+                  asked.getCancelSubscription(),
+                  Principal.UNRESTRICTED,
+                  asker == null ? "?" : asker.name());
           reply.accept(Routed.newBuilder().setAgreed(found));
         });
   }
 
   void cancel(long id, Answer answer) {
-    if (cancelHere(id, topology.self().name())) {
+    if (cancelHere(id, answer.asker, topology.self().name())) {
       answer.send(summary(id, List.of(topology.self())));
-      return;
+    } else {
+      answer.unless(
+          answer.asker.refusalOf("cancel any subscription but its own at this broker"),
+          () -> cancelElsewhere(id, answer));
     }
+  }
+
+  private void cancelElsewhere(long id, Answer answer) {
     Survey.ask(
         context,
         questions,
@@ -68,9 +78,9 @@ final class Cancellations {
     return "cancelled subscription " + id + " at " + Answer.names(sites);
   }
 
-  private boolean cancelHere(long id, String asker) {
+  private boolean cancelHere(long id, Principal client, String asker) {
     Optional<Status.Subscriber> ended =
-        clients.cancel(id, "an operator at '" + asker + "' cancelled the subscription");
+        clients.cancel(id, client, "an operator at '" + asker + "' cancelled the subscription");
     if (ended.isEmpty()) {
       return cancelled.contains(id);
     } else if (cancelled.size() == MAX_REMEMBERED) {

@@ -1,5 +1,6 @@
 package dev.sluice.broker.admin;
 
+import dev.sluice.broker.access.Principal;
 import dev.sluice.broker.catalog.Catalog;
 import dev.sluice.broker.client.Clients;
 import dev.sluice.broker.edge.Context;
@@ -37,6 +38,7 @@ final class Listings {
   private final Topology topology;
   private final Questions questions;
   private final Catalog catalog;
+  private final Clients clients;
 
   Listings(
       Context context, Topology topology, Questions questions, Catalog catalog, Clients clients) {
@@ -44,12 +46,14 @@ final class Listings {
     this.topology = topology;
     this.questions = questions;
     this.catalog = catalog;
+    this.clients = clients;
     questions.answer(
         Routed.BodyCase.LIST_STREAMS,
         (asked, reply) -> reply.accept(Routed.newBuilder().setStreamsHeld(held(catalog))));
     questions.answer(
         Routed.BodyCase.LIST_SUBSCRIBERS,
-        (asked, reply) -> reply.accept(Routed.newBuilder().setSubscribersServed(served(clients))));
+        (asked, reply) ->
+            reply.accept(Routed.newBuilder().setSubscribersServed(served(Principal.UNRESTRICTED))));
   }
 
   private static StreamsHeld.Builder held(Catalog catalog) {
@@ -58,9 +62,9 @@ final class Listings {
         .setCutShort(catalog.heldStreams().size() > MAX_LISTED);
   }
 
-  private static SubscribersServed.Builder served(Clients clients) {
+  private SubscribersServed.Builder served(Principal asker) {
     Status.Builder status = Status.newBuilder();
-    clients.report(status, MAX_LISTED + 1);
+    clients.report(status, MAX_LISTED + 1, asker);
     return SubscribersServed.newBuilder()
         .addAllSubscribers(status.getSubscribersList().stream().limit(MAX_LISTED).toList())
         .setCutShort(status.getSubscribersCount() > MAX_LISTED);
@@ -89,6 +93,7 @@ final class Listings {
                 .filter(stream -> !catalog.wasDropped(stream))
                 .forEach(stream -> add(holders, stream, site));
           }
+          holders.keySet().removeIf(stream -> !answer.asker.mayKnowOf(Source.named(stream)));
           answer.columns("stream", "brokers", "definition");
           holders.forEach(
               (stream, brokers) ->
@@ -110,11 +115,20 @@ final class Listings {
     holders.computeIfAbsent(stream, absent -> new TreeSet<>()).add(site.name());
   }
 
+  /**
+   * A client that is no administrator sees its own, and here only: elsewhere its name may be
+   * another's.
+   */
   void showSubscriptions(Answer answer) {
+    answer.columns("id", "broker", "client", "queries", "lag", "query");
+    if (!answer.asker.isAdmin()) {
+      list(topology.self(), served(answer.asker).build(), answer);
+      answer.send();
+      return;
+    }
     askAll(
         Routed.newBuilder().setListSubscribers(true),
         result -> {
-          answer.columns("id", "broker", "client", "queries", "lag", "query");
           result
               .answers()
               .forEach((site, routed) -> list(site, routed.getSubscribersServed(), answer));

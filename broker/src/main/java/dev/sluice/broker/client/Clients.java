@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What all of a broker's client connections share. */
 public final class Clients {
@@ -82,9 +83,9 @@ public final class Clients {
     return new Session(this, connection, principal);
   }
 
-  /** Adds up to {@code limit} subscribers to a report. */
-  public void report(Status.Builder status, int limit) {
-    subscriptions.stream().limit(limit).forEach(each -> status.addSubscribers(each.report()));
+  /** Adds to a report up to {@code limit} of the subscribers that a client may see. */
+  public void report(Status.Builder status, int limit, Principal asker) {
+    overseenBy(asker).limit(limit).forEach(each -> status.addSubscribers(each.report()));
     status.putCounters("subscriptions", subscriptions.size()).putCounters("queries", queryCount);
     status.putCounters("query_bytes", queryRoom.takenBytes());
     status.putCounters(
@@ -92,12 +93,19 @@ public final class Clients {
         subscriptions.stream().mapToLong(Subscription::lagReadings).max().orElse(0));
   }
 
-  /** Ends a subscription for a reason, and returns what it was, if this broker has it. */
-  public Optional<Status.Subscriber> cancel(long id, String reason) {
-    Optional<Subscription> found = subscriptions.stream().filter(each -> each.id == id).findAny();
+  /**
+   * Ends a subscription for a reason, and returns what it was, if this broker has it and the asker
+   * oversees it.
+   */
+  public Optional<Status.Subscriber> cancel(long id, Principal asker, String reason) {
+    Optional<Subscription> found = overseenBy(asker).filter(each -> each.id == id).findAny();
     Optional<Status.Subscriber> report = found.map(each -> each.report().build());
     found.ifPresent(each -> each.fail(reason));
     return report;
+  }
+
+  private Stream<Subscription> overseenBy(Principal asker) {
+    return subscriptions.stream().filter(each -> asker.oversees(each.session.principal));
   }
 
   /** Takes a share of the ceiling on queries, unless that would pass it. */

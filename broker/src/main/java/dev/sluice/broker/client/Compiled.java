@@ -1,6 +1,7 @@
 package dev.sluice.broker.client;
 
 import com.dynatrace.hash4j.hashing.Hashing;
+import dev.sluice.broker.access.Principal;
 import dev.sluice.predicate.cover.Cover;
 import dev.sluice.predicate.cover.Demand;
 import dev.sluice.predicate.query.Expr;
@@ -14,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -58,6 +60,7 @@ final class Compiled {
   Compiled(
       List<String> texts,
       Set<String> streams,
+      Principal client,
       QueryRoom.Claim claim,
       Function<String, Expr> timeRange,
       @Nullable Supplier<Cover> covers) {
@@ -66,6 +69,11 @@ final class Compiled {
     for (int i = 0; i < texts.size(); i++) {
       try {
         Query parsed = claim.parse(texts.get(i), streams);
+        Optional<Failure.Builder> denial = Failures.denial(client, parsed);
+        if (denial.isPresent()) {
+          failure = denial.get().setQuery(i + 1).build();
+          return;
+        }
         fields.add(parsed, texts.get(i));
         if (parsed.operation().isPresent()) {
           claim.addOperator();

@@ -73,6 +73,7 @@ final class FieldNotices {
             ? List.of()
             : all.stream()
                 .filter(name -> !name.equals(stream) && Protocol.streamNameFault(name).isEmpty())
+                .filter(name -> subscription.session.principal.mayKnowOf(Source.of(name)))
                 .sorted()
                 .toList();
     return Spelling.nearest(stream, others)

@@ -1,5 +1,7 @@
 package dev.sluice.broker.client;
 
+import dev.sluice.broker.access.Grant.Action;
+import dev.sluice.broker.access.Principal;
 import dev.sluice.broker.catalog.BadReading;
 import dev.sluice.broker.catalog.Catalog;
 import dev.sluice.broker.edge.Context;
@@ -7,6 +9,7 @@ import dev.sluice.broker.edge.Counter;
 import dev.sluice.broker.edge.Limits;
 import dev.sluice.broker.link.Connection;
 import dev.sluice.broker.log.Log;
+import dev.sluice.predicate.query.Source;
 import dev.sluice.proto.Protocol;
 import dev.sluice.proto.wire.Frame;
 import dev.sluice.proto.wire.NotStored;
@@ -40,7 +43,14 @@ final class Intake {
     streams.removeIf(stream -> Protocol.streamNameFault(stream).isPresent());
   }
 
-  void onPublish(Connection connection, Publish publish, Batch batch) {
+  void onPublish(Connection connection, Principal client, Publish publish, Batch batch) {
+    Optional<String> denial = client.refusal(Action.PUBLISH, Source.of(publish.getStream()));
+    if (denial.isPresent()) {
+      connection.send(
+          Frame.newBuilder().setNotStored(notStored(publish, denial.get()).setDenied(true)));
+      return;
+    }
+    long publisher = client.ownPublisher(publish.getPublisher());
     long weight = batch.weight();
     Optional<String> excess = excess(batch, weight);
     if (excess.isPresent()) {
@@ -66,8 +76,7 @@ final class Intake {
     Optional<String> full = catalog.refusal(publish.getStream());
     if (full.isPresent()) {
       context.count(Counter.REFUSED_BATCHES);
-      log.refuse(
-          publish.getStream(), publish.getPublisher(), publish.getSequence(), full.get(), done);
+      log.refuse(publish.getStream(), publisher, publish.getSequence(), full.get(), done);
       return;
     }
     Batch admitted;
@@ -75,30 +84,38 @@ final class Intake {
       admitted = catalog.admit(publish.getStream(), batch);
     } catch (BadReading bad) {
       refuse(
-          connection, publish, notStored(publish, bad.getMessage()).setBadRow(bad.row()), weight);
+          connection,
+          publish,
+          publisher,
+          notStored(publish, bad.getMessage()).setBadRow(bad.row()),
+          weight);
       return;
     }
     if (publish.getTrial()) {
-      refuse(connection, publish, notStored(publish, "it is a trial").setPassedTrial(true), weight);
+      refuse(
+          connection,
+          publish,
+          publisher,
+          notStored(publish, "it is a trial").setPassedTrial(true),
+          weight);
       return;
     } else if (publish.getForgetAfterSeconds() > 0) {
-      log.forgetPublisher(
-          publish.getPublisher(), Duration.ofSeconds(publish.getForgetAfterSeconds()));
+      log.forgetPublisher(publisher, Duration.ofSeconds(publish.getForgetAfterSeconds()));
     }
     log.append(
-        publish.getStream(),
-        publish.getPublisher(),
-        publish.getSequence(),
-        admitted.withPositions(null),
-        done);
+        publish.getStream(), publisher, publish.getSequence(), admitted.withPositions(null), done);
   }
 
   // Only the log knows whether the batch was stored before the definition came.
   private void refuse(
-      Connection connection, Publish publish, NotStored.Builder refusal, long weight) {
+      Connection connection,
+      Publish publish,
+      long publisher,
+      NotStored.Builder refusal,
+      long weight) {
     log.refuse(
         publish.getStream(),
-        publish.getPublisher(),
+        publisher,
         publish.getSequence(),
         refusal.getReason(),
         outcome -> {

@@ -46,7 +46,8 @@ public final class Session {
         if (message.batches().size() != 1) {
           throw new IllegalArgumentException("a Publish without its one batch");
         }
-        clients.intake.onPublish(connection, frame.getPublish(), message.batches().get(0));
+        clients.intake.onPublish(
+            connection, principal, frame.getPublish(), message.batches().get(0));
       }
       case CREDIT -> onCredit(frame.getCredit().getWindow());
       case SUBSCRIBE -> onSubscribe(frame.getSubscribe());
@@ -68,6 +69,12 @@ public final class Session {
   /** Ends all its subscriptions. */
   public void onClosed() {
     List.copyOf(subscriptions.values()).forEach(Subscription::close);
+  }
+
+  /** Returns who and where the client is, for people to read. */
+  String describe() {
+    String address = connection.transport().address();
+    return principal.name().isEmpty() ? address : principal.name() + "@" + address;
   }
 
   private void onCredit(int window) {

@@ -136,6 +136,7 @@ final class Subscription {
             new Compiled(
                 gathered,
                 clients.catalog.streamsLikeFilters(),
+                session.principal,
                 claim,
                 stream ->
                     Starts.timeRange(
@@ -365,7 +366,7 @@ final class Subscription {
   Status.Subscriber.Builder report() {
     return Status.Subscriber.newBuilder()
         .setId(id)
-        .setClient(session.connection.transport().address())
+        .setClient(session.describe())
         .setQuery(firstText)
         .setQueries(queryCount)
         .setLagReadings(lagReadings());

@@ -147,7 +147,12 @@ public final class Core {
 
   /** Returns what the broker knows of itself and the network. */
   public Status status() {
-    return Reports.status(this, locator.origins());
+    return status(Principal.UNRESTRICTED);
+  }
+
+  /** Returns as much of that as a client may see. */
+  Status status(Principal asker) {
+    return Redaction.of(Reports.status(this, locator.origins(), asker), asker);
   }
 
   public Topology topology() {

@@ -201,10 +201,10 @@ final class Door implements Transport.Listener {
     Consumer<Reply.Builder> reply =
         answer -> connection.send(Frame.newBuilder().setReply(answer.setId(request.getId())));
     switch (request.getKindCase()) {
-      case STATUS -> reply.accept(Reply.newBuilder().setStatus(core.status()));
-      case EXPLAIN -> core.explainer.explain(request.getExplain(), reply);
+      case STATUS -> reply.accept(Reply.newBuilder().setStatus(core.status(admission.principal())));
+      case EXPLAIN -> core.explainer.explain(request.getExplain(), admission.principal(), reply);
       case LEVEL -> reply.accept(Reply.newBuilder().setLevel(from.isLevel()));
-      case EXECUTE, FORGET, CANCEL -> core.admin.onRequest(request, reply);
+      case EXECUTE, FORGET, CANCEL -> core.admin.onRequest(request, admission.principal(), reply);
       case KIND_NOT_SET -> {
         Reply.Builder unknown = Reply.newBuilder();
         unknown.getFailureBuilder().setReason("this broker is too old for that request");

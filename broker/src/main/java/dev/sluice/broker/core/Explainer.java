@@ -1,5 +1,6 @@
 package dev.sluice.broker.core;
 
+import dev.sluice.broker.access.Principal;
 import dev.sluice.broker.catalog.Catalog;
 import dev.sluice.broker.client.Failures;
 import dev.sluice.broker.link.Link;
@@ -15,6 +16,7 @@ import dev.sluice.broker.sharing.Sharing;
 import dev.sluice.predicate.cover.Demand;
 import dev.sluice.predicate.query.Query;
 import dev.sluice.predicate.query.QueryException;
+import dev.sluice.proto.wire.Failure;
 import dev.sluice.proto.wire.Plan;
 import dev.sluice.proto.wire.Probe;
 import dev.sluice.proto.wire.Probed;
@@ -22,6 +24,7 @@ import dev.sluice.proto.wire.Reply;
 import dev.sluice.proto.wire.Routed;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
@@ -52,7 +55,7 @@ final class Explainer {
         (asked, reply) -> reply.accept(Routed.newBuilder().setProbed(probe(asked.getProbe()))));
   }
 
-  void explain(String sql, Consumer<Reply.Builder> reply) {
+  void explain(String sql, Principal asker, Consumer<Reply.Builder> reply) {
     Query query;
     try {
       query = Query.parse(sql, catalog.streamsLikeFilters());
@@ -60,16 +63,22 @@ final class Explainer {
       reply.accept(Reply.newBuilder().setFailure(Failures.of(e)));
       return;
     }
+    Optional<Failure.Builder> denial = Failures.denial(asker, query);
+    if (denial.isPresent()) {
+      reply.accept(Reply.newBuilder().setFailure(denial.get()));
+      return;
+    }
     Plan.Builder plan =
         Plan.newBuilder()
             .setStream(query.sources().get(0).toString())
             .setFilter(Descriptions.shorten(query.where().sql()))
             .setFields(Descriptions.of(query.fields()));
+    Runnable send = () -> reply.accept(Reply.newBuilder().setPlan(Redaction.of(plan, asker)));
     for (Operators kind : operators) {
       if (kind instanceof HopByHop && kind.runs(query)) {
         kind.explain(query, plan, () -> {});
       } else if (kind.runs(query)) {
-        kind.explain(query, plan, () -> reply.accept(Reply.newBuilder().setPlan(plan)));
+        kind.explain(query, plan, send);
         return;
       }
     }
@@ -82,9 +91,7 @@ final class Explainer {
       Probe probe = Probe.newBuilder().setOrigin(origin.id()).setQuery(query.sql()).build();
       walk(probe, stops, entry, () -> walked.complete(true));
     }
-    var unused =
-        CompletableFuture.allOf(walks.toArray(new CompletableFuture<?>[0]))
-            .thenRun(() -> reply.accept(Reply.newBuilder().setPlan(plan)));
+    var unused = CompletableFuture.allOf(walks.toArray(new CompletableFuture<?>[0])).thenRun(send);
   }
 
   private void walk(Probe probe, List<Site> stops, Plan.Origin.Builder entry, Runnable done) {

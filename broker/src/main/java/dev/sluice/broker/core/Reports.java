@@ -1,5 +1,6 @@
 package dev.sluice.broker.core;
 
+import dev.sluice.broker.access.Principal;
 import dev.sluice.broker.log.Log;
 import dev.sluice.broker.routing.Route;
 import dev.sluice.broker.routing.Site;
@@ -19,7 +20,7 @@ final class Reports {
 
   private Reports() {}
 
-  static Status status(Core core, Collection<Log.OriginState> origins) {
+  static Status status(Core core, Collection<Log.OriginState> origins, Principal asker) {
     Status.Builder status = Status.newBuilder().setName(core.topology.self().name());
     addSites(core.topology, status);
     core.topology.links().forEach(link -> status.addLinks(link.report()));
@@ -29,7 +30,7 @@ final class Reports {
             each -> status.addOriginsBuilder().setStream(each.stream()).setReadings(each.head()));
     status.addAllMissing(core.unmetPeers.addresses());
     addFlows(core, status);
-    core.clients.report(status, MAX_LISTED);
+    core.clients.report(status, MAX_LISTED, asker);
     core.space.report(status);
 
     core.context

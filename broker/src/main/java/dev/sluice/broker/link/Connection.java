@@ -1,5 +1,6 @@
 package dev.sluice.broker.link;
 
+import dev.sluice.broker.access.Identity;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Transport;
 import dev.sluice.proto.Message;
@@ -40,6 +41,13 @@ public final class Connection {
   private static final Duration CHECK_INTERVAL = Protocol.PING_INTERVAL.dividedBy(2);
   private static final long CHECKS_TO_PING = Protocol.PING_INTERVAL.dividedBy(CHECK_INTERVAL);
   private static final long CHECKS_TO_DEATH = Protocol.SILENCE_LIMIT.dividedBy(CHECK_INTERVAL);
+
+  /**
+   * TLS makes a ping four times as large, so a link that has it waits this many checks longer to
+   * send one, and to miss one. Idle, it then stays under 10 kB an hour.
+   */
+  private static final int CHECKS_MORE_WITH_TLS = 2;
+
   private static final int TURNS_PER_REPLAY_TURN = 4;
 
   private final Context context;
@@ -251,11 +259,16 @@ public final class Connection {
     bytesReceivedAtCheck = transport.bytesReceived();
     bytesSentAtCheck = transport.bytesSent();
     checksSinceHearing = heard ? 0 : checksSinceHearing + 1;
-    if (checksSinceHearing >= CHECKS_TO_DEATH) {
-      close("nothing heard for " + Protocol.SILENCE_LIMIT.toSeconds() + " seconds");
+    int more =
+        transport.identity().orElse(null) instanceof Identity.Broker ? CHECKS_MORE_WITH_TLS : 0;
+    if (checksSinceHearing >= CHECKS_TO_DEATH + more) {
+      close(
+          "nothing heard for "
+              + CHECK_INTERVAL.multipliedBy(checksSinceHearing).toSeconds()
+              + " seconds");
       return;
     }
-    if (++checksSinceSending > CHECKS_TO_PING && transport.isWritable()) {
+    if (++checksSinceSending > CHECKS_TO_PING + more && transport.isWritable()) {
       transmit(Message.of(Frame.newBuilder().setPing(Ping.getDefaultInstance())), bytes -> {});
     }
     context.loop().schedule(CHECK_INTERVAL, this::check);

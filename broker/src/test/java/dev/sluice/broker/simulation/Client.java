@@ -1,5 +1,6 @@
 package dev.sluice.broker.simulation;
 
+import dev.sluice.broker.access.Principal;
 import dev.sluice.broker.edge.Transport;
 import dev.sluice.client.session.Event;
 import dev.sluice.client.session.Session;
@@ -14,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /** A thin peer: the SDK's real session, with simulated sockets and a simulated callback thread. */
 final class Client {
@@ -31,10 +33,14 @@ final class Client {
 
   /** Connects to any of the brokers, and again to any of them whenever the connection drops. */
   Client(Timeline timeline, List<Machine> brokers) {
+    this(timeline, brokers, timeline.random::nextLong);
+  }
+
+  Client(Timeline timeline, List<Machine> brokers, LongSupplier publisherIds) {
     this.timeline = timeline;
     this.life = new Life(timeline, 0);
     this.brokers = brokers;
-    this.session = new Session(timeline.random::nextLong);
+    this.session = new Session(publisherIds);
     dial();
   }
 
@@ -45,6 +51,12 @@ final class Client {
   /** Keeps its callbacks from running for a time. */
   void stall(long nanos) {
     stalledUntilNanos = timeline.nanos() + nanos;
+  }
+
+  /** Says who it is, before it has connected. */
+  Client as(Principal principal) {
+    life.principal = principal;
+    return this;
   }
 
   void kill() {

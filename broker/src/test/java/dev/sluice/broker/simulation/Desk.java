@@ -58,8 +58,12 @@ final class Desk {
   }
 
   Desk(Simulation network, Machine broker) {
+    this(network, network.client(broker));
+  }
+
+  Desk(Simulation network, Client client) {
     this.timeline = network.timeline;
-    this.client = network.client(broker);
+    this.client = client;
   }
 
   Request.Builder statement(String sql) {

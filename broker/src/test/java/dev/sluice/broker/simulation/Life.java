@@ -1,6 +1,7 @@
 package dev.sluice.broker.simulation;
 
 import dev.sluice.broker.access.Identity;
+import dev.sluice.broker.access.Principal;
 import dev.sluice.broker.edge.Loop;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,6 +19,9 @@ final class Life implements Loop {
 
   /** What it shows to the other end of each connection, if anything. */
   Identity.Broker certificate;
+
+  /** Who it is, if it is a client of a broker that has a certificate. */
+  Principal principal = Principal.UNRESTRICTED;
 
   private final Timeline timeline;
   private long clockErrorNanos;

@@ -2,7 +2,6 @@ package dev.sluice.broker.simulation;
 
 import dev.sluice.broker.access.Gate;
 import dev.sluice.broker.access.Identity;
-import dev.sluice.broker.access.Principal;
 import dev.sluice.broker.access.Revocation;
 import dev.sluice.broker.catalog.BadReading;
 import dev.sluice.broker.core.Core;
@@ -113,7 +112,7 @@ final class Machine {
 
   private Transport.Listener accept(Transport transport, Life from) {
     boolean isClient = certificate != null && from.certificate == null;
-    return isClient ? core.accept(transport, Principal.UNRESTRICTED) : core.accept(transport);
+    return isClient ? core.accept(transport, from.principal) : core.accept(transport);
   }
 
   /** Hands the running broker a revocation, as a file in its folder of credentials does. */
