@@ -4,6 +4,8 @@ import com.sun.management.UnixOperatingSystemMXBean;
 import dev.sluice.broker.core.Core;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Limits;
+import dev.sluice.broker.front.Front;
+import dev.sluice.broker.http.HttpDoor;
 import dev.sluice.broker.log.Disk;
 import dev.sluice.broker.log.Log;
 import dev.sluice.broker.log.Rebirth;
@@ -23,6 +25,8 @@ import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.SplittableRandom;
@@ -44,11 +48,14 @@ public final class Broker implements AutoCloseable {
   private final Deque<Runnable> closers;
 
   private final InetSocketAddress address;
+  private final Optional<HttpDoor> http;
   private final Executor loop;
   private final CountDownLatch stopped = new CountDownLatch(1);
 
-  private Broker(InetSocketAddress address, Executor loop, Deque<Runnable> closers) {
+  private Broker(
+      InetSocketAddress address, Optional<HttpDoor> http, Executor loop, Deque<Runnable> closers) {
     this.address = address;
+    this.http = http;
     this.loop = loop;
     this.closers = closers;
   }
@@ -122,8 +129,14 @@ public final class Broker implements AutoCloseable {
         });
 
     InetSocketAddress address = network.listen(options.listen(), core::accept);
+    Front front = new Front(context, core::accept);
+    Optional<HttpDoor> http =
+        options.http() == null
+            ? Optional.empty()
+            : HttpDoor.open(options.http(), network, front, options.data(), List.of());
+    http.ifPresent(door -> closers.push(door::close));
     network.loop().execute(() -> options.peers().forEach(peer -> core.dial(peer, network)));
-    return new Broker(address, network.loop(), closers);
+    return new Broker(address, http, network.loop(), closers);
   }
 
   private static long maxOpenFiles() {
@@ -167,6 +180,11 @@ public final class Broker implements AutoCloseable {
   /** Returns the address that it listens on. */
   public InetSocketAddress address() {
     return address;
+  }
+
+  /** Returns its HTTP door, if it has one. */
+  public Optional<HttpDoor> http() {
+    return http;
   }
 
   /** Returns a future that is done once the core has got round to it. */

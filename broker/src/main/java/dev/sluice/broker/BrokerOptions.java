@@ -1,6 +1,7 @@
 package dev.sluice.broker;
 
 import dev.sluice.broker.edge.Peer;
+import dev.sluice.broker.http.HttpOptions;
 import dev.sluice.broker.join.gather.JoinOptions;
 import dev.sluice.broker.trust.Credentials;
 import java.net.InetSocketAddress;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param data its data folder, which is made if need be
  * @param credentials null if it has none, and so keeps to loopback
  * @param peers the brokers that it dials
+ * @param http null if it has no HTTP door
  * @param joins how it serves its subscribers' joins
  */
 public record BrokerOptions(
@@ -24,6 +26,7 @@ public record BrokerOptions(
     Path data,
     @Nullable Credentials credentials,
     List<Peer> peers,
+    @Nullable HttpOptions http,
     DiskOptions disk,
     JoinOptions joins) {
   private static final int MAX_NAME_CHARS = 255;
@@ -39,7 +42,7 @@ public record BrokerOptions(
 
   /** Makes options with the defaults for the disk and for joins. */
   public BrokerOptions(String name, InetSocketAddress listen, Path data, List<Peer> peers) {
-    this(name, listen, data, null, peers, DiskOptions.DEFAULT, JoinOptions.DEFAULT);
+    this(name, listen, data, null, peers, null, DiskOptions.DEFAULT, JoinOptions.DEFAULT);
   }
 
   /** Returns whether a broker may be called so. */

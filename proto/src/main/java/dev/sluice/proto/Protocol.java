@@ -72,4 +72,12 @@ public final class Protocol {
     }
     return Optional.empty();
   }
+
+  /** Throws {@link IllegalArgumentException} for a query past {@link #MAX_QUERY_CHARS}. */
+  public static void requireShortQuery(String query) {
+    if (query.length() > MAX_QUERY_CHARS) {
+      throw new IllegalArgumentException(
+          "a query has " + query.length() + " characters; the limit is " + MAX_QUERY_CHARS);
+    }
+  }
 }

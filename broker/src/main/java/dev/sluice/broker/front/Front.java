@@ -1,17 +1,18 @@
 package dev.sluice.broker.front;
 
+import dev.sluice.broker.access.Principal;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Transport;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /** Where a broker's front doors get their clients of the core. */
 public final class Front {
   private final Context context;
-  private final Function<Transport, Transport.Listener> core;
+  private final BiFunction<Transport, Principal, Transport.Listener> core;
 
   /** Makes the front of a core that accepts connections through this function. */
-  public Front(Context context, Function<Transport, Transport.Listener> core) {
+  public Front(Context context, BiFunction<Transport, Principal, Transport.Listener> core) {
     this.context = context;
     this.core = core;
   }
@@ -24,10 +25,11 @@ public final class Front {
   /**
    * Opens a client, which may be used at once. Called on the loop.
    *
+   * @param principal whose grants the core holds it to
    * @param address whom it stands for, as {@code status} is to show it
    * @param onClosed hears the reason if the core ends it, after all its work has failed
    */
-  public LocalClient connect(String address, Consumer<String> onClosed) {
-    return new LocalClient(context, address, core, onClosed);
+  public LocalClient connect(Principal principal, String address, Consumer<String> onClosed) {
+    return new LocalClient(context, address, pipe -> core.apply(pipe, principal), onClosed);
   }
 }

@@ -9,6 +9,7 @@ import dev.sluice.broker.trust.BadCredentials;
 import dev.sluice.broker.trust.Credentials;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -150,6 +151,11 @@ public final class Network implements Dialler, AutoCloseable {
     if (current != null) {
       current.accept(accepted, toPlain);
     }
+  }
+
+  /** Keeps the system from queueing megabytes for a door's client that reads slowly or never. */
+  public static void keepBacklogShort(Channel channel) {
+    Sockets.keepBacklogShort(channel);
   }
 
   private InetSocketAddress bind(InetSocketAddress address, Consumer<SocketChannel> onAccepted)

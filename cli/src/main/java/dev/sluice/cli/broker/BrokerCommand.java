@@ -96,12 +96,7 @@ public final class BrokerCommand implements Callable<Integer> {
           "The least time between fsyncs, such as 500ms or 5s, to spare an SD card. Acknowledgements wait for it (default: 0).")
   private Duration syncInterval = Duration.ZERO;
 
-  @Option(
-      names = "--http",
-      paramLabel = "off",
-      converter = Converters.AbsentDoor.class,
-      description = "Only 'off': this version has no HTTP door.")
-  @Nullable String http;
+  @Mixin private HttpFlags http = new HttpFlags();
 
   @Option(
       names = "--mqtt",
@@ -181,10 +176,7 @@ public final class BrokerCommand implements Callable<Integer> {
   /** Returns the options, from wherever each was set. */
   BrokerOptions options() {
     new Settings(spec).fill(console.environment(), config);
-    InetSocketAddress resolved = new InetSocketAddress(listen.host(), listen.port());
-    if (resolved.isUnresolved()) {
-      throw CommandFailure.badInput("cannot listen on " + listen.host() + ": no such host");
-    }
+    InetSocketAddress resolved = resolve(listen);
     try {
       OptionalLong budget = diskBudget == null ? OptionalLong.empty() : OptionalLong.of(diskBudget);
       return new BrokerOptions(
@@ -193,10 +185,20 @@ public final class BrokerCommand implements Callable<Integer> {
           data,
           trust.credentials(),
           peers,
+          http.options(),
           new DiskOptions(budget, syncInterval),
           new JoinOptions(joinMethod, joinVectors, joinVectorsToEdges));
     } catch (IllegalArgumentException e) {
       throw CommandFailure.badInput(String.valueOf(e.getMessage()));
     }
+  }
+
+  /** Looks up an address to listen on. */
+  static InetSocketAddress resolve(Address listen) {
+    InetSocketAddress resolved = new InetSocketAddress(listen.host(), listen.port());
+    if (resolved.isUnresolved()) {
+      throw CommandFailure.badInput("cannot listen on " + listen.host() + ": no such host");
+    }
+    return resolved;
   }
 }

@@ -147,7 +147,7 @@ final class Converters {
     String parse(String text) {
       if (!text.equals("off")) {
         throw new IllegalArgumentException(
-            "this version has no HTTP or MQTT door to open on " + text + "; only 'off' is taken");
+            "this version has no MQTT door to open on " + text + "; only 'off' is taken");
       }
       return text;
     }

@@ -60,10 +60,16 @@ class BrokerCommandTest {
     assertThat(
             options(
                 Map.of(
-                    "SLUICE_NAME", "Tromsø 2",
-                    "SLUICE_LISTEN", "[::1]:9",
-                    "SLUICE_DATA", "my data",
-                    "SLUICE_PEER", "[::1]:1, site_b:2?cost=30&rate=64kbit&budget=0.5GB/month")))
+                    "SLUICE_NAME",
+                    "Tromsø 2",
+                    "SLUICE_HTTP",
+                    "off",
+                    "SLUICE_LISTEN",
+                    "[::1]:9",
+                    "SLUICE_DATA",
+                    "my data",
+                    "SLUICE_PEER",
+                    "[::1]:1, site_b:2?cost=30&rate=64kbit&budget=0.5GB/month")))
         .isEqualTo(wanted);
   }
 
@@ -106,7 +112,7 @@ class BrokerCommandTest {
           peer = hq:1?cost=2&cost=3  | gives its cost twice
           peer = hq:1?cost=dear      | not a whole number
           peer = hq:1?cost=0         | between 1 and 1000000
-          mqtt = 127.0.0.1:1883      | mqtt: this version has no HTTP or MQTT door
+          mqtt = 127.0.0.1:1883      | mqtt: this version has no MQTT door
           """)
   void aBadLineIsRefusedWithItsNumber(String line, String says) throws IOException {
     String file = config("name = first\n" + line);
@@ -119,8 +125,8 @@ class BrokerCommandTest {
 
   @Test
   void aBadVariableIsRefusedByName() {
-    assertThatThrownBy(() -> options(Map.of("SLUICE_HTTP", "127.0.0.1:7480")))
-        .hasMessageStartingWith("SLUICE_HTTP: this version has no HTTP");
+    assertThatThrownBy(() -> options(Map.of("SLUICE_HTTP_ORIGIN", "*")))
+        .hasMessageStartingWith("SLUICE_HTTP_ORIGIN: '*' is not an origin");
   }
 
   private String config(String text) throws IOException {

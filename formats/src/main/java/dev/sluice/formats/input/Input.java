@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 
 /**
  * Reads CSV or JSON, perhaps gzipped, as batches, in flat memory.
@@ -67,13 +68,18 @@ public final class Input {
   }
 
   /**
-   * Reads what is all in memory, and not gzipped, as a file is read, but on this thread alone.
+   * Reads what is all in memory, as a file is read. Unless it is gzipped, that starts no thread.
    *
    * @throws BadInputException before any readings, if a line is bad or the input is ambiguous
    */
   public static void read(byte[] whole, InputOptions options, InputListener listener)
       throws IOException {
-    new Input(options, listener).readWhole(whole);
+    Input input = new Input(options, listener);
+    if (Gzip.isPacked(whole)) {
+      input.readTwice(passesDone -> new ReadAhead(new ByteArrayInputStream(whole), silent -> {}));
+    } else {
+      input.readWhole(whole);
+    }
   }
 
   private void readWhole(byte[] whole) throws IOException {
@@ -93,19 +99,23 @@ public final class Input {
 
   private void readFile(FileChannel channel) throws IOException {
     long size = channel.size();
+    readTwice(passesDone -> pass(new FilePrefix(channel, size), passesDone));
+  }
+
+  private void readTwice(IntFunction<ReadAhead> passes) throws IOException {
     Decoder decoder;
-    try (ReadAhead bytes = pass(new FilePrefix(channel, size), 0)) {
+    try (ReadAhead bytes = passes.apply(0)) {
       byte[] head = bytes.peek(FILE_HEAD_BYTES, FILE_HEAD_BYTES, Duration.ZERO);
       decoder = decoder(head(head, bytes.ended()), true);
       decoder.survey(tape(bytes, this::adopt));
     }
     if (decoder.requireNumbers(listener::numberFields)) {
-      try (ReadAhead bytes = pass(new FilePrefix(channel, size), 0)) {
+      try (ReadAhead bytes = passes.apply(0)) {
         decoder.survey(tape(bytes, this::adopt));
       }
     }
     settle(decoder, true);
-    try (ReadAhead bytes = pass(new FilePrefix(channel, size), 1)) {
+    try (ReadAhead bytes = passes.apply(1)) {
       decode(decoder, tape(bytes, this::adopt));
     }
   }

@@ -132,7 +132,7 @@ public final class Session {
     if (request.getQueriesCount() == 0) {
       throw new IllegalArgumentException("a subscription needs at least one query");
     }
-    request.getQueriesList().forEach(Session::requireShort);
+    request.getQueriesList().forEach(Protocol::requireShortQuery);
     return subscribers.open(request);
   }
 
@@ -148,8 +148,8 @@ public final class Session {
 
   /** Asks the broker, again after each reconnect. To stop asking, cancel the future. */
   public CompletableFuture<Reply> ask(Request request) {
-    requireShort(request.getExplain());
-    requireShort(request.getExecute().getSql());
+    Protocol.requireShortQuery(request.getExplain());
+    Protocol.requireShortQuery(request.getExecute().getSql());
     questions.values().removeIf(question -> question.reply().isDone());
     Question question =
         new Question(request.toBuilder().setId(++lastQuestion).build(), new CompletableFuture<>());
@@ -198,16 +198,6 @@ public final class Session {
     Question question = questions.remove(reply.getId());
     if (question != null) {
       question.reply().complete(reply);
-    }
-  }
-
-  private static void requireShort(String query) {
-    if (query.length() > Protocol.MAX_QUERY_CHARS) {
-      throw new IllegalArgumentException(
-          "a query has "
-              + query.length()
-              + " characters; the limit is "
-              + Protocol.MAX_QUERY_CHARS);
     }
   }
 }

@@ -1,0 +1,110 @@
+package dev.sluice.broker.http.query;
+
+import static io.netty.handler.codec.http.HttpResponseStatus.SERVICE_UNAVAILABLE;
+
+import dev.sluice.broker.edge.Context;
+import dev.sluice.broker.edge.Counter;
+import dev.sluice.broker.http.server.Caller;
+import dev.sluice.broker.http.server.HttpLimits;
+import dev.sluice.broker.http.server.Problem;
+import dev.sluice.proto.wire.Subscribe;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * A door's open answers. Each whose reader has stalled holds a batch or two, so only so many may;
+ * past that, those that stalled first are dropped, and can resume from their cursors.
+ */
+public final class Readers {
+  /** A reader has not stalled until it has kept a page waiting for this long. */
+  private static final Duration GRACE = Duration.ofSeconds(1);
+
+  final Printer printer = new Printer();
+  private final Context context;
+  private final HttpLimits limits;
+  private final Set<Answer> open = new LinkedHashSet<>();
+  private final Map<Answer, Long> waitedForSinceNanos = new LinkedHashMap<>();
+  private boolean beating;
+  private boolean reviewIsDue;
+
+  /** Makes a door's readers. */
+  public Readers(Context context, HttpLimits limits) {
+    this.context = context;
+    this.limits = limits;
+  }
+
+  /** Begins to answer a query, or throws a {@link Problem} if there is no room for it. */
+  public Answer open(Caller caller, Subscribe.Builder query, Wording wording, Outlet outlet) {
+    if (open.size() >= limits.readers()) {
+      context.count(Counter.REFUSED_QUERIES);
+      throw new Problem(
+          SERVICE_UNAVAILABLE,
+          "this broker has its limit of " + limits.readers() + " queries over HTTP");
+    }
+    Answer answer = new Answer(this, caller, query, wording, outlet);
+    open.add(answer);
+    if (!beating) {
+      beatLater();
+    }
+    return answer;
+  }
+
+  void leave(Answer answer) {
+    open.remove(answer);
+    waitedForSinceNanos.remove(answer);
+  }
+
+  void setWaitedFor(Answer answer, boolean waiting) {
+    if (!waiting) {
+      waitedForSinceNanos.remove(answer);
+    } else if (open.contains(answer)) {
+      waitedForSinceNanos.put(answer, context.loop().nanos());
+      review();
+    }
+  }
+
+  private void review() {
+    while (waitedForSinceNanos.size() > limits.stalledReaders()) {
+      Map.Entry<Answer, Long> first = waitedForSinceNanos.entrySet().iterator().next();
+      if (context.since(first.getValue()).compareTo(GRACE) < 0) {
+        reviewLater();
+        return;
+      }
+      context.count(Counter.HTTP_CLIENTS_DROPPED);
+      first.getKey().drop();
+    }
+  }
+
+  private void reviewLater() {
+    if (!reviewIsDue) {
+      reviewIsDue = true;
+      context
+          .loop()
+          .schedule(
+              GRACE,
+              () -> {
+                reviewIsDue = false;
+                review();
+              });
+    }
+  }
+
+  /** An answer beats only after a whole turn of silence, so the turns are half the limit. */
+  private void beatLater() {
+    beating = !open.isEmpty();
+    if (beating) {
+      context
+          .loop()
+          .schedule(
+              limits.heartbeat().dividedBy(2),
+              () -> {
+                List.copyOf(open).forEach(Answer::beat);
+                beatLater();
+              });
+    }
+  }
+}
