@@ -2,6 +2,7 @@ package dev.sluice.broker.dedup;
 
 import com.google.protobuf.ByteString;
 import dev.sluice.broker.edge.Counter;
+import dev.sluice.broker.operator.Attribution;
 import dev.sluice.broker.operator.Host;
 import dev.sluice.broker.operator.Services;
 import dev.sluice.broker.operator.Source;
@@ -38,6 +39,7 @@ final class Tributary {
   private final Host host;
   private final Ledger ledger;
   private final Deque<Page> pages = new ArrayDeque<>();
+  private final boolean mayHaveRows;
   private Source source;
   private boolean echoing;
   private boolean queryIsKnown;
@@ -57,6 +59,7 @@ final class Tributary {
     this.source = source;
     this.rank = ledger.place(source.origin().id(), source.start(), source.position());
     this.provenance = shared.services.sharing().relay(source.origin()).provenance();
+    this.mayHaveRows = new Attribution(provenance).mayHold(shared.recipe.where());
     this.next = source.position();
   }
 
@@ -212,6 +215,10 @@ final class Tributary {
     } else if (routed.getSifted().getLength() != 0) {
       try {
         Page page = Page.of(question, answer.orElseThrow(), provenance);
+        if (page.rows().size() + page.echoes().size() > 0 && !mayHaveRows) {
+          throw new IllegalArgumentException(
+              "sent readings that the query wants of other sites only");
+        }
         backlog = question.hasChosen() ? backlog : routed.getSifted().getBacklog();
         return Optional.of(page);
       } catch (IllegalArgumentException e) {

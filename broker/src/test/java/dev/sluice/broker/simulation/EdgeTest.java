@@ -2,17 +2,25 @@ package dev.sluice.broker.simulation;
 
 import static dev.sluice.broker.simulation.Watcher.Range.FROM_NOW;
 import static dev.sluice.broker.simulation.Watcher.Range.START_TO_NOW;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.ByteString;
 import dev.sluice.broker.join.gather.JoinOptions;
 import dev.sluice.broker.join.gather.JoinOptions.Method;
 import dev.sluice.broker.join.gather.JoinOptions.Vectors;
 import dev.sluice.broker.simulation.Question.Condition;
+import dev.sluice.proto.Message;
+import dev.sluice.proto.wire.Frame;
 import dev.sluice.proto.wire.Plan;
 import dev.sluice.proto.wire.Request;
+import dev.sluice.proto.wire.Routed;
 import dev.sluice.readings.Reading;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -197,6 +205,70 @@ class EdgeTest {
     assertThat(batchesToEdges[0] > 0).isEqualTo(sendsVectors);
     assertThat(plan.getJoin().getMeetings(0).getBetweenEdges())
         .isEqualTo(other.equals("south") && !vectorsToEdges);
+  }
+
+  @Test
+  void anEdgeThatTakesItselfForAnotherOriginIsNotBelieved() {
+    List.of(north, south).forEach(each -> network.sensor(each, "s").publish(each == north ? 5 : 3));
+    network.settle();
+    toNorth.rewrite = EdgeTest::asIfAtSouth;
+    Desk desk = new Desk(network, hq);
+    String window =
+        "SELECT @origin AS site, count(*) AS n FROM s WINDOW TUMBLING (SIZE 1 DAY) %s GROUP BY @origin";
+    String fromSouth = "WHERE @origin = 'south'";
+
+    Desk.Tap bySite = desk.query(window.formatted(""));
+    assertThat(bySite.failure).isNull();
+    assertThat(bySite.rows)
+        .extracting(row -> row.get("site") + " " + row.get("n"))
+        .containsExactlyInAnyOrder("north 5", "south 3");
+    assertThat(desk.query(window.formatted(fromSouth)).column("n")).containsExactly(3L);
+    assertThat(desk.query("SELECT site FROM s WHERE lower(@origin) = 'south'").column("site"))
+        .containsOnly("south");
+    assertThat(
+            desk.query(
+                    "SELECT a.site AS site FROM s a JOIN s b WITHIN 1 DAY ON a.n = b.n WHERE a.@origin = 'south'")
+                .column("site"))
+        .containsOnly("south");
+    Desk.Tap kept = desk.query("SELECT site FROM s " + fromSouth + " DEDUP BY n WITHIN 1 DAY");
+    assertThat(kept.column("site")).doesNotContain("north");
+    assertThat(kept.failure.getReason()).startsWith("'north' sent readings");
+  }
+
+  /** Rewrites each query that an edge is sent, so that it answers as if it were "south". */
+  private static Message asIfAtSouth(Message message) {
+    UnaryOperator<String> lie =
+        sql -> sql.replace("@origin", "(CASE WHEN @origin = 'north' THEN 'south' END)");
+    Frame.Builder frame = message.frame().toBuilder();
+    Routed asked = frame.getRouted();
+    if (frame.hasOpenFlow()) {
+      frame.getOpenFlowBuilder().getCoverBuilder().clearAdded().addAdded("TRUE");
+    } else if (asked.getPaneAsk().hasOpening()) {
+      frame
+          .getRoutedBuilder()
+          .getPaneAskBuilder()
+          .getOpeningBuilder()
+          .setQuery(lie.apply(asked.getPaneAsk().getOpening().getQuery()));
+    } else if (asked.getJoinAsk().hasOpen()) {
+      frame
+          .getRoutedBuilder()
+          .getJoinAskBuilder()
+          .getOpenBuilder()
+          .setKeys(lie.apply(asked.getJoinAsk().getOpen().getKeys()));
+    } else if (!asked.getSift().getQuery().isEmpty()) {
+      String query = lie.apply(asked.getSift().getQuery());
+      frame.getRoutedBuilder().getSiftBuilder().setQuery(query).setDigest(digestOf(query));
+    }
+    return new Message(frame.build(), message.batches());
+  }
+
+  private static ByteString digestOf(String query) {
+    try {
+      return ByteString.copyFrom(
+          MessageDigest.getInstance("SHA-256").digest(query.getBytes(UTF_8)), 0, 16);
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError(e);
+    }
   }
 
   private void restartAs(Machine machine, boolean backbone) {

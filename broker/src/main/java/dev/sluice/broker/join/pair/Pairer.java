@@ -2,6 +2,7 @@ package dev.sluice.broker.join.pair;
 
 import dev.sluice.broker.join.vector.Keying;
 import dev.sluice.broker.join.vector.Range;
+import dev.sluice.broker.operator.Attribution;
 import dev.sluice.predicate.eval.Evaluator;
 import dev.sluice.predicate.query.FieldSet;
 import dev.sluice.predicate.query.Join;
@@ -45,7 +46,7 @@ public final class Pairer {
     Candidates found =
         new Candidates(driver.holdings, partner.holdings, partner.range, reach, pageWeight);
     Spot next = found.fill(from, driver.range.to());
-    if (found.drivers.isEmpty()) {
+    if (found.drivers.isEmpty() || !mayPass(left, join.left()) || !mayPass(right, join.right())) {
       return new Page(Batch.EMPTY, Batch.EMPTY, next);
     }
     Batch drivers = driver.holdings.take(found.drivers).withProvenance(driver.provenance);
@@ -62,6 +63,10 @@ public final class Pairer {
     }
     count = pairs.filter(join.across(), rows, count);
     return new Page(starred(lefts, rights, rows, count), outputs(pairs, rows, count), next);
+  }
+
+  private static boolean mayPass(Input input, Join.Side side) {
+    return new Attribution(input.provenance).mayHold(side.keys().where());
   }
 
   private int keepWithin(Batch lefts, Batch rights, int[] rows) {

@@ -3,6 +3,7 @@ package dev.sluice.broker.window.exchange;
 import static dev.sluice.broker.sharing.Reader.ENDLESS;
 
 import dev.sluice.broker.edge.Context;
+import dev.sluice.broker.operator.Attribution;
 import dev.sluice.broker.routing.Origin;
 import dev.sluice.broker.routing.Packet;
 import dev.sluice.broker.routing.Questions;
@@ -286,7 +287,7 @@ final class Feed {
 
   private void onPage(PanePage page, Packet packet) {
     traffic.bytes += packet.wireBytes();
-    for (Batch groups : packet.batches()) {
+    for (Batch groups : attribute(packet.batches())) {
       receivers.forEach(receiver -> receiver.onPage(groups, panes));
       groupsHad += groups.size();
       traffic.groups += groups.size();
@@ -296,6 +297,18 @@ final class Feed {
     if (!page.getMore()) {
       endSlice(begun);
     }
+  }
+
+  /** An edge's groups count only as its own. */
+  private List<Batch> attribute(List<Batch> pages) {
+    Origin origin = channel.origin();
+    if (pages.isEmpty() || !origin.site().isEdge()) {
+      return pages;
+    }
+    Attribution site = new Attribution(exchange.services.sharing().relay(origin).provenance());
+    return site.mayHold(panes.where())
+        ? pages.stream().map(page -> panes.layout().attribute(page, site)).toList()
+        : List.of();
   }
 
   private void endSlice(PanePage slice) {

@@ -1,5 +1,6 @@
 package dev.sluice.broker.window.partial;
 
+import dev.sluice.broker.operator.Attribution;
 import dev.sluice.predicate.key.RowKeys;
 import dev.sluice.predicate.query.Aggregate;
 import dev.sluice.predicate.query.Aggregate.Fold;
@@ -78,6 +79,22 @@ public record Layout(List<Expr> keys, List<Aggregate> measures) {
       }
     }
     return numbered(groups.size(), built(columns, groups.size()));
+  }
+
+  /** Returns a page in which each key that a site's name decides is as that name has it. */
+  public Batch attribute(Batch page, Attribution site) {
+    Batch attributed = page;
+    for (int i = 0; i < keys.size(); i++) {
+      String name = Integer.toString(1 + i);
+      Column key = site.valueOf(keys.get(i), page.size()).orElse(null);
+      if (key != null) {
+        attributed =
+            attributed
+                .keepFields(other -> !other.equals(name))
+                .beside(Batch.of(page.size(), List.of(name), List.of(key)));
+      }
+    }
+    return attributed;
   }
 
   /** Reads a page that was written in a layout with the same keys, and at least these measures. */
