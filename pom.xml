@@ -20,6 +20,7 @@
     <module>broker</module>
     <module>cli</module>
     <module>examples</module>
+    <module>local-kafka</module>
     <module>benchmarks</module>
     <module>it-tests</module>
   </modules>
@@ -70,6 +71,11 @@
       <dependency>
         <groupId>dev.sluice</groupId>
         <artifactId>broker</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.sluice</groupId>
+        <artifactId>local-kafka</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

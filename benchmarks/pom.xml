@@ -14,6 +14,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.sluice</groupId>
+      <artifactId>local-kafka</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.sluice</groupId>
       <artifactId>cli</artifactId>
     </dependency>
     <dependency>
@@ -64,7 +68,7 @@
   </build>
 
   <profiles>
-    <!-- What only a run needs, so that an ordinary build does not fetch Kafka's server. -->
+    <!-- What only a run needs. -->
     <profile>
       <id>peers</id>
       <dependencies>

@@ -18,6 +18,16 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.sluice</groupId>
+      <artifactId>local-kafka</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.code-intelligence</groupId>
       <artifactId>jazzer</artifactId>
       <scope>test</scope>

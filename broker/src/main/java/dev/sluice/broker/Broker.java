@@ -6,6 +6,8 @@ import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Limits;
 import dev.sluice.broker.front.Front;
 import dev.sluice.broker.http.HttpDoor;
+import dev.sluice.broker.kafka.KafkaOptions;
+import dev.sluice.broker.kafka.KafkaSite;
 import dev.sluice.broker.log.Disk;
 import dev.sluice.broker.log.Log;
 import dev.sluice.broker.log.Rebirth;
@@ -38,6 +40,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import org.slf4j.LoggerFactory;
 
 /** A broker that runs in this process. Its methods may be called from any thread. */
@@ -111,16 +114,19 @@ public final class Broker implements AutoCloseable {
     Credentials credentials = options.credentials();
     if (credentials != null) {
       Keeper keeper =
-          new Keeper(credentials, options.name(), keys -> network.secure(keys, workers));
+          new Keeper(credentials, options.siteName(), keys -> network.secure(keys, workers));
       closers.push(keeper::close);
       context.setGate(keeper.gate());
       keeper.start(network.loop(), () -> log.clock().nowNanos());
     }
+    BiFunction<Context, Log, Core> cores =
+        (own, over) -> new Core(options.siteName(), own, over, scratch, options.joins());
+    KafkaOptions kafka = options.kafka();
+    KafkaSite site = kafka == null ? null : new KafkaSite(kafka, context, log, false, cores);
     Core core =
-        CompletableFuture.supplyAsync(
-                () -> new Core(options.name(), context, log, scratch, options.joins()),
-                network.loop())
-            .join();
+        site != null
+            ? site.core()
+            : CompletableFuture.supplyAsync(() -> cores.apply(context, log), network.loop()).join();
     closers.push(
         () -> {
           CompletableFuture<Boolean> drained = new CompletableFuture<>();
@@ -128,7 +134,13 @@ public final class Broker implements AutoCloseable {
           drained.join();
         });
 
+    if (site != null) {
+      closers.push(site::close);
+    }
     InetSocketAddress address = network.listen(options.listen(), core::accept);
+    if (site != null) {
+      site.join(address.getPort(), network);
+    }
     Front front = new Front(context, core::accept);
     Optional<HttpDoor> http =
         options.http() == null

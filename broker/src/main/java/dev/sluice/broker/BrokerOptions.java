@@ -3,6 +3,7 @@ package dev.sluice.broker;
 import dev.sluice.broker.edge.Peer;
 import dev.sluice.broker.http.HttpOptions;
 import dev.sluice.broker.join.gather.JoinOptions;
+import dev.sluice.broker.kafka.KafkaOptions;
 import dev.sluice.broker.trust.Credentials;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param peers the brokers that it dials
  * @param http null if it has no HTTP door
  * @param joins how it serves its subscribers' joins
+ * @param kafka null unless it is one of a site's several brokers
  */
 public record BrokerOptions(
     String name,
@@ -28,7 +30,8 @@ public record BrokerOptions(
     List<Peer> peers,
     @Nullable HttpOptions http,
     DiskOptions disk,
-    JoinOptions joins) {
+    JoinOptions joins,
+    @Nullable KafkaOptions kafka) {
   private static final int MAX_NAME_CHARS = 255;
 
   /** Checks the name. */
@@ -42,7 +45,12 @@ public record BrokerOptions(
 
   /** Makes options with the defaults for the disk and for joins. */
   public BrokerOptions(String name, InetSocketAddress listen, Path data, List<Peer> peers) {
-    this(name, listen, data, null, peers, null, DiskOptions.DEFAULT, JoinOptions.DEFAULT);
+    this(name, listen, data, null, peers, null, DiskOptions.DEFAULT, JoinOptions.DEFAULT, null);
+  }
+
+  /** Returns the name that the network knows it by, which at a site of several is the site's. */
+  public String siteName() {
+    return kafka == null ? name : kafka.site();
   }
 
   /** Returns whether a broker may be called so. */

@@ -24,12 +24,14 @@ class ArchitectureTest {
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .withImportOption(place -> !place.contains("/localkafka/"))
           .importPackages("dev.sluice");
 
   private static final DescribedPredicate<JavaClass> BROKER_EDGE =
       resideInAnyPackage(
           "dev.sluice.broker",
           "dev.sluice.broker.http..",
+          "dev.sluice.broker.kafka..",
           "dev.sluice.broker.log.rocks..",
           "dev.sluice.broker.metrics..",
           "dev.sluice.broker.mqtt..",

@@ -1,12 +1,11 @@
 package dev.sluice.benchmarks.contender;
 
-import dev.sluice.benchmarks.Jvm;
 import dev.sluice.benchmarks.rig.ClientFilters;
 import dev.sluice.benchmarks.rig.Filter;
 import dev.sluice.benchmarks.rig.Ledger;
 import dev.sluice.benchmarks.rig.Rig;
 import dev.sluice.benchmarks.rig.Sample;
-import java.nio.file.Files;
+import dev.sluice.localkafka.LocalKafka;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +16,6 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.WakeupException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -56,35 +54,27 @@ public final class Kafka implements Archive {
   public Kafka(Rig rig, Durability durability, Payload payload) throws Exception {
     this.rig = rig;
     this.payload = payload;
-    int port = Rig.freePort();
-    address = Rig.HOST + ":" + port;
-    String controller = Rig.HOST + ":" + Rig.freePort();
-    List<String> settings =
-        List.of(
-            "process.roles=broker,controller",
-            "node.id=1",
-            "offsets.topic.replication.factor=1",
-            "offsets.topic.num.partitions=1",
-            "group.initial.rebalance.delay.ms=0",
-            "controller.quorum.voters=1@" + controller,
-            "controller.listener.names=CONTROLLER",
-            "listeners=PLAINTEXT://" + address + ",CONTROLLER://" + controller,
-            "log.dirs=" + rig.file("kafka"),
-            "socket.send.buffer.bytes=" + SOCKET_BYTES,
-            "socket.receive.buffer.bytes=" + SOCKET_BYTES);
-    String config = Files.write(rig.file("kafka.properties"), settings).toString();
-    String cluster = "--cluster-id=" + Uuid.randomUuid();
-    rig.run(
-        "kafka-format",
-        Jvm.running("kafka.tools.StorageTool", List.of(), "format", cluster, "--config", config));
-    rig.serve("kafka", port, Jvm.running("kafka.Kafka", SERVER_FLAGS, config));
-
+    address = start(rig);
     NewTopic topic =
         new NewTopic(TOPIC, 1, (short) 1)
             .configs(durability == Durability.FSYNC ? Map.of("flush.messages", "1") : Map.of());
     try (Admin admin = Admin.create(Map.<String, Object>of("bootstrap.servers", address))) {
       admin.createTopics(List.of(topic)).all().get();
     }
+  }
+
+  /** Starts a broker with no topics, and returns where clients connect. */
+  public static String start(Rig rig) throws Exception {
+    LocalKafka kafka =
+        new LocalKafka(
+            rig.file("kafka"),
+            1,
+            List.of(
+                "socket.send.buffer.bytes=" + SOCKET_BYTES,
+                "socket.receive.buffer.bytes=" + SOCKET_BYTES));
+    rig.run("kafka-format", kafka.format(0));
+    rig.serve("kafka", kafka.port(0), kafka.serve(0, SERVER_FLAGS));
+    return kafka.servers();
   }
 
   /** Returns where clients connect. */

@@ -134,14 +134,23 @@ public final class Admin {
           "'%s' is defined already, by %s; CREATE OR REPLACE STREAM changes that and keeps its readings"
               .formatted(source, existing.sql()));
     } else {
+      if (wanted.kafkaTopic() != null && !isReadAnywhere(wanted)) {
+        answer.notice("it has no readings until a site that runs with --kafka is there to read it");
+      }
       answer.send("defined '" + source + "'", catalog.define(wanted), topology.self());
     }
+  }
+
+  private boolean isReadAnywhere(Definition definition) {
+    return topology.sites().stream()
+        .anyMatch(site -> site.isPartition() && definition.isReadFromKafkaAt(site.name()));
   }
 
   private static Optional<String> faultOf(Definition definition) {
     if (definition.stream().equals(Protocol.EVENTS_STREAM)) {
       return definition.fields().isEmpty()
               && definition.time() == null
+              && definition.kafkaTopic() == null
               && !definition.refusesWhenFull()
           ? Optional.empty()
           : Optional.of("'" + Protocol.EVENTS_STREAM + "' takes only a retention");
@@ -159,7 +168,9 @@ public final class Admin {
   }
 
   private static Optional<String> faultOf(Definition definition, TopicFilter topics) {
-    if (!definition.fields().isEmpty()) {
+    if (definition.kafkaTopic() != null) {
+      return Optional.of("kafka_topic makes a stream, and '" + topics + "' is a filter of MQTT's");
+    } else if (!definition.fields().isEmpty()) {
       return Optional.of(
           "topics take no checked types, since an MQTT message is stored whatever its payload; test or CAST the fields in a query");
     } else if (topics.equals(TopicFilter.ALL)

@@ -32,6 +32,7 @@ final class Answer {
   static String names(Collection<Site> sites) {
     return sites.stream()
         .map(site -> "'" + site.name() + "'")
+        .distinct()
         .sorted()
         .collect(Collectors.joining(", "));
   }

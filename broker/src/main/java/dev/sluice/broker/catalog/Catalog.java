@@ -71,6 +71,7 @@ public final class Catalog {
   private final Log log;
   private final Space space;
   private final List<Consumer<String>> dropListeners = new ArrayList<>();
+  private final List<Consumer<String>> definitionListeners = new ArrayList<>();
   private final SeenFields seen;
   private final FieldDirectory fields;
   private final Purges purges;
@@ -108,9 +109,18 @@ public final class Catalog {
     dropListeners.add(listener);
   }
 
+  /** Adds a listener for the name of each stream whose definition may have changed. */
+  public void onDefinition(Consumer<String> listener) {
+    definitionListeners.add(listener);
+  }
+
   /** Returns why a stream takes no readings here now, if it does not. */
   public Optional<String> refusal(String stream) {
-    return space.refusal(stream);
+    Checks defined = checks.get(stream);
+    String topic = defined == null ? null : defined.definition().kafkaTopic();
+    return topic == null
+        ? space.refusal(stream)
+        : Optional.of("it is read from Kafka's topic '" + topic + "'; produce to that instead");
   }
 
   /** Returns a view of the known streams whose names could pass for filters. Safe on any thread. */
@@ -286,6 +296,7 @@ public final class Catalog {
     boolean forgotten = entry.getStanding().getForgotten();
     if (entry.hasStream()) {
       enforceDefinition(entry);
+      definitionListeners.forEach(listener -> listener.accept(entry.getStream()));
     } else if (entry.getBroker() != topology.self().id()) {
       topology.setForgotten(entry.getBroker(), forgotten);
       context.loop().execute(() -> topology.links().toList().forEach(this::welcomeBack));

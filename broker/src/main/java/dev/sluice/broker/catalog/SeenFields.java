@@ -63,7 +63,9 @@ final class SeenFields {
     Seen seen = byStream.computeIfAbsent(stream, absent -> new Seen());
     for (int i = 0; i < batch.width(); i++) {
       int kinds = batch.column(i).kindMask() & ~Kind.ABSENT.bit();
-      if ((kinds & ~seen.kindMasks.getInt(batch.name(i))) != 0) {
+      // An origin of raw payloads may say that it is one before it has shown any.
+      boolean announces = batch.size() == 0 && !seen.kindMasks.containsKey(batch.name(i));
+      if ((kinds & ~seen.kindMasks.getInt(batch.name(i))) != 0 || announces) {
         changed |= add(seen, batch.name(i), kinds);
       }
     }

@@ -35,6 +35,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Joins a broker's state machines together. Made and used on the loop. */
@@ -51,6 +52,7 @@ public final class Core {
   final Clients clients;
   final Admin admin;
   final Explainer explainer;
+  final List<Consumer<Status.Builder>> reporters = new ArrayList<>();
   final Set<Connection> connections = new LinkedHashSet<>();
 
   final Clocks clocks;
@@ -153,6 +155,11 @@ public final class Core {
   /** Returns as much of that as a client may see. */
   Status status(Principal asker) {
     return Redaction.of(Reports.status(this, locator.origins(), asker), asker);
+  }
+
+  /** Adds to each status from now on. */
+  public void onStatus(Consumer<Status.Builder> reporter) {
+    reporters.add(reporter);
   }
 
   public Topology topology() {

@@ -125,8 +125,7 @@ final class Door implements Transport.Listener {
       core.border.onLinkUp(link, dialled != null);
       String address = connection.transport().address();
       String message = "Linked to '%s' at %s".formatted(link.name(), address);
-      core.context.report(
-          new Event(Event.Kind.LINK_UP, link.name(), message).with("address", address));
+      reportLink(new Event(Event.Kind.LINK_UP, link.name(), message).with("address", address));
       if (dialled != null) {
         dialled.cap(link);
       }
@@ -148,6 +147,12 @@ final class Door implements Transport.Listener {
     return core.topology
         .conflictWith(hello, transport.edge().isPresent())
         .or(() -> core.border.fault(hello, transport));
+  }
+
+  private void reportLink(Event event) {
+    if (!connection.transport().isInProcess()) {
+      core.context.report(event);
+    }
   }
 
   private Optional<String> checkRoom(int spare) {
@@ -228,8 +233,7 @@ final class Door implements Transport.Listener {
       session.onClosed();
     } else if (link != null) {
       String message = "Lost the link to '%s': %s".formatted(link.name(), reason);
-      core.context.report(
-          new Event(Event.Kind.LINK_DOWN, link.name(), message).with("reason", reason));
+      reportLink(new Event(Event.Kind.LINK_DOWN, link.name(), message).with("reason", reason));
       core.border.onLinkDown(link);
       core.gossip.onLinkDown(link);
       core.catalog.onLinkDown(link);

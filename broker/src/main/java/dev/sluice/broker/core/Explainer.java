@@ -91,7 +91,16 @@ final class Explainer {
       Probe probe = Probe.newBuilder().setOrigin(origin.id()).setQuery(query.sql()).build();
       walk(probe, stops, entry, () -> walked.complete(true));
     }
-    var unused = CompletableFuture.allOf(walks.toArray(new CompletableFuture<?>[0])).thenRun(send);
+    var unused =
+        CompletableFuture.allOf(walks.toArray(new CompletableFuture<?>[0]))
+            .thenRun(() -> listAlikeOnce(plan))
+            .thenRun(send);
+  }
+
+  /** A site of several brokers has many origins of a stream, most often served alike. */
+  private static void listAlikeOnce(Plan.Builder plan) {
+    List<Plan.Origin> origins = plan.getOriginsList().stream().distinct().toList();
+    plan.clearOrigins().addAllOrigins(origins);
   }
 
   private void walk(Probe probe, List<Site> stops, Plan.Origin.Builder entry, Runnable done) {
@@ -104,7 +113,8 @@ final class Explainer {
         Routed.newBuilder().setProbe(probe),
         answer -> {
           Probed probed = answer.map(Routed::getProbed).orElse(Probed.getDefaultInstance());
-          if (probed.hasHop()) {
+          // What passes between the brokers of one site crosses no link that matters.
+          if (probed.hasHop() && !probed.getHop().getFrom().equals(probed.getHop().getTo())) {
             entry.addHops(probed.getHop());
           }
           boolean goesOn = probed.hasHop() && probed.getHop().getAction() != Plan.Hop.Action.SHARE;

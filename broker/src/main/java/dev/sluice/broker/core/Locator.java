@@ -20,10 +20,16 @@ final class Locator {
   Locator(Log log, Questions questions) {
     this.log = log;
     log.origins().forEach(this::update);
-    questions.answer(
-        Routed.BodyCase.LOCATE,
-        (asked, reply) ->
-            log.whenCurrent(asked.getLocate().getStream(), () -> locate(asked.getLocate(), reply)));
+    questions.answer(Routed.BodyCase.LOCATE, (asked, reply) -> answer(asked.getLocate(), reply));
+  }
+
+  private void answer(Locate locate, Consumer<Routed.Builder> reply) {
+    if (locate.hasAgeNanos()) {
+      // An age would grow while it waited.
+      locate(locate, reply);
+    } else {
+      log.whenCurrent(locate.getStream(), () -> locate(locate, reply));
+    }
   }
 
   /** Takes an origin's latest state, and returns whether the origin is new. */

@@ -7,7 +7,6 @@ import dev.sluice.broker.routing.Site;
 import dev.sluice.broker.routing.Topology;
 import dev.sluice.proto.wire.Status;
 import java.util.Collection;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -33,14 +32,12 @@ final class Reports {
     core.clients.report(status, MAX_LISTED, asker);
     core.space.report(status);
 
-    core.context
-        .counts()
-        .forEach(
-            (counter, count) -> status.putCounters(counter.name().toLowerCase(Locale.ROOT), count));
-    return status
+    core.context.counts().forEach((counter, count) -> status.putCounters(counter.label(), count));
+    status
         .putCounters("connections", core.connections.size())
-        .putCounters("streams", origins.size())
-        .build();
+        .putCounters("streams", origins.size());
+    core.reporters.forEach(reporter -> reporter.accept(status));
+    return status.build();
   }
 
   /** Adds the flows of readings, and what the operators have to say, their flows included. */

@@ -39,6 +39,11 @@ public final class Context {
     }
   }
 
+  /** Makes a context for another core of this process, with counts and events of its own. */
+  public Context on(Loop otherLoop, Limits otherLimits) {
+    return new Context(otherLoop, workers, random, otherLimits);
+  }
+
   public Loop loop() {
     return loop;
   }

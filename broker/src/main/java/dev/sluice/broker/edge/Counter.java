@@ -1,5 +1,7 @@
 package dev.sluice.broker.edge;
 
+import java.util.Locale;
+
 /** The totals that {@code status} shows, most of them for a ceiling in {@link Limits}. */
 public enum Counter {
   READINGS_STORED,
@@ -28,10 +30,17 @@ public enum Counter {
   HTTP_REQUESTS,
   HTTP_PROBLEMS,
   HTTP_CLIENTS_DROPPED,
+  RECORDS_NOT_JSON,
+  RECORDS_TOO_LARGE,
   REFUSED_QUERIES,
   REFUSED_STREAMS,
   REFUSED_DEFINITIONS,
   REFUSED_BATCHES,
   REFUSED_CONNECTIONS,
-  REFUSED_FLOWS
+  REFUSED_FLOWS;
+
+  /** Returns its name in a status. */
+  public String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
 }

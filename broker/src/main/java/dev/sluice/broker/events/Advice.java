@@ -21,6 +21,8 @@ final class Advice {
                   ? "At 100% the oldest readings go: raise --disk-budget, or give streams a retention"
                   : "Make room on the disk, or mend it; publishing then resumes by itself";
           case BUDGET_WARNING -> "To go on sooner, raise the budget in --peer and restart";
+          case KAFKA_WARNING ->
+              "Nothing is acknowledged until it is back; check Kafka and the network";
           case CLOCK_WARNING -> "Set this machine's clock";
           case DEFINITION_IGNORED -> "Upgrade this broker";
           default -> null;

@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * x time publisher  1, this entry's version; the publisher is to be forgotten at that time
  * </pre>
  */
-final class Layout {
+public final class Layout {
   private static final byte BROKER = 'b';
   private static final byte MEMO = 'm';
   private static final byte ORIGIN = 'o';
@@ -40,6 +41,9 @@ final class Layout {
   private static final byte LAPSE = 'x';
   private static final byte LAPSE_VERSION = 1;
 
+  /** An origin's id, and its stream. */
+  public record Described(long id, String stream) {}
+
   private Layout() {}
 
   /** Returns 0 if the store is new. */
@@ -47,7 +51,8 @@ final class Layout {
     return readNumber(store, new byte[] {BROKER});
   }
 
-  static Change brokerId(long id) {
+  /** Returns the change that gives a log its id. */
+  public static Change brokerId(long id) {
     return new Change(new byte[] {BROKER}, numbers(id));
   }
 
@@ -177,11 +182,41 @@ final class Layout {
   }
 
   /** Segments are keyed by their end, so the first key past a position is the one that holds it. */
-  static byte[] segmentKey(long origin, long end) {
+  public static byte[] segmentKey(long origin, long end) {
     return key(SEGMENT, origin, end);
   }
 
-  static long segmentEnd(byte[] segmentKey) {
+  /** Returns whether a key is a segment's. A store may keep those apart from the rest. */
+  public static boolean isSegment(byte[] key) {
+    return key[0] == SEGMENT;
+  }
+
+  /** Returns the id in a segment's key. */
+  public static long originOf(byte[] segmentKey) {
+    return ByteBuffer.wrap(segmentKey).getLong(1);
+  }
+
+  /** Returns the origin that a change describes, if it does. */
+  public static Optional<Described> describedBy(Change change) {
+    if (change.key()[0] != ORIGIN || change.value() == null) {
+      return Optional.empty();
+    }
+    Origin origin = parseOrigin(originOf(change.key()), change.value(), null);
+    return Optional.of(new Described(origin.id(), origin.stream()));
+  }
+
+  /** Returns the position of an origin's next reading. */
+  public static long readHead(Store store, long origin) throws IOException {
+    return readNumber(store, key(TIP, origin));
+  }
+
+  /** Returns the position of a segment's first reading. */
+  public static long segmentStart(byte[] segmentKey, byte[] value) throws IOException {
+    return Segment.of(segmentKey, value).start();
+  }
+
+  /** Returns the position that follows a segment's last reading. */
+  public static long segmentEnd(byte[] segmentKey) {
     return ByteBuffer.wrap(segmentKey).getLong(1 + Long.BYTES);
   }
 

@@ -83,6 +83,14 @@ public interface Log {
   }
 
   /**
+   * Returns how long its oldest append has waited, if writes may hang for longer than a window's
+   * grace. Readings that arrived since then may be yet to show.
+   */
+  default Duration delay() {
+    return Duration.ZERO;
+  }
+
+  /**
    * Stores a publisher's batch, unless that sequence number is stored already, and makes the
    * stream's origin if it has none. Outcomes come in the order of the calls. After a batch is
    * refused, so are the publisher's later ones, until that batch is stored.
@@ -131,8 +139,8 @@ public interface Log {
     }
   }
 
-  /** Readings of a stream that damage has taken, from a position up to another. */
-  record Loss(String stream, long from, long to) {}
+  /** Readings of a stream that the store no longer has, from a position up to another. */
+  record Loss(String stream, long from, long to, String reason) {}
 
   /** An origin: its head is the position of the next reading, and its bytes are as stored. */
   record OriginState(long id, String stream, Lineage lineage, long head, long storedBytes) {}

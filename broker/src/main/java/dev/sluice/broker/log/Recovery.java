@@ -58,7 +58,8 @@ final class Recovery {
     }
     long from = Math.max(storedHead, witnessed.floor().end().head());
     if (from < witnessed.tip().head()) {
-      losses.add(new Log.Loss(witnessed.stream(), from, witnessed.tip().head()));
+      losses.add(
+          new Log.Loss(witnessed.stream(), from, witnessed.tip().head(), "the log is damaged"));
     }
     return witnessed;
   }

@@ -244,7 +244,7 @@ public final class StoredLog implements Log {
       // The floor has risen during the read, which may have met the sweeper.
       return origin.floor().read(range.from(), range.to());
     } else if (range.lost() != null) {
-      onLoss.accept(new Loss(origin.stream(), range.from(), range.to()));
+      onLoss.accept(new Loss(origin.stream(), range.from(), range.to(), range.lost()));
     }
     return range;
   }

@@ -152,7 +152,7 @@ public final class Space {
   }
 
   private void onLoss(Log.Loss loss) {
-    reportGone(Event.Kind.RANGE_LOST, loss.stream(), loss.from(), loss.to(), "the log is damaged");
+    reportGone(Event.Kind.RANGE_LOST, loss.stream(), loss.from(), loss.to(), loss.reason());
   }
 
   private void reportGone(Event.Kind kind, String stream, long from, long to, String reason) {

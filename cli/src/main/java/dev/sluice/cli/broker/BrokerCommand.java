@@ -187,7 +187,8 @@ public final class BrokerCommand implements Callable<Integer> {
           peers,
           http.options(),
           new DiskOptions(budget, syncInterval),
-          new JoinOptions(joinMethod, joinVectors, joinVectorsToEdges));
+          new JoinOptions(joinMethod, joinVectors, joinVectorsToEdges),
+          null);
     } catch (IllegalArgumentException e) {
       throw CommandFailure.badInput(String.valueOf(e.getMessage()));
     }

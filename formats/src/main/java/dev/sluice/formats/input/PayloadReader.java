@@ -71,6 +71,24 @@ public final class PayloadReader {
    */
   public void read(byte[] payload, Predicate<String> wanted, BatchBuilder into) {
     boolean wantsValue = wanted.test(Envelope.PAYLOAD);
+    CharBuffer text = decode(payload);
+    found.clear();
+    if (text != null && mayBeJson(text, wantsValue) && parse(text, wanted, wantsValue)) {
+      found.writeTo(into);
+    } else if (wantsValue) {
+      into.field(Envelope.PAYLOAD).set(into.size(), text != null ? text.toString() : payload);
+    }
+  }
+
+  /** Returns whether all of a payload is one JSON value. */
+  public boolean isJson(byte[] payload) {
+    CharBuffer text = decode(payload);
+    found.clear();
+    return text != null && mayBeJson(text, true) && parse(text, name -> false, false);
+  }
+
+  /** Returns null unless it is UTF-8. The text is good until the next call. */
+  private @Nullable CharBuffer decode(byte[] payload) {
     CharBuffer text =
         payload.length <= REUSED_CHARS ? reused.clear() : CharBuffer.allocate(payload.length);
     boolean isText = utf8.reset().decode(ByteBuffer.wrap(payload), text, true).isUnderflow();
@@ -78,12 +96,7 @@ public final class PayloadReader {
     if (text.hasRemaining() && text.get(0) == BYTE_ORDER_MARK) {
       text.position(1);
     }
-    found.clear();
-    if (isText && mayBeJson(text, wantsValue) && parse(text, wanted, wantsValue)) {
-      found.writeTo(into);
-    } else if (wantsValue) {
-      into.field(Envelope.PAYLOAD).set(into.size(), isText ? text.toString() : payload);
-    }
+    return isText ? text : null;
   }
 
   /** Spares the likes of {@code ON} a parser and its exception. It also keeps a bare NaN text. */

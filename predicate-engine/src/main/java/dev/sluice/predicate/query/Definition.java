@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param timeFormat a pattern or a unit; with none, the usual layouts are understood
  * @param retention how long after their arrival readings expire; with none, never
  * @param refusesWhenFull whether publishes are refused at the disk budget, so that no reading goes
+ * @param kafkaTopic an existing topic of Kafka's, whose records are its readings
+ * @param kafkaSite the site that reads that topic; with none, every site over Kafka does
  */
 public record Definition(
     String stream,
@@ -27,7 +29,9 @@ public record Definition(
     ZoneId zone,
     @Nullable String timeFormat,
     @Nullable Duration retention,
-    boolean refusesWhenFull) {
+    boolean refusesWhenFull,
+    @Nullable String kafkaTopic,
+    @Nullable String kafkaSite) {
 
   /** A checked field. Unless it is required, it may be absent or null. */
   public record Field(String name, Type type, boolean required) {
@@ -45,6 +49,11 @@ public record Definition(
     Path whole = Path.of(time);
     Path inner = StatementReader.pathOrNull(time);
     return inner == null || inner.equals(whole) ? List.of(whole) : List.of(whole, inner);
+  }
+
+  /** Returns whether a site over Kafka is to read the stream from a topic. */
+  public boolean isReadFromKafkaAt(String site) {
+    return kafkaTopic != null && (kafkaSite == null || kafkaSite.equals(site));
   }
 
   /** Returns a canonical statement, which parses back to an equal definition. */
@@ -67,6 +76,12 @@ public record Definition(
     }
     if (refusesWhenFull) {
       options.add("when_full = 'refuse'");
+    }
+    if (kafkaTopic != null) {
+      options.add("kafka_topic = " + Quoting.text(kafkaTopic));
+    }
+    if (kafkaSite != null) {
+      options.add("kafka_site = " + Quoting.text(kafkaSite));
     }
     return "CREATE STREAM " + Source.named(stream).sql() + checked + options;
   }

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.antlr.v4.runtime.CommonTokenStream;
@@ -36,7 +37,8 @@ final class StatementReader {
 
   private static final Limits LIMITS = new Limits(MAX_CHARS, MAX_CHARS, Limits.QUERY.depth());
   private static final List<String> SETTINGS =
-      List.of("time", "zone", "time_format", "retention", "when_full");
+      List.of("time", "zone", "time_format", "retention", "when_full", "kafka_topic", "kafka_site");
+  private static final Pattern KAFKA_TOPIC = Pattern.compile("(?!\\.\\.?$)[A-Za-z0-9._-]{1,249}");
   private static final Map<String, Integer> WORDS =
       IntStream.rangeClosed(SqlParser.CREATE, SqlParser.WITH)
           .boxed()
@@ -117,6 +119,15 @@ final class StatementReader {
     Token format = settings.get("time_format");
     Token retention = settings.get("retention");
     Token whenFull = settings.get("when_full");
+    Token kafkaTopic = settings.get("kafka_topic");
+    Token kafkaSite = settings.get("kafka_site");
+    if (kafkaTopic != null && (retention != null || whenFull != null || !fields.isEmpty())) {
+      throw new QueryException(
+          kafkaTopic,
+          "Kafka decides what its topic takes and keeps, so leave out types, retention and when_full");
+    } else if (kafkaSite != null && kafkaTopic == null) {
+      throw new QueryException(kafkaSite, "kafka_site needs kafka_topic = 'TOPIC'");
+    }
     Token aboutTimes = zone != null ? zone : format;
     if (aboutTimes != null
         && time == null
@@ -131,7 +142,9 @@ final class StatementReader {
             zone == null ? ZoneOffset.UTC : zone(zone),
             format == null ? null : Scope.name(format),
             retention == null ? null : retention(retention),
-            whenFull != null && refuses(whenFull));
+            whenFull != null && refuses(whenFull),
+            kafkaTopic == null ? null : kafkaTopic(kafkaTopic),
+            kafkaSite == null ? null : Scope.name(kafkaSite));
     if (definition.sql().length() > MAX_CHARS) {
       throw tooLong();
     }
@@ -139,6 +152,15 @@ final class StatementReader {
         text.IF() != null ? Statement.IfDefined.KEEP : Statement.IfDefined.FAIL;
     return new Statement.Create(
         definition, text.REPLACE() != null ? Statement.IfDefined.REPLACE : otherwise);
+  }
+
+  private static String kafkaTopic(Token value) {
+    String topic = Scope.name(value);
+    if (!KAFKA_TOPIC.matcher(topic).matches()) {
+      throw new QueryException(
+          value, "a topic of Kafka's has up to 249 letters, digits, dots, hyphens or underscores");
+    }
+    return topic;
   }
 
   private static List<Definition.Field> fields(List<CheckedContext> texts) {

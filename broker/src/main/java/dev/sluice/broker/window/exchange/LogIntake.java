@@ -1,6 +1,7 @@
 package dev.sluice.broker.window.exchange;
 
 import dev.sluice.broker.edge.Context;
+import dev.sluice.broker.log.Log;
 import dev.sluice.broker.routing.Origin;
 import dev.sluice.broker.sharing.Relay;
 import dev.sluice.broker.sharing.Scan;
@@ -18,6 +19,7 @@ final class LogIntake implements Intake, Scan.Sink {
 
   private final Tap tap;
   private final Context context;
+  private final Log log;
   private final Relay relay;
   private final Alarm alarm;
   private @Nullable Scan scan;
@@ -33,6 +35,7 @@ final class LogIntake implements Intake, Scan.Sink {
   LogIntake(Tap tap, Exchange exchange, Origin origin, Panes panes, long from, long to) {
     this.tap = tap;
     this.context = exchange.context;
+    this.log = exchange.services.log();
     this.relay = exchange.services.sharing().relay(origin);
     this.alarm = new Alarm(context, tap::wake);
     this.position = from;
@@ -41,11 +44,7 @@ final class LogIntake implements Intake, Scan.Sink {
     panes
         .earliestNanos()
         .ifPresentOrElse(
-            nanos ->
-                exchange
-                    .services
-                    .log()
-                    .seekTime(origin.id(), nanos, found -> open(panes, fields, found, to)),
+            nanos -> log.seekTime(origin.id(), nanos, found -> open(panes, fields, found, to)),
             () -> context.loop().execute(() -> open(panes, fields, from, to)));
   }
 
@@ -59,7 +58,12 @@ final class LogIntake implements Intake, Scan.Sink {
 
   private void mark() {
     markedHead = relay.head();
-    markedMillis = Clocks.wallMillis(context);
+    markedMillis = settledMillis();
+  }
+
+  /** Returns the time up to which all that has arrived is in the log. */
+  private long settledMillis() {
+    return Clocks.wallMillis(context) - log.delay().toMillis();
   }
 
   @Override
@@ -80,7 +84,7 @@ final class LogIntake implements Intake, Scan.Sink {
   @Override
   public void want(long wantedMillis) {
     if (wantedMillis != Clocks.NEVER && wantedMillis != Clocks.ANY && position >= markedHead) {
-      alarm.within(wantedMillis - Clocks.wallMillis(context));
+      alarm.within(wantedMillis - settledMillis());
     }
   }
 
