@@ -216,6 +216,20 @@ public final class Batch {
     return count == names.length ? this : withFields(keptNames, kept, count);
   }
 
+  /** Returns the same readings, with only the wanted members inside their fields. */
+  public Batch prune(FieldFilter wanted) {
+    Column[] pruned = columns.clone();
+    for (int i = 0; i < names.length; i++) {
+      FieldFilter members = wanted.inside(names[i]);
+      Column column = columns[i];
+      if (members != null && (column.kindMask() & Kind.NESTED.bit()) != 0) {
+        Object[] objects = Arrays.stream(column.objects()).map(members::prune).toArray();
+        pruned[i] = new Column(size, column.kindMask(), column.kinds(), column.words(), objects);
+      }
+    }
+    return new Batch(size, names, pruned, times, positions, provenance);
+  }
+
   /** Returns the same readings with another batch's fields too, whose names are new to them. */
   public Batch beside(Batch more) {
     if (more.size != size) {

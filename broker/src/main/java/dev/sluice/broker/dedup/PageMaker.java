@@ -120,8 +120,8 @@ final class PageMaker implements Scan.Sink {
   }
 
   private void add(Batch moreRows, Batch moreEchoes, long upTo) {
-    collect(rowFields().project(moreRows), rows);
-    collect(sieve.recipe.echoed().project(moreEchoes), echoes);
+    collect(moreRows, rowFields(), rows);
+    collect(moreEchoes, sieve.recipe.echoed(), echoes);
     if (upTo > question.getFrom() && isDue(upTo)) {
       page.setLength(upTo - question.getFrom()).setBacklog(Math.max(0, relay.head() - upTo));
       page.setFloor(floor());
@@ -134,7 +134,8 @@ final class PageMaker implements Scan.Sink {
     return log.floor(question.getOrigin());
   }
 
-  private void collect(Batch part, List<Batch> parts) {
+  private void collect(Batch readings, FieldSet fields, List<Batch> parts) {
+    Batch part = fields.trim(fields.project(readings));
     if (part.size() > 0) {
       parts.add(part);
       count += part.size();

@@ -10,7 +10,6 @@ import dev.sluice.readings.Envelope;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.Predicate;
 
 /** Unpacks batches that have an {@link Envelope#RAW} column. Any thread may call this. */
 public final class Payloads {
@@ -55,13 +54,13 @@ public final class Payloads {
       return List.of(batch);
     }
     PayloadReader reader = READERS.get();
-    Predicate<String> wanted = fields::wants;
+
     List<Batch> parts = new ArrayList<>(1);
     BatchBuilder found = new BatchBuilder();
     for (int row = 0; row < batch.size(); row++) {
       boolean isRead = rows.get(row);
       if (isRead && payloads.get(row) instanceof byte[] payload) {
-        reader.read(payload, wanted, found);
+        reader.read(payload, fields, found);
       }
       found.endRow();
       if (row + 1 == batch.size() || found.isFull()) {

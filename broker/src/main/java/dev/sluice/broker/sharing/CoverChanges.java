@@ -5,7 +5,6 @@ import dev.sluice.predicate.cover.Change;
 import dev.sluice.predicate.query.FieldSet;
 import dev.sluice.predicate.query.QueryException;
 import dev.sluice.proto.wire.CoverChange;
-import dev.sluice.proto.wire.FieldList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -19,11 +18,7 @@ final class CoverChanges {
     change.added().forEach(term -> wire.addAdded(term.sql()));
     FieldSet fields = change.fields();
     if (fields != null) {
-      wire.setFields(
-          FieldList.newBuilder()
-              .setAll(fields.isAll())
-              .addAllNames(fields.names())
-              .setTime(fields.time()));
+      wire.setFields(FieldLists.toWire(fields));
     }
     return wire.build();
   }
@@ -39,12 +34,10 @@ final class CoverChanges {
         onUnreadable.accept(sql);
       }
     }
-    FieldList fields = wire.getFields();
+
     return new Change(
         added,
         wire.getRemovedList(),
-        wire.hasFields()
-            ? FieldSet.of(fields.getAll(), fields.getNamesList(), fields.getTime())
-            : null);
+        wire.hasFields() ? FieldLists.fromWire(wire.getFields()) : null);
   }
 }

@@ -2,8 +2,6 @@ package dev.sluice.broker.sharing;
 
 import dev.sluice.predicate.query.FieldSet;
 import dev.sluice.readings.Envelope;
-import java.util.ArrayList;
-import java.util.List;
 
 /** Covers and field lists as {@code status} and {@code explain} show them. */
 public final class Descriptions {
@@ -20,11 +18,6 @@ public final class Descriptions {
 
   /** Lists fields. */
   public static String of(FieldSet fields) {
-    List<String> names = new ArrayList<>(fields.isAll() ? List.of("*") : List.of());
-    fields.names().forEach(name -> names.add(Envelope.shown(name)));
-    if (fields.time()) {
-      names.add("@time");
-    }
-    return shorten(String.join(", ", names));
+    return shorten(String.join(", ", fields.paths(Envelope::shown)));
   }
 }

@@ -187,7 +187,9 @@ final class Flow extends Reader {
     int count =
         rows.length == 0 ? 0 : cover.select(new Evaluator(slice.batch()), rows, rows.length);
     Batch wanted =
-        count == 0 ? Batch.EMPTY : cover.fields().project(slice.batch()).gather(rows, count);
+        count == 0
+            ? Batch.EMPTY
+            : cover.fields().trim(cover.fields().project(slice.batch()).gather(rows, count));
     long upTo = offered;
     if (count > 1 && wanted.weight() > connection.messageBytes()) {
       count = (int) Math.max(1, connection.messageBytes() * count / wanted.weight());

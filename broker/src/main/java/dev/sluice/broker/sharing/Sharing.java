@@ -93,13 +93,7 @@ public final class Sharing {
     }
     Change change = cover.preview(demand);
     String added = change.added().stream().map(Term::sql).collect(Collectors.joining(" OR "));
-    FieldSet had = cover.fields();
-    FieldSet wanted = demand.fields();
-    FieldSet lacking =
-        FieldSet.of(
-            wanted.isAll() && !had.isAll(),
-            wanted.names().stream().filter(name -> !had.wants(name)).toList(),
-            wanted.time() && !had.time());
+    FieldSet lacking = demand.fields().beyond(cover.fields());
     return hop.setAdded(Descriptions.shorten(added))
         .setAddedFields(Descriptions.of(lacking))
         .build();

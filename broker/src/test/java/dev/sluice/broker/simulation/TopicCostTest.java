@@ -31,7 +31,9 @@ class TopicCostTest {
           for (int n = 0; n < MESSAGES; n++) {
             network.timeline.random.nextBytes(noise);
             devices.send(
-                topic, "{\"n\":%d,\"noise\":\"%s\"}".formatted(n, HexFormat.of().formatHex(noise)));
+                topic,
+                "{\"n\":%1$d,\"noise\":\"%2$s\",\"up\":[{\"n\":%1$d,\"noise\":\"%2$s\"}]}"
+                    .formatted(n, HexFormat.of().formatHex(noise)));
           }
           devices.deliver();
         });
@@ -45,6 +47,10 @@ class TopicCostTest {
   @ValueSource(
       strings = {
         "SELECT n FROM 'a/+'",
+        "SELECT up[1].n FROM 'a/+'",
+        "SELECT @payload.n FROM 'a/+'",
+        "SELECT @payload.up[1].n FROM 'a/+' DEDUP BY @payload.n WITHIN 1 HOUR",
+        "SELECT x.up[1].n FROM 'a/+' x JOIN 'a/b' y WITHIN 1 HOUR ON x.n = y.@payload.n",
         "SELECT max(n) FROM 'a/+' WINDOW TUMBLING (SIZE 1 SECOND)",
         "SELECT n FROM 'a/+' DEDUP BY n WITHIN 1 HOUR",
         "SELECT x.n FROM 'a/+' x JOIN 'a/b' y WITHIN 1 HOUR ON x.n = y.n"

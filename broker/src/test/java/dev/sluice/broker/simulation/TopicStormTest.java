@@ -34,6 +34,13 @@ class TopicStormTest {
       return fields.containsKey(field);
     }
 
+    /** The payload has its fields twice: at the top, and inside one more. */
+    Map<String, Object> whole() {
+      Map<String, Object> whole = new HashMap<>(fields);
+      whole.put("in", fields);
+      return whole;
+    }
+
     Map<String, Object> row(String field) {
       return has(field) ? Map.of("n", n, field, fields.get(field)) : Map.of("n", n);
     }
@@ -129,11 +136,11 @@ class TopicStormTest {
         }
         String topic = "abc".charAt(random.nextInt(3)) + "/" + random.nextInt(3);
         sent.add(new Sent(topic, n, fields));
-        devices.send(
-            topic,
+        String members =
             fields.entrySet().stream()
                 .map(field -> "\"" + field.getKey() + "\":" + field.getValue())
-                .collect(joining(",", "{", "}")));
+                .collect(joining(","));
+        devices.send(topic, "{%1$s,\"in\":{%1$s}}".formatted(members));
         devices.send(topic + "/noise", "{\"n\":-1");
       }
       devices.flush();
@@ -151,12 +158,14 @@ class TopicStormTest {
       String filter = anyFilter();
       String other = anyFilter();
       String field = random.nextBoolean() ? "x" : "y";
+      String path =
+          network.timeline.anyOf(List.of("", "\"in\".", "\"IN\".", "@payload.\"in\".")) + field;
       Function<String, String> sql =
-          text -> text.replace("FILTER", filter).replace("OTHER", other).replace("FIELD", field);
+          text -> text.replace("FILTER", filter).replace("OTHER", other).replace("FIELD", path);
       return switch (random.nextInt(9)) {
         case 0 ->
             new Asker(
-                network, sql.apply("SELECT * FROM 'FILTER'"), () -> on(filter).map(Sent::fields));
+                network, sql.apply("SELECT * FROM 'FILTER'"), () -> on(filter).map(Sent::whole));
         case 1 ->
             new Asker(
                 network,
@@ -166,7 +175,7 @@ class TopicStormTest {
             new Asker(
                 network,
                 sql.apply("SELECT @payload FROM 'FILTER'"),
-                () -> on(filter).map(each -> Map.of("@payload", each.fields)));
+                () -> on(filter).map(each -> Map.of("@payload", each.whole())));
         case 3 ->
             new Asker(
                 network,

@@ -111,7 +111,7 @@ class TopicsTest {
     List<String> queries =
         List.of(
             "SELECT * FROM 'odd/#'",
-            "SELECT @payload, v FROM 'odd/#'",
+            "SELECT *, @payload, @raw FROM 'odd/#'",
             "SELECT k19999, v FROM 'odd/#'");
     List<Desk.Tap> live = queries.stream().map(hq::watch).toList();
     for (int i = 0; i < 1000; i++) {
@@ -125,8 +125,9 @@ class TopicsTest {
             "[".repeat(64) + "]".repeat(64),
             "{\"w\":".repeat(64) + "1" + "}".repeat(64),
             "[".repeat(500_000),
-            "[" + "[],".repeat(60_000) + "[]]",
-            "{\"w\":" + object(0, 60_000) + "}",
+            "[" + "[],".repeat(32_000) + "[]]",
+            object(0, 360).replaceAll(":\\d+", ":" + "{\"w\":".repeat(60) + "1" + "}".repeat(60)),
+            "{\"w\":" + object(0, 32_000) + "}",
             "{\"\":\"\\ud800\",\"\\udc00\":1}",
             "{\"v\":\"the last\"}");
     odd.forEach(payload -> devices.send("odd/one", payload));

@@ -1,9 +1,9 @@
 package dev.sluice.formats.input;
 
+import dev.sluice.readings.FieldFilter;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -25,8 +25,8 @@ final class JsonNames {
     final boolean holdsTime;
     private final SerializedString quoted;
     private @Nullable Name follower;
-    private @Nullable Predicate<String> lastTest;
-    private boolean passed;
+    private @Nullable FieldFilter lastFilter;
+    private boolean wanted;
 
     private Name(String text, boolean holdsTime) {
       this.text = text;
@@ -34,14 +34,14 @@ final class JsonNames {
       quoted = new SerializedString(text);
     }
 
-    /** Returns a test's answer for this name, which is remembered until another test is made. */
+    /** Returns a filter's answer for this name, which is remembered until another is asked. */
     @SuppressWarnings("ReferenceEquality")
-    boolean passes(Predicate<String> test) {
-      if (test != lastTest) {
-        lastTest = test;
-        passed = test.test(text);
+    boolean isWantedBy(FieldFilter filter) {
+      if (filter != lastFilter) {
+        lastFilter = filter;
+        wanted = filter.wants(text);
       }
-      return passed;
+      return wanted;
     }
   }
 

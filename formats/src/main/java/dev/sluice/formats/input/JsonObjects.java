@@ -97,7 +97,7 @@ final class JsonObjects extends JsonTree {
     } else if (special && token == JsonToken.VALUE_STRING && isNumber(name)) {
       addQuotedNumber(name, string(json));
     } else {
-      add(json, token, name, reading);
+      add(json, token, name, null, reading);
     }
   }
 

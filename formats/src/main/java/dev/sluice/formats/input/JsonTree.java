@@ -1,5 +1,6 @@
 package dev.sluice.formats.input;
 
+import dev.sluice.readings.FieldFilter;
 import dev.sluice.readings.Values;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -41,19 +42,22 @@ class JsonTree {
   void onTooLarge(String digits) {}
 
   /** Adds the value that starts at a token to a reading, with no object for a number. */
-  final void add(JsonParser json, JsonToken token, String name, Fields reading)
+  final void add(
+      JsonParser json, JsonToken token, String name, @Nullable FieldFilter members, Fields reading)
       throws BadInputException {
     if (token == JsonToken.VALUE_NUMBER_INT && fitsLong(json)) {
       reading.addLong(name, json.getLongValue());
     } else if (token == JsonToken.VALUE_NUMBER_FLOAT && Double.isFinite(json.getDoubleValue())) {
       reading.addDouble(name, json.getDoubleValue());
     } else {
-      reading.add(name, token == JsonToken.VALUE_STRING ? string(json) : value(json, token, 0));
+      reading.add(
+          name, token == JsonToken.VALUE_STRING ? string(json) : value(json, token, members, 0));
     }
   }
 
-  /** Reads the value that starts at a token. */
-  final @Nullable Object value(JsonParser json, JsonToken token, int depth)
+  /** Reads the value that starts at a token: all of it, or only some members. */
+  final @Nullable Object value(
+      JsonParser json, JsonToken token, @Nullable FieldFilter members, int depth)
       throws BadInputException {
     if (token.isStructStart()) {
       onNesting(depth);
@@ -62,8 +66,8 @@ class JsonTree {
       onWeight(VALUE_OVERHEAD_BYTES);
     }
     return switch (token) {
-      case START_OBJECT -> map(json, depth + 1);
-      case START_ARRAY -> list(json, depth + 1);
+      case START_OBJECT -> map(json, members, depth + 1);
+      case START_ARRAY -> list(json, members, depth + 1);
       case VALUE_STRING -> string(json);
       case VALUE_NUMBER_INT -> fitsLong(json) ? (Object) json.getLongValue() : digits(json);
       case VALUE_NUMBER_FLOAT -> decimal(json);
@@ -84,17 +88,19 @@ class JsonTree {
     return text;
   }
 
-  private Object map(JsonParser json, int depth) throws BadInputException {
+  private Object map(JsonParser json, @Nullable FieldFilter members, int depth)
+      throws BadInputException {
     Map<String, @Nullable Object> map = new LinkedHashMap<>();
     for (String name; (name = json.nextName()) != null; ) {
       onText(name);
       onWeight(VALUE_OVERHEAD_BYTES + name.length());
       JsonToken token = json.nextToken();
-      if (isAbsent(json, token)) {
+      if (isAbsent(json, token) || (members != null && !members.wants(name))) {
+        json.skipChildren();
         continue;
       }
       int before = map.size();
-      map.put(name, value(json, token, depth));
+      map.put(name, value(json, token, members == null ? null : members.inside(name), depth));
       if (map.size() == before) {
         onRepeat(name);
       }
@@ -102,10 +108,11 @@ class JsonTree {
     return Collections.unmodifiableMap(map);
   }
 
-  private Object list(JsonParser json, int depth) throws BadInputException {
+  private Object list(JsonParser json, @Nullable FieldFilter members, int depth)
+      throws BadInputException {
     List<@Nullable Object> list = new ArrayList<>();
     for (JsonToken token; (token = json.nextToken()) != JsonToken.END_ARRAY; ) {
-      list.add(value(json, isAbsent(json, token) ? JsonToken.VALUE_NULL : token, depth));
+      list.add(value(json, isAbsent(json, token) ? JsonToken.VALUE_NULL : token, members, depth));
     }
     return Collections.unmodifiableList(list);
   }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sluice.formats.input.JsonNames.Name;
 import dev.sluice.readings.BatchBuilder;
 import dev.sluice.readings.Envelope;
+import dev.sluice.readings.FieldFilter;
 import dev.sluice.readings.Reading;
 import dev.sluice.readings.Values;
 import java.nio.ByteBuffer;
@@ -14,7 +15,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -35,7 +35,7 @@ import tools.jackson.core.json.JsonReadFeature;
  */
 public final class PayloadReader {
   /** Names, values and brackets. It keeps what one payload turns into well inside a frame. */
-  private static final int MAX_TOKENS = 1 << 17;
+  private static final int MAX_TOKENS = 1 << 16;
 
   private static final int REUSED_CHARS = 1 << 14;
   private static final char BYTE_ORDER_MARK = 0xFEFF;
@@ -67,10 +67,10 @@ public final class PayloadReader {
    * Sets the wanted cells of a builder's open row: the payload's fields, and its value as {@link
    * Envelope#PAYLOAD}. No payload makes this throw.
    *
-   * @param wanted tests the names of columns; its answers are remembered while it is the same
+   * @param wanted may be given more members than it asks for; its answers are remembered
    */
-  public void read(byte[] payload, Predicate<String> wanted, BatchBuilder into) {
-    boolean wantsValue = wanted.test(Envelope.PAYLOAD);
+  public void read(byte[] payload, FieldFilter wanted, BatchBuilder into) {
+    boolean wantsValue = wanted.wants(Envelope.PAYLOAD);
     CharBuffer text = decode(payload);
     found.clear();
     if (text != null && mayBeJson(text, wantsValue) && parse(text, wanted, wantsValue)) {
@@ -117,13 +117,13 @@ public final class PayloadReader {
   }
 
   /** Returns whether the text is one JSON value. If so, what is wanted of it has been found. */
-  private boolean parse(CharBuffer text, Predicate<String> wanted, boolean wantsValue) {
+  private boolean parse(CharBuffer text, FieldFilter wanted, boolean wantsValue) {
     try (JsonParser json =
         factory.createParser(
             ObjectReadContext.empty(), text.array(), text.position(), text.remaining())) {
       JsonToken first = json.nextToken();
       if (first != JsonToken.START_OBJECT) {
-        tree.add(json, first, Envelope.PAYLOAD, found);
+        tree.add(json, first, Envelope.PAYLOAD, wanted.inside(Envelope.PAYLOAD), found);
       } else if (!readObject(json, wanted, wantsValue)) {
         return false;
       }
@@ -134,7 +134,7 @@ public final class PayloadReader {
   }
 
   /** Returns whether the object has few enough fields for a reading. */
-  private boolean readObject(JsonParser json, Predicate<String> wanted, boolean wantsValue)
+  private boolean readObject(JsonParser json, FieldFilter wanted, boolean wantsValue)
       throws BadInputException {
     Map<String, @Nullable Object> whole = wantsValue ? new LinkedHashMap<>() : null;
     int count = 0;
@@ -143,15 +143,15 @@ public final class PayloadReader {
         return false;
       }
       JsonToken token = json.nextToken();
-      boolean isWanted = name.passes(wanted) && !Envelope.has(name.text);
+      boolean isWanted = name.isWantedBy(wanted) && !Envelope.has(name.text);
       if (whole != null) {
-        Object value = tree.value(json, token, 1);
+        Object value = tree.value(json, token, null, 1);
         whole.put(name.text, value);
         if (isWanted) {
           found.add(name.text, value);
         }
       } else if (isWanted) {
-        tree.add(json, token, name.text, found);
+        tree.add(json, token, name.text, wanted.inside(name.text), found);
       } else {
         json.skipChildren();
       }

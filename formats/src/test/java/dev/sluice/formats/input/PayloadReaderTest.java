@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.readings.BatchBuilder;
 import dev.sluice.readings.Envelope;
+import dev.sluice.readings.FieldFilter;
 import dev.sluice.readings.Reading;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PayloadReaderTest {
   private static final PayloadReader READER = new PayloadReader();
 
-  private static Map<String, Object> read(byte[] payload, Predicate<String> wanted) {
+  private static Map<String, Object> read(byte[] payload, FieldFilter wanted) {
     BatchBuilder builder = new BatchBuilder();
     READER.read(payload, wanted, builder);
     builder.endRow();
@@ -107,7 +107,7 @@ class PayloadReaderTest {
         List.of(
             keys(Reading.MAX_FIELDS + 1),
             "{\"v\":1,\"w\":" + "[".repeat(64) + "]".repeat(64) + "}",
-            "{\"v\":1,\"w\":[" + "0,".repeat(1 << 17) + "0]}",
+            "{\"v\":1,\"w\":[" + "0,".repeat(1 << 16) + "0]}",
             "{\"v\":1,\"w\":" + "9".repeat(5000) + "}",
             "[".repeat(100_000))) {
       assertThat(read(payload.getBytes(UTF_8), "v"::equals)).isEmpty();

@@ -75,7 +75,7 @@ public final class Query {
     }
     FieldSet named = FieldSet.of(false, read);
     names = named.names();
-    fields = outputs.contains(Output.ALL) ? FieldSet.of(true, names, named.time()) : named;
+    fields = outputs.contains(Output.ALL) ? named.union(FieldSet.ALL) : named;
   }
 
   /**

@@ -26,7 +26,7 @@ class JoinTest {
     assertThat(join.right().keys().sql())
         .isEqualTo("SELECT tag AS k1, place.river AS k2 FROM upper WHERE rssi[*] > 3");
     assertThat(join.left().fields()).hasToString("depth, len, river, tag, @time");
-    assertThat(join.right().fields()).hasToString("depth, place, tag, @time");
+    assertThat(join.right().fields()).hasToString("depth, place.river, tag, @time");
     assertThat(join.across().sql()).isEqualTo("a.depth < B.depth");
   }
 

@@ -99,8 +99,8 @@ class QueryTest {
     assertThat(ranged.where())
         .isEqualTo(
             Expr.parse("b.c > 1 AND @time >= 0 AND @time < '1970-01-01T00:00:00.000000001Z'"));
-    assertThat(query.fields()).isEqualTo(FieldSet.of(false, List.of("a", "b"), false));
-    assertThat(ranged.fields()).isEqualTo(FieldSet.of(false, List.of("a", "b"), true));
+    assertThat(query.fields()).hasToString("a, b.c");
+    assertThat(ranged.fields()).hasToString("a, b.c, @time");
     assertThat(Expr.timeRange(OptionalLong.empty(), OptionalLong.empty())).isEqualTo(Expr.TRUE);
   }
 

@@ -5,6 +5,7 @@ import dev.sluice.broker.join.site.Asker.Answer;
 import dev.sluice.broker.join.vector.Keying;
 import dev.sluice.broker.join.vector.Range;
 import dev.sluice.broker.routing.Origin;
+import dev.sluice.broker.sharing.FieldLists;
 import dev.sluice.broker.sharing.Reader;
 import dev.sluice.proto.wire.JoinAnswer;
 import dev.sluice.proto.wire.JoinAsk;
@@ -100,6 +101,7 @@ public final class Share {
         .setKeys(spec.keys().sql())
         .setEveryField(spec.fields().isAll())
         .addAllFields(spec.fields().names())
+        .putAllParts(FieldLists.toWire(spec.fields()).getPartsMap())
         .setWithinNanos(spec.withinNanos());
     opening.ask(
         ask,

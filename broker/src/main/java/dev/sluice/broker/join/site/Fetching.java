@@ -80,7 +80,7 @@ final class Fetching {
       session.onLost(new Range(range.from(), range.to()), range.lost());
     } else if (range.batch().size() > 0) {
       for (Batch part : Payloads.unpack(range.batch().gather(rows, next - first), fields)) {
-        Batch chosen = fields.project(part);
+        Batch chosen = fields.trim(fields.project(part));
         weight += chosen.weight();
         while (!joiner.offer(chosen)) {
           endBatch(first);

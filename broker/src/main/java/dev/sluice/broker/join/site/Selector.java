@@ -7,6 +7,7 @@ import dev.sluice.broker.join.vector.KeyIndex;
 import dev.sluice.broker.join.vector.Keying;
 import dev.sluice.broker.join.vector.Keys;
 import dev.sluice.broker.join.vector.Range;
+import dev.sluice.broker.sharing.FieldLists;
 import dev.sluice.predicate.eval.Evaluator;
 import dev.sluice.predicate.query.Expr;
 import dev.sluice.predicate.query.FieldSet;
@@ -55,7 +56,9 @@ final class Selector implements AutoCloseable {
 
   Selector(JoinAsk.Open open, Memory memory, JoinLimits limits) {
     this.keyQuery = Query.parse(open.getKeys());
-    this.shipped = FieldSet.of(open.getEveryField(), open.getFieldsList(), true);
+    this.shipped =
+        FieldSet.of(
+            open.getEveryField(), open.getFieldsList(), FieldLists.parts(open.getPartsMap()), true);
     this.read = shipped.union(keyQuery.fields());
     this.topics = keyQuery.sources().get(0).condition();
     this.keying = new Keying(keyQuery, open.getWithinNanos());
@@ -86,7 +89,8 @@ final class Selector implements AutoCloseable {
   }
 
   private double bytesPerRow(Batch batch, int[] rows, int passed) {
-    Batch sample = shipped.project(batch).gather(rows, Math.min(passed, SAMPLED_ROWS));
+    Batch sample =
+        shipped.trim(shipped.project(batch).gather(rows, Math.min(passed, SAMPLED_ROWS)));
     int bytes = BatchCodec.encode(sample).length;
     for (int i = 0; i < sample.width(); i++) {
       bytes -= sample.name(i).length() + HEADING_BYTES;
