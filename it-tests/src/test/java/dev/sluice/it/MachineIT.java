@@ -47,7 +47,7 @@ class MachineIT extends OwnNetwork {
 
   @Test
   void aClockAt1970IsReportedAndArrivalsRunOnFromTheLastOne() {
-    String in1970 = in1970();
+    String in1970 = in1970(sandbox);
     Site hq = sandbox.broker("hq");
     Site ship = sandbox.broker("ship", hq.address());
     hq.awaitBrokers(2);
@@ -66,7 +66,7 @@ class MachineIT extends OwnNetwork {
 
   @Test
   void aFirstStartIn1970StampsNoReadingBeforeTheBuild() {
-    Site solo = sandbox.site("solo").under(in1970()).start();
+    Site solo = sandbox.site("solo").under(in1970(sandbox)).start();
     Run live = solo.subscribe("SELECT @time AS arrival FROM log");
 
     solo.publish("log", counting(0, 1));
@@ -102,8 +102,11 @@ class MachineIT extends OwnNetwork {
   }
 
   /** Returns the words that run a command with libfaketime, in the same process. */
-  private String in1970() {
-    Run probe = shell(Programs.require("faketime") + " -m -f +0 printenv LD_PRELOAD").exits(0);
+  static String in1970(Sandbox sandbox) {
+    Run probe =
+        sandbox
+            .shell(Map.of(), Programs.require("faketime") + " -m -f +0 printenv LD_PRELOAD")
+            .exits(0);
     return "LD_PRELOAD='%s' FAKETIME='@1970-01-02 00:00:00' FAKETIME_DONT_FAKE_MONOTONIC=1"
             .formatted(probe.out().strip())
         + " FAKETIME_FORCE_MONOTONIC_FIX=0 NO_FAKE_STAT=1 exec";
