@@ -14,6 +14,8 @@ import dev.sluice.broker.log.Rebirth;
 import dev.sluice.broker.log.StoredLog;
 import dev.sluice.broker.log.rocks.RocksStore;
 import dev.sluice.broker.log.rocks.WitnessFile;
+import dev.sluice.broker.mqtt.MqttDoor;
+import dev.sluice.broker.mqtt.store.Records;
 import dev.sluice.broker.net.Network;
 import dev.sluice.broker.operator.Scratch;
 import dev.sluice.broker.trust.Credentials;
@@ -52,13 +54,19 @@ public final class Broker implements AutoCloseable {
 
   private final InetSocketAddress address;
   private final Optional<HttpDoor> http;
+  private final List<InetSocketAddress> mqtt;
   private final Executor loop;
   private final CountDownLatch stopped = new CountDownLatch(1);
 
   private Broker(
-      InetSocketAddress address, Optional<HttpDoor> http, Executor loop, Deque<Runnable> closers) {
+      InetSocketAddress address,
+      Optional<HttpDoor> http,
+      List<InetSocketAddress> mqtt,
+      Executor loop,
+      Deque<Runnable> closers) {
     this.address = address;
     this.http = http;
+    this.mqtt = mqtt;
     this.loop = loop;
     this.closers = closers;
   }
@@ -109,6 +117,7 @@ public final class Broker implements AutoCloseable {
     long budget = given.orElse(options.data().toFile().getTotalSpace() / 2);
     Disk disk = new Disk(store, witness, budget, options.disk().syncInterval());
     Log log = store.mending(() -> StoredLog.open(disk, network.loop(), writer, readers, random));
+    Records.checkFormat(log);
     Limits limits = Limits.of(Runtime.getRuntime().maxMemory(), maxOpenFiles());
     Context context = new Context(network.loop(), workers, random, limits);
     Credentials credentials = options.credentials();
@@ -147,8 +156,10 @@ public final class Broker implements AutoCloseable {
             ? Optional.empty()
             : HttpDoor.open(options.http(), network, front, options.data(), List.of());
     http.ifPresent(door -> closers.push(door::close));
+    List<InetSocketAddress> mqtt =
+        MqttDoor.open(options.mqtt(), network, core.mqtt(), credentials != null);
     network.loop().execute(() -> options.peers().forEach(peer -> core.dial(peer, network)));
-    return new Broker(address, http, network.loop(), closers);
+    return new Broker(address, http, mqtt, network.loop(), closers);
   }
 
   private static long maxOpenFiles() {
@@ -192,6 +203,11 @@ public final class Broker implements AutoCloseable {
   /** Returns the address that it listens on. */
   public InetSocketAddress address() {
     return address;
+  }
+
+  /** Returns the addresses of its MQTT ports, in the order of its options. */
+  public List<InetSocketAddress> mqttAddresses() {
+    return mqtt;
   }
 
   /** Returns its HTTP door, if it has one. */

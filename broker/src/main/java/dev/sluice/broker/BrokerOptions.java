@@ -4,6 +4,7 @@ import dev.sluice.broker.edge.Peer;
 import dev.sluice.broker.http.HttpOptions;
 import dev.sluice.broker.join.gather.JoinOptions;
 import dev.sluice.broker.kafka.KafkaOptions;
+import dev.sluice.broker.mqtt.MqttOptions;
 import dev.sluice.broker.trust.Credentials;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -29,6 +30,7 @@ public record BrokerOptions(
     @Nullable Credentials credentials,
     List<Peer> peers,
     @Nullable HttpOptions http,
+    MqttOptions mqtt,
     DiskOptions disk,
     JoinOptions joins,
     @Nullable KafkaOptions kafka) {
@@ -40,12 +42,27 @@ public record BrokerOptions(
       throw new IllegalArgumentException(
           "a broker's name has 1 to " + MAX_NAME_CHARS + " characters, and no control characters");
     }
+    if (kafka != null && mqtt.listeners().stream().anyMatch(MqttOptions.Listener::isRequired)) {
+      throw new IllegalArgumentException(
+          "a broker over Kafka has no MQTT door; give the devices a broker of their own, with --peer");
+    }
+    mqtt = kafka == null ? mqtt : MqttOptions.OFF;
     peers = List.copyOf(peers);
   }
 
   /** Makes options with the defaults for the disk and for joins. */
   public BrokerOptions(String name, InetSocketAddress listen, Path data, List<Peer> peers) {
-    this(name, listen, data, null, peers, null, DiskOptions.DEFAULT, JoinOptions.DEFAULT, null);
+    this(
+        name,
+        listen,
+        data,
+        null,
+        peers,
+        null,
+        MqttOptions.OFF,
+        DiskOptions.DEFAULT,
+        JoinOptions.DEFAULT,
+        null);
   }
 
   /** Returns the name that the network knows it by, which at a site of several is the site's. */

@@ -10,11 +10,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Messages of one type that the log remembers, under keys with one prefix. */
-record Memos<M extends MessageLite>(Log log, String prefix, Parser<M> parser) {
+public record Memos<M extends MessageLite>(Log log, String prefix, Parser<M> parser) {
   private static final Logger LOGGER = LoggerFactory.getLogger(Memos.class);
 
   /** Returns those that were there when the log was opened, in the order of their keys. */
-  Map<String, M> recall() {
+  public Map<String, M> recall() {
     Map<String, M> found = new TreeMap<>();
     log.remembered()
         .forEach(

@@ -42,6 +42,7 @@ public final class Clients {
   final Matcher matcher;
   final QueryRoom queryRoom;
 
+  private final Unstored unstored;
   private final Map<String, StreamQueries> streams = new LinkedHashMap<>();
   private final Map<String, Set<Extent>> extents = new HashMap<>();
   private final List<Operators> operators;
@@ -66,7 +67,8 @@ public final class Clients {
     this.absences = new Absences(context, topology);
     this.sharing = sharing;
     this.clock = log.clock();
-    this.intake = new Intake(context, log, catalog);
+    this.unstored = new Unstored(context.limits());
+    this.intake = new Intake(context, log, catalog, unstored);
     this.catalog = catalog;
     this.unmetPeers = unmetPeers;
     this.lastSubscriptionId = context.random().nextLong(LOWEST_ID, 9 * LOWEST_ID);
@@ -76,6 +78,11 @@ public final class Clients {
     topology.onOriginLost(this::onOriginLost);
     absences.onChange(() -> subscriptions.forEach(Subscription::review));
     unmetPeers.onChange(() -> subscriptions.forEach(Subscription::review));
+  }
+
+  /** Returns the ceiling on what waits for the disk, which every front door shares. */
+  public Unstored unstored() {
+    return unstored;
   }
 
   /** Starts to serve a client that has said Hello. */

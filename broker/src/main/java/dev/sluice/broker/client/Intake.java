@@ -19,7 +19,6 @@ import dev.sluice.readings.Batch;
 import dev.sluice.readings.Reading;
 import java.time.Duration;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -32,10 +31,11 @@ final class Intake {
   private final Log log;
   private final Catalog catalog;
   private final Set<String> streams = new HashSet<>();
-  private final Set<Connection> paused = new LinkedHashSet<>();
-  private long unstoredBytes;
+  private final Unstored unstored;
+  private final Set<Connection> paused = new HashSet<>();
 
-  Intake(Context context, Log log, Catalog catalog) {
+  Intake(Context context, Log log, Catalog catalog, Unstored unstored) {
+    this.unstored = unstored;
     this.catalog = catalog;
     this.context = context;
     this.log = log;
@@ -63,15 +63,16 @@ final class Intake {
       answer(connection, publish, new Log.Outcome(fault.get()));
       return;
     }
-    unstoredBytes += weight;
-    if (unstoredBytes > context.limits().unstoredBytes() && paused.add(connection)) {
+    unstored.add(weight);
+    if (unstored.isFull() && paused.add(connection)) {
       context.count(Counter.PUBLISHER_PAUSES);
       connection.setPaused(Connection.Pause.DISK, true);
+      unstored.whenRelieved(() -> resume(connection));
     }
     Consumer<Log.Outcome> done =
         outcome -> {
           answer(connection, publish, outcome);
-          release(weight);
+          unstored.release(weight);
         };
     Optional<String> full = catalog.refusal(publish.getStream());
     if (full.isPresent()) {
@@ -125,7 +126,7 @@ final class Intake {
           } else {
             answer(connection, publish, outcome);
           }
-          release(weight);
+          unstored.release(weight);
         });
   }
 
@@ -138,15 +139,12 @@ final class Intake {
 
   /** The SDK meets only the last of these, and then sends its batches again. */
   private Optional<String> excess(Batch batch, long weight) {
-    long ceilingBytes = context.limits().unstoredBytes() + context.limits().overshootBytes();
     if (weight > MAX_BATCH_BYTES) {
       return Optional.of("a batch is over the limit of " + MAX_BATCH_BYTES + " bytes");
     } else if (batch.width() > Reading.MAX_FIELDS) {
       return Optional.of("a batch is over the limit of " + Reading.MAX_FIELDS + " fields");
-    } else if (unstoredBytes > ceilingBytes) {
-      return Optional.of("its limit of " + (ceilingBytes >> 20) + " MiB is waiting for the disk");
     }
-    return Optional.empty();
+    return unstored.refusal();
   }
 
   private Optional<String> admit(String stream) {
@@ -164,12 +162,9 @@ final class Intake {
     return fault;
   }
 
-  private void release(long weight) {
-    unstoredBytes -= weight;
-    if (unstoredBytes <= context.limits().unstoredBytes() / 2) {
-      paused.forEach(connection -> connection.setPaused(Connection.Pause.DISK, false));
-      paused.clear();
-    }
+  private void resume(Connection connection) {
+    paused.remove(connection);
+    connection.setPaused(Connection.Pause.DISK, false);
   }
 
   private static void answer(Connection connection, Publish publish, Log.Outcome outcome) {

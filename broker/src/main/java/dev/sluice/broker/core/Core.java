@@ -16,6 +16,7 @@ import dev.sluice.broker.join.Joins;
 import dev.sluice.broker.join.gather.JoinOptions;
 import dev.sluice.broker.link.Connection;
 import dev.sluice.broker.log.Log;
+import dev.sluice.broker.mqtt.session.Server;
 import dev.sluice.broker.operator.Operators;
 import dev.sluice.broker.operator.Scratch;
 import dev.sluice.broker.operator.Services;
@@ -58,6 +59,7 @@ public final class Core {
   final Clocks clocks;
   private final Log log;
   final Space space;
+  private final Server mqtt;
   private final Locator locator;
   private final Events events;
   private boolean stopped;
@@ -92,6 +94,7 @@ public final class Core {
             unmetPeers,
             status -> Reports.addFlows(this, status));
     this.explainer = new Explainer(topology, questions, catalog, sharing, operators);
+    this.mqtt = new Server(context, log, catalog, clients.unstored());
     log.onCommit(this::onCommit);
     log.onWithdrawal(this::onWithdrawal);
     catalog.onDrop(sharing::forgetCached);
@@ -138,11 +141,13 @@ public final class Core {
   public void stop(Runnable done) {
     stopped = true;
     events.stop();
+    mqtt.stop();
     connections.forEach(connection -> connection.setPaused(Connection.Pause.STOPPING, true));
     log.drain(
         () -> {
           List.copyOf(connections)
               .forEach(connection -> connection.close("this broker is stopping"));
+          mqtt.close();
           done.run();
         });
   }
@@ -168,6 +173,10 @@ public final class Core {
 
   public Questions questions() {
     return questions;
+  }
+
+  public Server mqtt() {
+    return mqtt;
   }
 
   public Catalog catalog() {
@@ -206,5 +215,6 @@ public final class Core {
     space.onCommit(commit);
     catalog.onCommit(commit);
     sharing.onCommit(commit);
+    mqtt.onCommit(commit);
   }
 }

@@ -31,6 +31,7 @@ final class Reports {
     addFlows(core, status);
     core.clients.report(status, MAX_LISTED, asker);
     core.space.report(status);
+    core.mqtt().report(status);
 
     core.context.counts().forEach((counter, count) -> status.putCounters(counter.label(), count));
     status

@@ -38,6 +38,9 @@ public interface Log {
   /** Stores a small value for the next start, or with null removes it. */
   void remember(String key, byte @Nullable [] value);
 
+  /** Remembers several values in one write, so that a crash keeps all of them or none. */
+  void rememberAll(Map<String, byte @Nullable []> values);
+
   /** Tells whether all that has been remembered or trimmed is on disk, once that has been tried. */
   void whenRemembered(Consumer<Boolean> done);
 

@@ -127,6 +127,12 @@ public final class StoredLog implements Log {
   }
 
   @Override
+  public void rememberAll(Map<String, byte @Nullable []> values) {
+    rounds.add(
+        round -> values.forEach((key, value) -> round.memos.put(key, Layout.memo(key, value))));
+  }
+
+  @Override
   public void whenRemembered(Consumer<Boolean> done) {
     rounds.add(round -> round.waiters.add(done));
   }

@@ -49,6 +49,11 @@ public abstract class WrappedLog implements Log {
   }
 
   @Override
+  public void rememberAll(Map<String, byte @Nullable []> values) {
+    inner.rememberAll(values);
+  }
+
+  @Override
   public void whenRemembered(Consumer<Boolean> done) {
     inner.whenRemembered(done);
   }

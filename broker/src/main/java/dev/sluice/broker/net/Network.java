@@ -90,6 +90,11 @@ public final class Network implements Dialler, AutoCloseable {
     return loop;
   }
 
+  /** Returns the ceiling on long frames that are arriving, which front doors share. */
+  public UnfinishedFrames unfinishedFrames() {
+    return unfinished;
+  }
+
   /**
    * Has every connection from now on use TLS, with these keys. Until this is first called, the
    * network keeps to loopback.

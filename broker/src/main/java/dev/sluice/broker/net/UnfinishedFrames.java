@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * Bounds the memory that long frames hold while they arrive, over all connections. Short frames are
  * not counted, so a few stalled senders cannot shut the others out.
  */
-final class UnfinishedFrames {
+public final class UnfinishedFrames {
   private static final int UNCOUNTED_BYTES = 256 << 10;
   private static final int HEAP_SHARES = 8;
 
@@ -25,7 +25,7 @@ final class UnfinishedFrames {
   }
 
   /** One connection's part. Used on its socket's thread. */
-  final class Share {
+  public final class Share {
     private int counted;
 
     /**
@@ -33,7 +33,7 @@ final class UnfinishedFrames {
      *
      * @throws BadBytesException if it has grown and there is no room; it must then set 0
      */
-    void set(int bytes) {
+    public void set(int bytes) {
       int growth = Math.max(0, bytes - UNCOUNTED_BYTES) - counted;
       counted += growth;
       if (growth != 0 && heldBytes.addAndGet(growth) > limitBytes && growth > 0) {

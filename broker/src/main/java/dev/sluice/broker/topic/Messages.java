@@ -26,9 +26,6 @@ public final class Messages {
   /** The attribute for its properties, in version 5: bytes. */
   public static final String PROPERTIES = attribute("properties");
 
-  /** The attribute for its publisher's client id: text. */
-  public static final String PUBLISHER = attribute("publisher");
-
   private final Batch batch;
   private final @Nullable Column topics;
   private final @Nullable Column payloads;

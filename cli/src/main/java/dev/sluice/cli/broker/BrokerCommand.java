@@ -98,12 +98,7 @@ public final class BrokerCommand implements Callable<Integer> {
 
   @Mixin private HttpFlags http = new HttpFlags();
 
-  @Option(
-      names = "--mqtt",
-      paramLabel = "off",
-      converter = Converters.AbsentDoor.class,
-      description = "Only 'off': this version has no MQTT door.")
-  @Nullable String mqtt;
+  @Mixin private MqttFlags mqtt = new MqttFlags();
 
   @Option(
       names = "--join-method",
@@ -186,6 +181,7 @@ public final class BrokerCommand implements Callable<Integer> {
           trust.credentials(),
           peers,
           http.options(),
+          mqtt.options(trust.credentials() != null),
           new DiskOptions(budget, syncInterval),
           new JoinOptions(joinMethod, joinVectors, joinVectorsToEdges),
           null);

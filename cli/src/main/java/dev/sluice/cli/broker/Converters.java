@@ -140,16 +140,4 @@ final class Converters {
     }
     return choices[index];
   }
-
-  /** A front door that this version does not have, and so can only leave shut. */
-  static final class AbsentDoor extends Converter<String> {
-    @Override
-    String parse(String text) {
-      if (!text.equals("off")) {
-        throw new IllegalArgumentException(
-            "this version has no MQTT door to open on " + text + "; only 'off' is taken");
-      }
-      return text;
-    }
-  }
 }

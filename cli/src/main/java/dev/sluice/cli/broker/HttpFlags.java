@@ -11,7 +11,7 @@ import picocli.CommandLine.Option;
 /** A broker's options for its HTTP door, as a picocli mixin. */
 final class HttpFlags {
   private static final String DEFAULT_ADDRESS = "127.0.0.1:7480";
-  private static final String OFF = "off";
+  static final String OFF = "off";
 
   @Option(
       names = "--http",

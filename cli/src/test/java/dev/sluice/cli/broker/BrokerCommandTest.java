@@ -62,6 +62,8 @@ class BrokerCommandTest {
                 Map.of(
                     "SLUICE_NAME",
                     "Tromsø 2",
+                    "SLUICE_MQTT",
+                    "off",
                     "SLUICE_HTTP",
                     "off",
                     "SLUICE_LISTEN",
@@ -112,7 +114,7 @@ class BrokerCommandTest {
           peer = hq:1?cost=2&cost=3  | gives its cost twice
           peer = hq:1?cost=dear      | not a whole number
           peer = hq:1?cost=0         | between 1 and 1000000
-          mqtt = 127.0.0.1:1883      | mqtt: this version has no MQTT door
+          mqtt-origin = example.org  | is not an origin
           """)
   void aBadLineIsRefusedWithItsNumber(String line, String says) throws IOException {
     String file = config("name = first\n" + line);

@@ -70,6 +70,15 @@ public final class Origins {
     return whole.matches("http://.*:80|https://.*:443") ? origin : whole;
   }
 
+  /**
+   * Returns whether a WebSocket with no other checks may be opened. Many clients that are no
+   * browser give the address that they dial as their origin, under any scheme.
+   */
+  public boolean admitsSocket(String host, String origin) {
+    boolean isSame = origin.replaceFirst("^\\w+://", "").equalsIgnoreCase(host);
+    return allowed.contains(origin) || (isSame && (secure || isOwn(host)));
+  }
+
   /** Throws a {@link Problem} for a name that is not the broker's, or an origin not allowed. */
   void admit(Exchange exchange) {
     String host = exchange.header(HttpHeaderNames.HOST);

@@ -1,0 +1,32 @@
+package dev.sluice.broker.mqtt;
+
+import dev.sluice.broker.access.Entrance;
+import dev.sluice.broker.http.server.Origins;
+import java.net.InetSocketAddress;
+import java.util.List;
+
+/**
+ * How to run the MQTT door.
+ *
+ * @param origins other origins whose pages may connect, such as {@code https://example.org}
+ */
+public record MqttOptions(List<Listener> listeners, List<String> origins) {
+  /** No door. */
+  public static final MqttOptions OFF = new MqttOptions(List.of(), List.of());
+
+  /**
+   * One port, for both TCP and WebSocket.
+   *
+   * @param address port 0 picks a free one
+   * @param entrance what it asks of clients, at a broker that has credentials
+   * @param isRequired false if the broker is to go without it when it is taken, as the default one
+   *     is for a second broker on a machine
+   */
+  public record Listener(InetSocketAddress address, Entrance entrance, boolean isRequired) {}
+
+  /** Checks the origins, and spells them as browsers do. */
+  public MqttOptions {
+    listeners = List.copyOf(listeners);
+    origins = origins.stream().map(Origins::parse).toList();
+  }
+}

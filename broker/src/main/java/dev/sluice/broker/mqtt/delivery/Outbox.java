@@ -1,0 +1,308 @@
+package dev.sluice.broker.mqtt.delivery;
+
+import dev.sluice.broker.edge.Counter;
+import dev.sluice.broker.log.Log;
+import dev.sluice.broker.mqtt.delivery.Delivery.Stage;
+import dev.sluice.broker.mqtt.packet.Packet;
+import dev.sluice.broker.mqtt.packet.Packet.Step;
+import dev.sluice.broker.mqtt.packet.Reason;
+import dev.sluice.broker.mqtt.packet.Violation;
+import dev.sluice.broker.mqtt.store.Memo;
+import dev.sluice.broker.mqtt.store.Message;
+import dev.sluice.broker.mqtt.store.Saver;
+import dev.sluice.broker.topic.Messages;
+import dev.sluice.proto.wire.MqttState;
+import it.unimi.dsi.fastutil.ints.Int2ObjectLinkedOpenHashMap;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A session's messages in flight, and those that are about to be.
+ *
+ * <pre>
+ * UNSENT   → SENT      once its identifier is saved, and the client has quota
+ * SENT     → DONE      on PUBACK, or a PUBREC that refuses it
+ * SENT     → RECEIVED  on PUBREC; PUBREL follows once that is saved
+ * RECEIVED → DONE      on PUBCOMP
+ * SENT     → UNSENT    when the connection ends; it is sent again as a duplicate
+ * </pre>
+ *
+ * <p>Nothing is said to the client that a crash could unsay, so QoS 2 holds across one. Identifiers
+ * are given and saved ahead of the client's quota, so a small window does not wait for the disk.
+ */
+final class Outbox {
+  private static final int MAX_MESSAGES = 1024;
+  private static final int MAX_HELD_BYTES = 256 << 10;
+  private static final int MAX_REPLIES = 2 * Packet.MAX_ID;
+
+  /** A step of QoS 2 that waits for a save. */
+  private record Reply(Packet.Ack ack, long ticket) {}
+
+  private final Post post;
+  private final Memo memo;
+  private final Runnable wake;
+  private final LongSupplier wallNanos;
+  private final Int2ObjectLinkedOpenHashMap<Delivery> inFlight =
+      new Int2ObjectLinkedOpenHashMap<>(2);
+  private final Queue<Delivery> unsent = new ArrayDeque<>(1);
+  private final Queue<Reply> replies = new ArrayDeque<>(1);
+  private @Nullable Outlet outlet;
+  private long heldBytes;
+  private int quotaTaken;
+  private int lastId;
+  private boolean reading;
+
+  /** Makes an empty one, which runs {@code wake} when it may be able to send more. */
+  Outbox(Post post, Memo memo, Runnable wake) {
+    this.post = post;
+    this.memo = memo;
+    this.wake = wake;
+    this.wallNanos = post.context::wallNanos;
+  }
+
+  /** Starts on a connection, with all that is in flight in its first order [MQTT-4.4.0-1]. */
+  void attach(Outlet attached) {
+    outlet = attached;
+    for (Delivery delivery : inFlight.values()) {
+      if (delivery.stage == Stage.RECEIVED) {
+        takeQuota(delivery);
+        reply(new Packet.Ack(Step.PUBREL, delivery.id, Reason.SUCCESS), delivery.ticket);
+      } else {
+        delivery.stage = Stage.UNSENT;
+        unsent.add(delivery);
+      }
+    }
+  }
+
+  void detach() {
+    outlet = null;
+    unsent.forEach(this::leaveToLog);
+    unsent.clear();
+    replies.clear();
+    inFlight.values().forEach(delivery -> delivery.takesQuota = false);
+    quotaTaken = 0;
+  }
+
+  /** Gives shared subscriptions back what another member may have instead, by section 4.8.2. */
+  void abandon() {
+    for (Delivery delivery : inFlight.values()) {
+      if (delivery.group != null && delivery.qos == 1) {
+        delivery.group.takeBack(delivery.position);
+      }
+    }
+  }
+
+  boolean hasRoom() {
+    return outlet != null
+        && Math.max(inFlight.size(), unsent.size()) < MAX_MESSAGES
+        && heldBytes < MAX_HELD_BYTES;
+  }
+
+  /** Returns whether a further message would wait for nothing but a save. */
+  boolean couldSendAtOnce() {
+    return outlet != null
+        && outlet.isWritable()
+        && hasRoom()
+        && inFlight.size() < outlet.receiveMaximum();
+  }
+
+  /** Takes a delivery. A few thousand may follow one {@link #hasRoom}. */
+  void add(Delivery delivery) {
+    if (delivery.qos > 0) {
+      do {
+        lastId = lastId % Packet.MAX_ID + 1;
+      } while (inFlight.containsKey(lastId));
+      delivery.id = lastId;
+      delivery.ticket = Math.max(delivery.ticket, memo.soon());
+      inFlight.put(lastId, delivery);
+    }
+    hold(delivery, delivery.message);
+    unsent.add(delivery);
+  }
+
+  /** Sends a step of QoS 2, in its turn, once a save is on disk. */
+  void reply(Packet.Ack ack, long ticket) {
+    if (replies.size() == MAX_REPLIES) {
+      throw new Violation(Reason.QUOTA_EXCEEDED, "too many answers are waiting to be sent");
+    }
+    replies.add(new Reply(ack, ticket));
+    wake.run();
+  }
+
+  /** Takes a PUBACK, a PUBREC or a PUBCOMP. */
+  void onAck(Packet.Ack ack) {
+    Delivery delivery = inFlight.get(ack.id());
+    if (delivery == null || !delivery.mayHaveArrived) {
+      if (ack.step() == Step.PUBREC && !ack.reason().isError()) {
+        reply(
+            new Packet.Ack(Step.PUBREL, ack.id(), Reason.PACKET_IDENTIFIER_NOT_FOUND),
+            Saver.NO_TICKET);
+      }
+    } else if ((ack.step() == Step.PUBACK) != (delivery.qos == 1)
+        || (ack.step() == Step.PUBCOMP && delivery.stage != Stage.RECEIVED)) {
+      throw Violation.protocolError(ack.step() + " is not the next step for packet " + ack.id());
+    } else if (ack.step() == Step.PUBREC && !ack.reason().isError()) {
+      release(delivery);
+    } else {
+      finish(delivery);
+      wake.run();
+    }
+  }
+
+  /** Sends all that may go now. */
+  void send() {
+    Outlet to = outlet;
+    if (to == null) {
+      return;
+    }
+    while (!replies.isEmpty() && to.isWritable() && isSaved(replies.element().ticket(), 2)) {
+      to.send(replies.remove().ack());
+    }
+    for (Delivery next; to.isWritable() && (next = unsent.peek()) != null; unsent.remove()) {
+      if (next.stage != Stage.UNSENT) {
+        continue;
+      } else if (next.message == null) {
+        readBack(next.position);
+        return;
+      } else if (next.qos > 0
+          && (quotaTaken >= to.receiveMaximum() || !isSaved(next.ticket, next.qos))) {
+        return;
+      }
+      publish(next, next.message, to);
+    }
+  }
+
+  void save(MqttState.Progress.Builder progress) {
+    progress.setLastId(lastId);
+    inFlight.values().forEach(delivery -> progress.addInFlight(delivery.saved()));
+  }
+
+  void recall(MqttState.Progress saved) {
+    lastId = saved.getLastId();
+    for (MqttState.Progress.InFlight each : saved.getInFlightList()) {
+      Delivery delivery = Delivery.of(each);
+      hold(delivery, delivery.message);
+      inFlight.put(delivery.id, delivery);
+    }
+  }
+
+  private void publish(Delivery delivery, Message message, Outlet to) {
+    long secondsLeft = message.secondsLeft(wallNanos);
+    if (secondsLeft == 0 && !delivery.mayHaveArrived) {
+      finish(delivery);
+      return;
+    }
+    Packet.Publish packet =
+        new Packet.Publish(
+            message.topic(),
+            message.payload(),
+            delivery.qos,
+            delivery.retain,
+            delivery.mayHaveArrived,
+            delivery.id,
+            message.properties(),
+            secondsLeft,
+            0,
+            delivery.subscriptionIds);
+    if (!to.send(packet)) {
+      // As if it had been sent [MQTT-3.1.2-25].
+      post.context.count(Counter.MQTT_MESSAGES_TOO_LARGE);
+      giveUp(delivery);
+      return;
+    }
+    post.sent++;
+    if (delivery.qos > 0) {
+      delivery.stage = Stage.SENT;
+      delivery.mayHaveArrived = true;
+      takeQuota(delivery);
+    }
+    leaveToLog(delivery);
+  }
+
+  private boolean isSaved(long ticket, int qos) {
+    boolean saved = qos == 2 ? post.saver.isDurable(ticket) : post.saver.wasTried(ticket);
+    if (!saved) {
+      post.saver.afterNext(wake);
+    }
+    return saved;
+  }
+
+  private void release(Delivery delivery) {
+    if (delivery.stage != Stage.RECEIVED) {
+      delivery.stage = Stage.RECEIVED;
+      delivery.ticket = memo.soon();
+      letGo(delivery);
+    }
+    reply(new Packet.Ack(Step.PUBREL, delivery.id, Reason.SUCCESS), delivery.ticket);
+  }
+
+  /** Ends a delivery that cannot be sent. A client that may hold its identifier must let it go. */
+  private void giveUp(Delivery delivery) {
+    if (delivery.qos == 2 && delivery.mayHaveArrived) {
+      release(delivery);
+    } else {
+      finish(delivery);
+    }
+  }
+
+  private void finish(Delivery delivery) {
+    delivery.stage = Stage.DONE;
+    letGo(delivery);
+    if (delivery.qos > 0) {
+      inFlight.remove(delivery.id);
+      quotaTaken -= delivery.takesQuota ? 1 : 0;
+      memo.later();
+    }
+  }
+
+  private void takeQuota(Delivery delivery) {
+    delivery.takesQuota = true;
+    quotaTaken++;
+  }
+
+  private void readBack(long from) {
+    if (!reading) {
+      reading = true;
+      long last =
+          unsent.stream()
+              .mapToLong(each -> each.message == null ? each.position : from)
+              .max()
+              .orElse(from);
+      post.journal.read(from, last + 1, this::onRead);
+    }
+  }
+
+  private void onRead(Log.Range range) {
+    reading = false;
+    Messages rows = new Messages(range.batch());
+    for (Delivery each : unsent) {
+      boolean isLacking = each.stage == Stage.UNSENT && each.message == null;
+      boolean isInRange = each.position >= range.from() && each.position < range.to();
+      if (isLacking && isInRange && rows.size() == 0) {
+        giveUp(each);
+      } else if (isLacking && isInRange) {
+        hold(each, Message.at(rows, (int) (each.position - range.from())));
+      }
+    }
+    wake.run();
+  }
+
+  private void hold(Delivery delivery, @Nullable Message message) {
+    delivery.message = message;
+    heldBytes += message == null ? 0 : message.weight();
+  }
+
+  /** Lets a message go, unless it may have to be sent again and the log cannot give it. */
+  private void leaveToLog(Delivery delivery) {
+    if (delivery.qos == 0 || delivery.position != Delivery.UNLOGGED) {
+      letGo(delivery);
+    }
+  }
+
+  private void letGo(Delivery delivery) {
+    heldBytes -= delivery.message == null ? 0 : delivery.message.weight();
+    delivery.message = null;
+  }
+}

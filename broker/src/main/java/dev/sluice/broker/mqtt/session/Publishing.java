@@ -1,0 +1,187 @@
+package dev.sluice.broker.mqtt.session;
+
+import dev.sluice.broker.access.Principal;
+import dev.sluice.broker.edge.Counter;
+import dev.sluice.broker.log.Log;
+import dev.sluice.broker.mqtt.packet.Packet;
+import dev.sluice.broker.mqtt.packet.Packet.Step;
+import dev.sluice.broker.mqtt.packet.Reason;
+import dev.sluice.broker.mqtt.packet.Version;
+import dev.sluice.broker.mqtt.packet.Violation;
+import dev.sluice.broker.mqtt.store.Message;
+import dev.sluice.broker.mqtt.store.Sender;
+import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
+import it.unimi.dsi.fastutil.ints.IntSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes one connection's messages. Each is answered once it is on disk, in the order that they came
+ * [MQTT-4.6.0-2]. Version 5 is told of a refusal by a reason code. Older versions have no way to
+ * hear it, so their connection is closed: nothing is acknowledged that was not stored.
+ */
+final class Publishing {
+  /** Where subscribers expect the server's own words. */
+  private static final List<String> RESERVED = List.of("$site/", "$sql/", "$share/", "$SYS/");
+
+  /** Where a Mosquitto bridge tells its remote broker of its state. */
+  private static final String BRIDGE_STATE = "$SYS/broker/connection/";
+
+  private final Server server;
+  private final Connection connection;
+  private final Session session;
+  private final Principal principal;
+  private final LongSupplier wallNanos;
+  private final Map<Integer, String> aliases = new HashMap<>();
+
+  // What counts against the server's Receive Maximum.
+  private final IntSet unreleased = new IntOpenHashSet(0);
+  private int unacknowledged;
+
+  Publishing(Server server, Connection connection, Session session, Principal principal) {
+    this.server = server;
+    this.connection = connection;
+    this.session = session;
+    this.principal = principal;
+    this.wallNanos = server.context::wallNanos;
+  }
+
+  /** Returns why a principal may not publish to a well-formed topic, if it may not. */
+  static @Nullable Violation faultOf(String topic, Principal principal) {
+    if (topic.startsWith("$")
+        && RESERVED.stream().anyMatch(topic::startsWith)
+        && !topic.startsWith(BRIDGE_STATE)) {
+      return new Violation(
+          Reason.NOT_AUTHORIZED,
+          "topics under " + topic.split("/", 2)[0] + " are the broker's own");
+    }
+    return principal.mayPublishTopic(topic)
+        ? null
+        : new Violation(
+            Reason.NOT_AUTHORIZED,
+            "'%s' may not publish to '%s'".formatted(principal.name(), topic));
+  }
+
+  void onPublish(Packet.Publish packet) {
+    String topic = topicOf(packet);
+    int qos = packet.qos();
+    int id = packet.id();
+    takeQuota(qos, id);
+    if (qos == 2 && (session.received.contains(id) || session.arriving.contains(id))) {
+      // It is the same message again [MQTT-4.3.3-10].
+      server.inlet.afterOutcomes(
+          () ->
+              answer(
+                  qos,
+                  id,
+                  session.received.contains(id) ? null : notStored("its first copy was refused")));
+      return;
+    }
+    Message message = Message.of(packet, topic).lasting(packet.expirySeconds(), wallNanos);
+    Violation fault = faultOf(message);
+    if (fault != null) {
+      refuse(qos, id, fault);
+      return;
+    }
+    if (qos == 2) {
+      session.arriving.add(id);
+    }
+    boolean isSigned = qos == 2 || session.subscriptions.hasNoLocal();
+    long sender = isSigned ? Sender.of(session.key, qos == 2 ? id : 0) : Sender.NOBODY;
+    server.inlet.add(message, sender, qos == 0 ? null : outcome -> onOutcome(qos, id, outcome));
+  }
+
+  /** Takes a PUBREL. The client may use the identifier again once it has the PUBCOMP. */
+  void onRelease(int id) {
+    if (session.arriving.contains(id)) {
+      connection.hold();
+      server.inlet.afterOutcomes(
+          () ->
+              connection.guard(
+                  () -> {
+                    connection.release();
+                    onRelease(id);
+                  }));
+      return;
+    }
+    unreleased.remove(id);
+    Reason reason =
+        session.received.remove(id) ? Reason.SUCCESS : Reason.PACKET_IDENTIFIER_NOT_FOUND;
+    session.subscriber.reply(new Packet.Ack(Step.PUBCOMP, id, reason), session.progress.soon());
+  }
+
+  private String topicOf(Packet.Publish packet) {
+    String topic = packet.topic();
+    if (topic.isEmpty()) {
+      String known = aliases.get(packet.alias());
+      if (known == null) {
+        throw Violation.protocolError("PUBLISH has neither a topic nor an alias that is set");
+      }
+      return known;
+    } else if (packet.alias() != 0) {
+      aliases.put(packet.alias(), topic);
+    }
+    return topic;
+  }
+
+  private void takeQuota(int qos, int id) {
+    if (qos == 1) {
+      unacknowledged++;
+    } else if (qos == 2) {
+      unreleased.add(id);
+    }
+    if (unacknowledged + unreleased.size() > Packet.RECEIVE_MAXIMUM
+        && connection.version() == Version.V5) {
+      throw new Violation(
+          Reason.RECEIVE_MAXIMUM_EXCEEDED,
+          "at most " + Packet.RECEIVE_MAXIMUM + " messages may be unanswered");
+    }
+  }
+
+  private @Nullable Violation faultOf(Message message) {
+    Violation fault = faultOf(message.topic(), principal);
+    return fault != null || server.retained.hasRoomFor(message)
+        ? fault
+        : new Violation(Reason.QUOTA_EXCEEDED, Server.NO_ROOM_TO_RETAIN);
+  }
+
+  private void refuse(int qos, int id, Violation fault) {
+    server.context.count(Counter.REFUSED_MQTT_MESSAGES);
+    boolean closes = qos == 0 || connection.version() != Version.V5;
+    if (closes) {
+      // Earlier messages still get their answers.
+      connection.hold();
+    }
+    server.inlet.afterOutcomes(() -> answer(qos, id, fault));
+  }
+
+  private void onOutcome(int qos, int id, Log.Outcome outcome) {
+    if (qos == 2) {
+      session.arriving.remove(id);
+    }
+    answer(qos, id, outcome.refusal() == null ? null : notStored(outcome.refusal()));
+  }
+
+  private void answer(int qos, int id, @Nullable Violation fault) {
+    if (fault != null && (qos == 0 || connection.version() != Version.V5)) {
+      connection.fail(fault.reason(), fault.text());
+      return;
+    } else if (qos == 1) {
+      unacknowledged--;
+    } else if (fault != null) {
+      unreleased.remove(id);
+    }
+    connection.send(
+        new Packet.Ack(
+            qos == 1 ? Step.PUBACK : Step.PUBREC,
+            id,
+            fault == null ? Reason.SUCCESS : fault.reason()));
+  }
+
+  private static Violation notStored(String why) {
+    return new Violation(Reason.QUOTA_EXCEEDED, "the message is not stored: " + why);
+  }
+}

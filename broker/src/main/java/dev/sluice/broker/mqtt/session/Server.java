@@ -1,0 +1,210 @@
+package dev.sluice.broker.mqtt.session;
+
+import dev.sluice.broker.catalog.Catalog;
+import dev.sluice.broker.client.Unstored;
+import dev.sluice.broker.edge.Context;
+import dev.sluice.broker.edge.Counter;
+import dev.sluice.broker.log.Log;
+import dev.sluice.broker.mqtt.delivery.Post;
+import dev.sluice.broker.mqtt.packet.Reason;
+import dev.sluice.broker.mqtt.packet.Wire;
+import dev.sluice.broker.mqtt.store.Inlet;
+import dev.sluice.broker.mqtt.store.Journal;
+import dev.sluice.broker.mqtt.store.Message;
+import dev.sluice.broker.mqtt.store.Records;
+import dev.sluice.broker.mqtt.store.Retained;
+import dev.sluice.broker.mqtt.store.Room;
+import dev.sluice.broker.mqtt.store.Saver;
+import dev.sluice.broker.mqtt.store.Sender;
+import dev.sluice.broker.topic.Messages;
+import dev.sluice.proto.wire.Status;
+import dev.sluice.readings.Batch;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A broker's MQTT server, without its sockets. Every stored message passes through {@link #apply}
+ * once, in the log's order: as it is committed or, after a crash, as the log is read from the last
+ * checkpoint. Clients are let in only when that reading is done.
+ */
+public final class Server {
+  static final String NO_ROOM_TO_RETAIN =
+      "the retained messages fill their share of the broker's memory";
+
+  final Context context;
+  final Journal journal;
+  final Inlet inlet;
+  final Saver saver;
+  final Retained retained;
+  final Post post;
+  final Timers timers;
+  final Sessions sessions = new Sessions(this);
+  final Set<Connection> connections = new LinkedHashSet<>();
+
+  /** For sessions, their wills and their subscriptions. */
+  final Room sessionRoom;
+
+  int subscriptionCount;
+  @Nullable Feeds feeds;
+
+  private @Nullable List<Runnable> untilReady = new ArrayList<>();
+  private boolean stopped;
+
+  /** Makes a server with the sessions and retained values that were saved. */
+  public Server(Context context, Log log, Catalog catalog, Unstored unstored) {
+    this.context = context;
+    journal = new Journal(context, log);
+    Records records = new Records(log, journal);
+    journal.advanceTo(records.checkpoint());
+    inlet = new Inlet(context, log, catalog, unstored);
+    saver = new Saver(context.loop(), log, journal, inlet);
+    retained = new Retained(context, saver, new Room(context.limits().stateBytes()));
+    post = new Post(context, journal, saver, retained);
+    timers = new Timers(context.loop());
+    sessionRoom = new Room(context.limits().stateBytes());
+    if (records.exist()) {
+      retained.recall(records, journal.head());
+      sessions.recall(records);
+      post.recall(records);
+    }
+    catchUp();
+  }
+
+  /** Names who serves the filters that are not about this broker's own topics. */
+  public void setFeeds(Feeds feeds) {
+    this.feeds = feeds;
+  }
+
+  /** Takes a client's connection. */
+  public Wire.Listener accept(Wire wire, Doorstep doorstep) {
+    Connection connection = new Connection(this, wire, doorstep);
+    connections.add(connection);
+    if (stopped) {
+      connection.abandon();
+    } else if (connections.size() > context.limits().connections()) {
+      context.count(Counter.REFUSED_CONNECTIONS);
+      connection.fail(Reason.SERVER_BUSY, "this broker has its limit of connections");
+    }
+    return connection;
+  }
+
+  /** Publishes a message that came by no connection. Outcomes come in the order of the calls. */
+  public void store(Message message, Consumer<Log.Outcome> done) {
+    if (retained.hasRoomFor(message)) {
+      inlet.add(message, Sender.NOBODY, done);
+    } else {
+      context.count(Counter.REFUSED_MQTT_MESSAGES);
+      inlet.afterOutcomes(() -> done.accept(new Log.Outcome(NO_ROOM_TO_RETAIN)));
+    }
+  }
+
+  /** Returns whether those who {@link #store} should wait for {@link #whenIdle}. */
+  public boolean isBusy() {
+    return inlet.isBusy();
+  }
+
+  /** Runs a task once the disk has caught up. Call it only while busy. */
+  public void whenIdle(Runnable resume) {
+    inlet.whenIdle(resume);
+  }
+
+  /** Returns the retained values, as they stand at the {@link #position}. */
+  public Retained retained() {
+    return retained;
+  }
+
+  /** Returns the position in the log before which every message has taken effect. */
+  public long position() {
+    return journal.position();
+  }
+
+  /** Runs a task once all that an earlier run stored has taken effect, which may be at once. */
+  public void whenReady(Runnable task) {
+    if (untilReady == null) {
+      task.run();
+    } else {
+      untilReady.add(task);
+    }
+  }
+
+  /** Takes a commit of any stream. */
+  public void onCommit(Log.Commit commit) {
+    if (commit.origin().stream().equals(Messages.STREAM)) {
+      journal.grow(commit.origin());
+      if (untilReady == null) {
+        apply(commit.batch(), journal.head());
+      }
+    }
+  }
+
+  /** Takes no more packets, and hands the log all that it has. Wills wait for the next start. */
+  public void stop() {
+    stopped = true;
+    timers.stop();
+    inlet.flush();
+    saver.checkpoint();
+  }
+
+  /** Closes every connection, once the log has answered all that {@link #stop} gave it. */
+  public void close() {
+    List.copyOf(connections).forEach(Connection::abandon);
+  }
+
+  /** Adds its gauges to a report. */
+  public void report(Status.Builder status) {
+    status
+        .putCounters("mqtt_connections", connections.size())
+        .putCounters("mqtt_sessions", sessions.size())
+        .putCounters("mqtt_subscriptions", subscriptionCount)
+        .putCounters("mqtt_retained", retained.size());
+  }
+
+  boolean isStopped() {
+    return stopped;
+  }
+
+  /** Nobody can be told that a will is refused, so with no room it is published unretained. */
+  void publishWill(Message will) {
+    inlet.add(retained.hasRoomFor(will) ? will : will.unretained(), Sender.NOBODY, null);
+  }
+
+  private void catchUp() {
+    if (journal.position() < journal.head()) {
+      journal.read(
+          journal.position(),
+          journal.head(),
+          range -> {
+            apply(range.batch(), range.to());
+            catchUp();
+          });
+    } else if (untilReady != null && !stopped) {
+      List<Runnable> waiting = untilReady;
+      untilReady = null;
+      sessions.all().forEach(Session::leave);
+      waiting.forEach(Runnable::run);
+    }
+  }
+
+  /** Takes the messages that end at a position. */
+  private void apply(Batch batch, long end) {
+    Messages rows = new Messages(batch);
+    long first = end - rows.size();
+    for (int row = 0; row < rows.size(); row++) {
+      if (rows.word(row, Messages.RETAIN) != 0) {
+        retained.apply(Message.at(rows, row), first + row);
+      }
+      long sender = Sender.at(rows, row);
+      Session session = Sender.packetId(sender) == 0 ? null : sessions.find(Sender.session(sender));
+      if (session != null) {
+        session.onStored(Sender.packetId(sender), first + row);
+      }
+    }
+    post.deliver(rows, first);
+    journal.advanceTo(end);
+    saver.onApplied(batch.weight());
+  }
+}

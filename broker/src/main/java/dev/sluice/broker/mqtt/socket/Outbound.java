@@ -1,0 +1,150 @@
+package dev.sluice.broker.mqtt.socket;
+
+import dev.sluice.broker.mqtt.packet.Packet;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.handler.codec.DecoderException;
+import io.netty.handler.ssl.SslHandler;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Encodes packets no faster than the socket takes them, many to a buffer. Until then a payload is
+ * the one array that all its subscribers share, so clients that do not read cost little.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // A write that fails closes the channel.
+final class Outbound extends ChannelInboundHandlerAdapter {
+  private static final Logger LOG = LoggerFactory.getLogger(Outbound.class);
+  private static final int BUFFER_BYTES = 32 << 10;
+  private static final byte[] NO_PAYLOAD = {};
+
+  /** How long a client has to read the last packets. */
+  private static final Duration LINGER = Duration.ofSeconds(2);
+
+  /** Messages wait in their session, so only a client that asks and never reads gets this far. */
+  private static final int MAX_QUEUED_PACKETS = 2 * Packet.MAX_ID;
+
+  private final SocketChannel channel;
+  private final Encoder encoder;
+  private final LongConsumer onEncoded;
+  private final Queue<Packet.ToClient> queue = new ArrayDeque<>(2);
+  private byte[] payload = NO_PAYLOAD;
+  private int payloadWritten;
+  private boolean draining;
+  private boolean finishing;
+  private boolean finished;
+
+  /** Makes one that reports the weight of the packets that leave its queue. */
+  Outbound(SocketChannel channel, Encoder encoder, LongConsumer onEncoded) {
+    this.channel = channel;
+    this.encoder = encoder;
+    this.onEncoded = onEncoded;
+  }
+
+  void write(List<Packet.ToClient> packets) {
+    queue.addAll(packets);
+    drain();
+    if (queue.size() > MAX_QUEUED_PACKETS) {
+      channel.close();
+    }
+  }
+
+  /** Closes once the client has read all that is queued, or has had its time. */
+  void finish() {
+    finishing = true;
+    if (channel.isOpen()) {
+      Future<?> limit =
+          channel
+              .eventLoop()
+              .schedule(() -> channel.close(), LINGER.toMillis(), TimeUnit.MILLISECONDS);
+      channel.closeFuture().addListener(closed -> limit.cancel(false));
+      drain();
+    }
+  }
+
+  @Override
+  public void channelWritabilityChanged(ChannelHandlerContext ctx) {
+    drain();
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
+    if (cause instanceof IOException || cause instanceof DecoderException) {
+      LOG.debug("the MQTT connection with {} has failed", channel.remoteAddress(), cause);
+    } else {
+      LOG.error("closing the MQTT connection with {}", channel.remoteAddress(), cause);
+    }
+    channel.close();
+  }
+
+  private void drain() {
+    if (draining) {
+      return;
+    }
+    draining = true;
+    long weight = 0;
+    while (hasMore() && channel.isWritable()) {
+      ByteBuf out = channel.alloc().ioBuffer(expectedBytes());
+      while (hasMore() && out.readableBytes() < BUFFER_BYTES) {
+        weight += fill(out);
+      }
+      channel.writeAndFlush(out, channel.voidPromise());
+    }
+    draining = false;
+    onEncoded.accept(weight);
+    if (finishing && !finished && !hasMore()) {
+      finished = true;
+      shutOutput();
+    }
+  }
+
+  private boolean hasMore() {
+    return payloadWritten < payload.length || !queue.isEmpty();
+  }
+
+  private int expectedBytes() {
+    Packet next = queue.peek();
+    long each = next instanceof Packet.Publish ? next.weight() : Integer.BYTES;
+    return (int) Math.min(2 * BUFFER_BYTES, payload.length - payloadWritten + each * queue.size());
+  }
+
+  /** Writes the next packet or the next piece of a payload, and returns the weight dequeued. */
+  private int fill(ByteBuf out) {
+    int weight = 0;
+    if (payloadWritten == payload.length) {
+      Packet.ToClient packet = queue.remove();
+      encoder.write(packet, out);
+      weight = packet.weight();
+      payload = packet instanceof Packet.Publish publish ? publish.payload() : NO_PAYLOAD;
+      payloadWritten = 0;
+    }
+    int piece = Math.min(BUFFER_BYTES, payload.length - payloadWritten);
+    out.writeBytes(payload, payloadWritten, piece);
+    payloadWritten += piece;
+    if (payloadWritten == payload.length) {
+      payload = NO_PAYLOAD;
+      payloadWritten = 0;
+    }
+    return weight;
+  }
+
+  // Closing with input unread would reset the connection, and the client might never see why.
+  private void shutOutput() {
+    WebSocket.sayGoodbye(channel);
+    SslHandler tls = channel.pipeline().get(SslHandler.class);
+    (tls == null ? channel.writeAndFlush(Unpooled.EMPTY_BUFFER) : tls.closeOutbound())
+        .addListener((ChannelFutureListener) written -> channel.shutdownOutput());
+  }
+}

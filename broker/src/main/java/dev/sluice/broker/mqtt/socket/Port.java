@@ -1,0 +1,49 @@
+package dev.sluice.broker.mqtt.socket;
+
+import dev.sluice.broker.edge.Loop;
+import dev.sluice.broker.mqtt.packet.Wire;
+import dev.sluice.broker.net.UnfinishedFrames;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.SocketChannel;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
+
+/** Makes wires of the sockets that one port accepts. Their first byte tells WebSocket from TCP. */
+public final class Port {
+  private final Loop loop;
+  private final UnfinishedFrames unfinished;
+  private final BiPredicate<String, String> allowsPage;
+  private final AtomicLong handedOverBytes = new AtomicLong();
+
+  /** Makes one that judges a browser's page by the Host and the Origin of its request. */
+  public Port(Loop loop, UnfinishedFrames unfinished, BiPredicate<String, String> allowsPage) {
+    this.loop = loop;
+    this.unfinished = unfinished;
+    this.allowsPage = allowsPage;
+  }
+
+  /** Takes a socket, on its thread. The function is called on the loop. */
+  public void accept(SocketChannel channel, Function<Wire, Wire.Listener> onOpen) {
+    channel.pipeline().addLast(new FirstByte());
+    SocketWire wire = new SocketWire(loop, channel, unfinished, handedOverBytes);
+    loop.execute(() -> wire.setListener(onOpen.apply(wire)));
+  }
+
+  private final class FirstByte extends ChannelInboundHandlerAdapter {
+    @Override
+    public void channelRead(ChannelHandlerContext ctx, Object message) {
+      ByteBuf bytes = (ByteBuf) message;
+      if (bytes.isReadable()) {
+        // An upgrade starts with GET, and CONNECT with 0x10.
+        if (bytes.getByte(bytes.readerIndex()) == 'G') {
+          WebSocket.addAfter(ctx, allowsPage, unfinished);
+        }
+        ctx.pipeline().remove(this);
+      }
+      ctx.fireChannelRead(message);
+    }
+  }
+}
