@@ -2,6 +2,12 @@ package dev.sluice.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.client.Login;
+import dev.sluice.client.PeerOptions;
+import dev.sluice.client.Publisher;
+import dev.sluice.client.ThinPeer;
+import dev.sluice.readings.Reading;
+import java.io.IOException;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -11,7 +17,7 @@ class EdgeIT extends OwnNetwork {
   private static final String ALL = "SELECT n FROM s";
 
   @Test
-  void anEdgeReadsOnlyItsOwnSiteAndItsRevocationReachesABrokerThatWasDown() {
+  void anEdgeReadsOnlyItsOwnSiteAndItsRevocationReachesABrokerThatWasDown() throws IOException {
     trust(
         """
         sluice trust init
@@ -55,7 +61,12 @@ class EdgeIT extends OwnNetwork {
     return sandbox.site(name, peers).with("--credentials " + name + ".credentials").start();
   }
 
-  private static void publish(Site site, int n) {
-    site.sluice("pub", "s", "--format=json", LOGIN).type(Site.counting(n, n + 1)).exits(0);
+  private void publish(Site site, int n) throws IOException {
+    PeerOptions options = PeerOptions.defaults().login(Login.read(sandbox.path("ops.login")));
+    try (ThinPeer peer = ThinPeer.connect(site.address(), options)) {
+      Publisher publisher = peer.publisher("s");
+      publisher.publish(Reading.of("n", n));
+      publisher.flush();
+    }
   }
 }

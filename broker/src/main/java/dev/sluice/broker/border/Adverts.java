@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -160,13 +161,13 @@ final class Adverts {
     return told.build();
   }
 
-  /** Returns what a digest says of an edge itself, whose advert is the only one it may send. */
-  static Digest abridge(Digest digest, long edge) {
-    Digest.Builder told = Digest.newBuilder();
+  /** Returns what a digest says of some brokers. */
+  static Digest keep(Digest digest, LongPredicate brokers) {
+    Digest.Builder kept = Digest.newBuilder();
     digest.getStampsList().stream()
-        .filter(stamp -> stamp.getBroker() == edge)
-        .forEach(told::addStamps);
-    return told.build();
+        .filter(stamp -> brokers.test(stamp.getBroker()))
+        .forEach(kept::addStamps);
+    return kept.build();
   }
 
   /** What the origins under one name make every backbone broker hold. */

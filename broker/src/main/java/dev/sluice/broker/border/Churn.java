@@ -25,7 +25,8 @@ final class Churn {
     long now = loop.nanos();
     long debtNanos = Math.max(0, fullAtNanos.getOrDefault(edge, now) - now) + NANOS_PER_TOKEN;
     Overstep.unless(
-        debtNanos <= BURST * NANOS_PER_TOKEN, "keeps changing its links more than once a second");
+        debtNanos <= BURST * NANOS_PER_TOKEN,
+        "keeps linking or sending news more than once a second");
     fullAtNanos.put(edge, now + debtNanos);
   }
 }

@@ -80,16 +80,32 @@ final class Guard {
         Overstep.unless(edgeDialled, "set the caps of a link that it did not dial");
         yield message;
       }
-      case DIGEST, CATALOG_DIGEST, REVOCATION_DIGEST -> {
-        Overstep.unless(digests.add(frame.getBodyCase()), "asked twice for what it lacks");
+      case DIGEST -> {
+        checkIsFirst(frame);
+        // The digest is kept for the life of the link.
+        yield Message.of(
+            Frame.newBuilder()
+                .setDigest(
+                    Adverts.keep(frame.getDigest(), id -> border.topology.site(id) != null)));
+      }
+      case CATALOG_DIGEST, REVOCATION_DIGEST -> {
+        checkIsFirst(frame);
         yield message;
       }
       case REVOCATION -> {
-        Overstep.unless(border.revocations.learn(frame.getRevocation()), "forged a revocation");
+        Revocations.Verdict verdict = border.revocations.learn(frame.getRevocation());
+        Overstep.unless(verdict != Revocations.Verdict.FORGED, "forged a revocation");
+        if (verdict == Revocations.Verdict.REWORDED) {
+          border.churn.spend(edge.name());
+        }
         yield null;
       }
       default -> message;
     };
+  }
+
+  private void checkIsFirst(Frame digest) throws Overstep {
+    Overstep.unless(digests.add(digest.getBodyCase()), "asked twice for what it lacks");
   }
 
   private static String describe(Frame frame) {
@@ -138,7 +154,9 @@ final class Guard {
       border.onWithheld(frame, "'" + edge.name() + "' is an edge, and may not be asked that");
       return null;
     } else if (frame.hasDigest()) {
-      return Message.of(Frame.newBuilder().setDigest(Adverts.abridge(frame.getDigest(), id)));
+      // Its own advert is the only one that it may send.
+      return Message.of(
+          Frame.newBuilder().setDigest(Adverts.keep(frame.getDigest(), other -> other == id)));
     } else if (frame.hasAdvert()) {
       return Message.of(Frame.newBuilder().setAdvert(Adverts.abridge(frame.getAdvert(), id)));
     } else if (frame.hasRouted()) {

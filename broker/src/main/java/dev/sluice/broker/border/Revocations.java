@@ -27,6 +27,14 @@ import java.util.TreeMap;
  * site that was cut off hears of the rest when it is back.
  */
 final class Revocations {
+  /** What a neighbour's revocation turned out to be. */
+  enum Verdict {
+    SOUND,
+    /** A known one in other bytes, which cost a check of the signature for nothing. */
+    REWORDED,
+    FORGED
+  }
+
   /** A value is the signed revocation, as X.509 encodes it. The number is the format's version. */
   private static final String KEY_PREFIX = "revocation/1/";
 
@@ -73,9 +81,14 @@ final class Revocations {
     links.add(link);
   }
 
-  /** Takes a neighbour's revocation, and returns whether the authority has signed it. */
-  boolean learn(ByteString signed) {
-    return verified.contains(signed) || gate.learn(signed).isPresent();
+  /** Takes a neighbour's revocation, if the authority has signed it. */
+  Verdict learn(ByteString signed) {
+    if (verified.contains(signed)) {
+      return Verdict.SOUND;
+    }
+    return gate.learn(signed)
+        .map(each -> byDigest.containsKey(digestOf(each)) ? Verdict.REWORDED : Verdict.SOUND)
+        .orElse(Verdict.FORGED);
   }
 
   private void take(Revocation revocation) {

@@ -138,7 +138,7 @@ class OverstepTest {
               }
             }),
         deed(
-            "keeps changing its links",
+            "more than once a second",
             t -> {
               for (int i = 1; i < 200; i++) {
                 t.north.send(Frame.newBuilder().setAdvert(t.north.advert().setLinksRevision(i)));
