@@ -3,10 +3,13 @@
 /**
  * @typedef {object} Status
  * @property {string} name
- * @property {{ name: string }[]} brokers
+ * @property {{ name: string, role: string }[]} brokers
  * @property {string[]} missing
+ * @property {string[]} revoked
+ * @property {Record<string, unknown>[]} links
+ * @property {Record<string, unknown>[]} flows
  * @property {{ stream: string }[]} origins
- * @property {{ id: number, client: string, query: string, queries: number, lag_readings: number }[]} subscribers
+ * @property {Record<string, unknown>[]} subscribers
  */
 /** @typedef {Record<string, string>} Listed A row of a SHOW or a DESCRIBE. */
 /** @typedef {Map<string, unknown>} Row A row of a query. */
@@ -58,15 +61,16 @@ export async function fetchStatus() {
  * Runs a statement that lists things. If the broker refuses that one statement, the reason is the
  * only note.
  * @param {string} sql
- * @returns {Promise<{ rows: Listed[], notes: string[], refused: boolean }>}
+ * @param {Listed[]} ifRefused
+ * @returns {Promise<{ rows: Listed[], notes: string[] }>}
  */
-export async function list(sql) {
+export async function list(sql, ifRefused) {
   try {
     const { rows, notices } = await (await call("sql", { method: "POST", body: sql })).json();
-    return { rows, notes: notices, refused: false };
+    return { rows, notes: notices };
   } catch (failure) {
     if (failure instanceof Problem && failure.status !== 401) {
-      return { rows: [], notes: [failure.message], refused: true };
+      return { rows: ifRefused, notes: [failure.message] };
     }
     throw failure;
   }

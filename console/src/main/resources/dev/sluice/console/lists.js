@@ -3,6 +3,7 @@
 import { list } from "./api.js";
 import { element, setTable, setText } from "./dom.js";
 import { bytes, count, counted } from "./format.js";
+import { ownFlows, ownSubscribers } from "./own.js";
 
 /** @import { Listed, Status } from "./api.js" */
 /** @import { Column } from "./dom.js" */
@@ -34,10 +35,11 @@ function amount(title, field, format) {
  * @param {string} sql
  * @param {Column<Listed>[]} columns
  * @param {string} ifEmpty
+ * @param {Listed[]} [ifRefused]
  */
-async function show(id, sql, columns, ifEmpty) {
-  const { rows, notes, refused } = await list(sql);
-  setTable(id, columns, rows, refused ? "" : ifEmpty);
+async function show(id, sql, columns, ifEmpty, ifRefused = []) {
+  const { rows, notes } = await list(sql, ifRefused);
+  setTable(id, columns, rows, notes.length > 0 ? "" : ifEmpty);
   setText(`${id}-note`, notes.join("; "));
 }
 
@@ -75,7 +77,8 @@ export function showFields(name) {
   return show("fields", `DESCRIBE ${name}`, columns, "No fields have been seen.");
 }
 
-export function showFlows() {
+/** @param {Status} status */
+export function showFlows(status) {
   /** @type {Column<Listed>[]} */
   const columns = [
     { title: "Readings of", cell: (row) => `${row.stream} at ${row.origin}` },
@@ -91,7 +94,13 @@ export function showFlows() {
     plain("Cover", "cover", "code"),
     plain("Fields", "fields", "code"),
   ];
-  return show("flows", "SHOW FLOWS", columns, "Nobody has asked for another site's readings.");
+  return show(
+    "flows",
+    "SHOW FLOWS",
+    columns,
+    "Nobody has asked for another site's readings.",
+    ownFlows(status),
+  );
 }
 
 /** @param {Listed} flow */
@@ -117,14 +126,11 @@ export function showAllSubscribers() {
 
 /** @param {Status} status */
 export function showOwnSubscribers(status) {
-  const rows = status.subscribers.map(({ id, client, query, queries, lag_readings }) => ({
-    id: String(id),
-    broker: status.name,
-    client,
-    query,
-    queries: String(queries),
-    lag: String(lag_readings),
-  }));
-  setTable("subscribers", SUBSCRIBERS, rows, "Nobody is subscribed at this broker.");
+  setTable(
+    "subscribers",
+    SUBSCRIBERS,
+    ownSubscribers(status),
+    "Nobody is subscribed at this broker.",
+  );
   setText("subscribers-note", "");
 }

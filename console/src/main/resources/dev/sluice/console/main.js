@@ -11,6 +11,7 @@ import {
   showStreams,
 } from "./lists.js";
 import { drawNetwork } from "./network.js";
+import { ownLinks } from "./own.js";
 import { suggest } from "./query.js";
 
 const REFRESH_MILLIS = 2000;
@@ -40,7 +41,7 @@ async function refresh() {
   streamsListedFor = known;
   await Promise.all([
     showNetwork(status),
-    showFlows(),
+    showFlows(status),
     byId("everywhere", HTMLInputElement).checked
       ? showAllSubscribers()
       : showOwnSubscribers(status),
@@ -50,7 +51,7 @@ async function refresh() {
 
 /** @param {import("./api.js").Status} status */
 async function showNetwork(status) {
-  const { rows, notes } = await list("SHOW LINKS");
+  const { rows, notes } = await list("SHOW LINKS", ownLinks(status));
   drawNetwork(status, rows);
   setText("map-note", notes.join("; "));
   const saved = bytes(d3.sum(rows, (link) => Number(link.bytes_saved)));

@@ -22,9 +22,18 @@ let previous = { atMillis: 0, links: new Map() };
  */
 export function drawNetwork(status, listed) {
   const links = byEnds(listed);
-  const missing = new Set(status.missing);
+  const missing = new Set([...status.missing, ...status.revoked]);
+  // A later entry outranks an earlier.
+  const captions = new Map(
+    /** @type {[string, string][]} */ ([
+      ...status.brokers.map(({ name, role }) => [name, role === "edge" ? role : ""]),
+      ...status.missing.map((name) => [name, "out of reach"]),
+      ...status.revoked.map((name) => [name, "revoked"]),
+      [status.name, "here"],
+    ]),
+  );
   const map = byId("map", HTMLElement);
-  const names = [...status.brokers.map((broker) => broker.name), ...missing];
+  const names = [...captions.keys()];
   const { places, width, height } = layOut(
     span(status.name, names, [...links.values()]),
     map.clientWidth,
@@ -55,7 +64,7 @@ export function drawNetwork(status, listed) {
       .append("text")
       .classed("role", true)
       .attr("y", 27)
-      .text(missing.has(name) ? "out of reach" : here ? "here" : "");
+      .text(captions.get(name) ?? "");
   }
 }
 
