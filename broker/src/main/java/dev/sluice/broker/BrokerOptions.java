@@ -70,6 +70,12 @@ public record BrokerOptions(
     return kafka == null ? name : kafka.site();
   }
 
+  /** Returns these options with an HTTP door. */
+  public BrokerOptions withHttp(HttpOptions door) {
+    return new BrokerOptions(
+        name, listen, data, credentials, peers, door, mqtt, disk, joins, kafka);
+  }
+
   /** Returns whether a broker may be called so. */
   public static boolean isName(String name) {
     return !name.isBlank()

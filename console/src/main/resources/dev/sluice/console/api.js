@@ -96,7 +96,9 @@ export async function* subscribe(sql, range, signal) {
     const events = d3.group(parsed, (line) => line["@event"] ?? "row");
     yield {
       /** @type {Row[]} */
-      rows: (events.get("row") ?? []).map((row) => new Map(Object.entries(row))),
+      rows: (events.get("row") ?? []).map(
+        (row) => new Map(Object.entries(row).map(([name, value]) => [unescaped(name), value])),
+      ),
       /** @type {Notice[]} */
       notices: events.get("notice") ?? [],
     };
@@ -122,4 +124,12 @@ function exactly(_name, value, context) {
   return typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(digits)
     ? digits
     : value;
+}
+
+/**
+ * The broker gives one more @ to a field that could pass for an event.
+ * @param {string} name
+ */
+function unescaped(name) {
+  return name.replace(/^@(@+event)$/, "$1");
 }

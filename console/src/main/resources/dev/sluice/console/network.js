@@ -6,11 +6,12 @@ import { bytes, shortened } from "./format.js";
 /** @import { Listed, Status } from "./api.js" */
 /** @typedef {{ near: string, far: string, up: boolean, inward: number, outward: number, saved: number }} Link */
 /** @typedef {{ name: string, children: Branch[] }} Branch */
-/** @typedef {{ x: number, y: number }} Point */
+/** @typedef {{ x: number, y: number, parent?: string }} Point */
 
-const MARGIN = { x: 44, y: 48 };
+const MARGIN = { x: 56, y: 36 };
 const ROW_HEIGHT = 76;
-const NARROWEST_COLUMN = 124;
+const NARROWEST_COLUMN = 150;
+const BEND = 48;
 const MAX_NAME_CHARS = 16;
 
 /** @type {{ atMillis: number, links: Map<string, Link> }} */
@@ -104,12 +105,12 @@ function span(root, names, links) {
   /** @type {Branch} */
   const tree = { name: root, children: [] };
   const queue = [tree];
-  for (const branch of queue) {
-    const next = (neighbours.get(branch.name) ?? []).map((each) => each.to).sort();
-    branch.children = next
+  for (const twig of queue) {
+    const next = (neighbours.get(twig.name) ?? []).map((each) => each.to).sort();
+    twig.children = next
       .filter((name) => unplaced.delete(name))
       .map((name) => ({ name, children: [] }));
-    queue.push(...branch.children);
+    queue.push(...twig.children);
   }
   tree.children.push(...[...unplaced].map((name) => ({ name, children: [] })));
   return tree;
@@ -132,7 +133,10 @@ function layOut(tree, room) {
   const [top = 0, bottom = 0] = d3.extent(nodes, (node) => node.x);
   return {
     places: new Map(
-      nodes.map((node) => [node.data.name, { x: MARGIN.x + node.y, y: MARGIN.y + node.x - top }]),
+      nodes.map((node) => [
+        node.data.name,
+        { x: MARGIN.x + node.y, y: MARGIN.y + node.x - top, parent: node.parent?.data.name },
+      ]),
     ),
     width: Math.floor(2 * MARGIN.x + Math.max(1, root.height) * column),
     height: 2 * MARGIN.y + bottom - top,
@@ -158,22 +162,17 @@ function rateOf(link, before, atMillis) {
  * @param {number | undefined} rate
  */
 function drawLink(wire, link, near, far, rate) {
-  // A link within one column bows out, so as to pass the sites between its ends.
-  const bow = near.x === far.x ? -NARROWEST_COLUMN / 2 : 0;
-  // A hub's links fan out, and have most room for their labels toward the far end.
-  const along = bow === 0 && near.y !== far.y ? 0.62 : 0.5;
-  const label = {
-    x: d3.interpolate(near.x, far.x)(along) + bow / 2,
-    y: d3.interpolate(near.y, far.y)(along),
-  };
-  const path = d3.path();
-  path.moveTo(near.x, near.y);
-  path.quadraticCurveTo((near.x + far.x) / 2 + bow, (near.y + far.y) / 2, far.x, far.y);
+  const { path, label } =
+    far.parent === link.near
+      ? branch(near, far)
+      : near.parent === link.far
+        ? branch(far, near)
+        : bow(near, far);
   wire
     .classed("wire", true)
     .classed("lost", !link.up)
     .classed("busy", link.up && (rate ?? 0) > 0);
-  wire.append("path").attr("d", path.toString());
+  wire.append("path").attr("d", path);
   if (link.up) {
     wire
       .append("title")
@@ -191,4 +190,38 @@ function drawLink(wire, link, near, far, rate) {
       .attr("y", label.y + 17)
       .text(`${bytes(link.saved)} saved`);
   }
+}
+
+/**
+ * A link of the tree turns at once to its far end's level, which leaves a level run for its label.
+ * @param {Point} parent
+ * @param {Point} child
+ */
+function branch(parent, child) {
+  const path = d3.path();
+  path.moveTo(parent.x, parent.y);
+  path.bezierCurveTo(
+    parent.x + BEND,
+    parent.y,
+    parent.x + BEND / 4,
+    child.y,
+    parent.x + BEND,
+    child.y,
+  );
+  path.lineTo(child.x, child.y);
+  return { path: path.toString(), label: { x: (parent.x + BEND * 0.6 + child.x) / 2, y: child.y } };
+}
+
+/**
+ * A link that closes a cycle bows out, so as to pass the sites between its ends.
+ * @param {Point} one
+ * @param {Point} other
+ */
+function bow(one, other) {
+  const middle = { x: (one.x + other.x) / 2, y: (one.y + other.y) / 2 };
+  const out = one.x === other.x ? NARROWEST_COLUMN / 2 : 0;
+  const path = d3.path();
+  path.moveTo(one.x, one.y);
+  path.quadraticCurveTo(middle.x + out, middle.y, other.x, other.y);
+  return { path: path.toString(), label: { x: middle.x + out / 2, y: middle.y } };
 }

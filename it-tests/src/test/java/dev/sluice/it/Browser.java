@@ -30,6 +30,7 @@ final class Browser implements AutoCloseable {
     ChromeOptions options = new ChromeOptions().setBinary(chromium);
     options.addArguments(
         "--headless",
+        "--hide-scrollbars",
         "--disable-gpu",
         "--disable-quic",
         "--no-first-run",

@@ -52,6 +52,7 @@ public final class HttpDoor implements AutoCloseable {
     routes.add(WebSocket.route(new WebSocket.Services(limits, spool, publishing, readers)));
     routes.addAll(Requests.routes());
     routes.addAll(logins.routes());
+    routes.addAll(ConsoleFiles.routes(context));
     routes.addAll(more);
     Server server = new Server(context, limits, spool, origins, logins, routes);
     address = network.serve(options.listen(), server::accept);

@@ -3,6 +3,7 @@ package dev.sluice.cli.demo;
 import dev.sluice.broker.Broker;
 import dev.sluice.broker.BrokerOptions;
 import dev.sluice.broker.edge.Peer;
+import dev.sluice.broker.http.HttpOptions;
 import dev.sluice.cli.shell.Folders;
 import dev.sluice.client.ThinPeer;
 import dev.sluice.proto.Address;
@@ -31,7 +32,10 @@ final class Chain implements Closeable {
     List<Peer> peers =
         brokers.isEmpty() ? List.of() : List.of(new Peer(HOST, port(brokers.size() - 1), 1));
     InetSocketAddress anyPort = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-    brokers.add(Broker.start(new BrokerOptions(name, anyPort, folder.resolve(name), peers)));
+    brokers.add(
+        Broker.start(
+            new BrokerOptions(name, anyPort, folder.resolve(name), peers)
+                .withHttp(new HttpOptions(anyPort))));
     names.add(name);
     clients.add(ThinPeer.connect(address(name)));
   }
@@ -47,6 +51,13 @@ final class Chain implements Closeable {
 
   String address(String name) {
     return new Address(HOST, port(names.indexOf(name))).toString();
+  }
+
+  /** Returns the address of a broker's console. */
+  String console(String name) {
+    return "http://"
+        + new Address(
+            HOST, brokers.get(names.indexOf(name)).http().orElseThrow().address().getPort());
   }
 
   /** Returns all the bytes that have crossed a link, both ways, as its second end counts them. */

@@ -47,7 +47,7 @@ public final class DemoCommand implements Callable<Integer> {
       List<Reading> weather = Weather.read();
       new Demo(chain, weather, console).run();
       if (keep) {
-        console.println(suggestions(chain.address(HQ)));
+        console.println(suggestions(chain.console(HQ), chain.address(HQ)));
         Publisher sensor = chain.at(AIRPORT).publisher(Question.STREAM);
         for (long i = 0; !stop.await(PUBLISH_EVERY_MILLIS, MILLISECONDS); i++) {
           sensor.publish(weather.get((int) (i % weather.size())));
@@ -57,15 +57,17 @@ public final class DemoCommand implements Callable<Integer> {
     return Exit.OK;
   }
 
-  private static String suggestions(String address) {
+  private static String suggestions(String console, String address) {
     return """
 
-    Still running, with ten readings a second, until Ctrl-C. Try, in another terminal:
+    Still running, with ten readings a second, until Ctrl-C.
+        The console is at %s
+        Try, in another terminal:
 
       export SLUICE_BROKER=%s
       sluice sub "SELECT time_hour, temp, wind_speed FROM weather WHERE wind_speed > 10"
       sluice explain "SELECT temp FROM weather WHERE temp > 98"
       sluice status"""
-        .formatted(address);
+        .formatted(console, address);
   }
 }
