@@ -11,6 +11,7 @@ import dev.sluice.benchmarks.join.TablesBenchmark;
 import dev.sluice.benchmarks.match.AllocationBenchmark;
 import dev.sluice.benchmarks.match.ChurnBenchmark;
 import dev.sluice.benchmarks.match.MatchBenchmark;
+import dev.sluice.benchmarks.mqtt.MqttBenchmark;
 import dev.sluice.benchmarks.poster.CoverBenchmark;
 import dev.sluice.benchmarks.poster.PosterBenchmark;
 import dev.sluice.benchmarks.pub.PubBenchmark;
@@ -62,6 +63,7 @@ final class Catalog {
     all.add(new FlightsBenchmark());
     all.add(new LiveBenchmark());
     all.add(new PubBenchmark());
+    all.add(new MqttBenchmark());
     all.add(new TopicsBenchmark());
 
     all.add(new ShapesBenchmark());

@@ -8,14 +8,10 @@ import dev.sluice.benchmarks.rig.Sample;
 import io.nats.client.Connection;
 import io.nats.client.Dispatcher;
 import io.nats.client.Options;
-import java.io.File;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
 
 /**
  * Core NATS, which stores nothing. Its clients filter. It drops what a slow subscriber cannot take,
@@ -39,13 +35,16 @@ public final class Nats implements Contender {
   public Nats(Rig rig, Payload payload) throws Exception {
     this.rig = rig;
     this.payload = payload;
-    rig.serve(SERVER, port, new ProcessBuilder(SERVER, "--addr", Rig.HOST, "--port", "" + port));
+    rig.serve(
+        SERVER,
+        port,
+        new ProcessBuilder(
+            Rig.find(SERVER).orElseThrow().toString(), "--addr", Rig.HOST, "--port", "" + port));
   }
 
   /** Returns whether the server is on the PATH. */
   public static boolean isInstalled() {
-    return Stream.of(System.getenv("PATH").split(File.pathSeparator))
-        .anyMatch(folder -> Files.isExecutable(Path.of(folder, SERVER)));
+    return Rig.find(SERVER).isPresent();
   }
 
   @Override

@@ -15,7 +15,7 @@ public enum Payload {
   /** About 116 bytes. Like Sluice's readings, it describes itself. Read with no data binding. */
   JSON {
     @Override
-    byte[] encode(Sample s) {
+    public byte[] encode(Sample s) {
       return "{\"device\":\"%s\",\"timestamp\":%s,\"temperature\":%s,\"humidity\":%s,\"pressure\":%s}"
           .formatted(s.device(), s.timestamp(), s.temperature(), s.humidity(), s.pressure())
           .getBytes(UTF_8);
@@ -38,7 +38,7 @@ public enum Payload {
   /** 52 bytes in a layout fixed at both ends: as cheap to read as a payload can be. */
   PACKED {
     @Override
-    byte[] encode(Sample s) {
+    public byte[] encode(Sample s) {
       byte[] device = s.device().getBytes(UTF_8);
       return ByteBuffer.allocate(NUMBER_BYTES + device.length)
           .putLong(s.timestamp())
@@ -61,7 +61,8 @@ public enum Payload {
   private static final JsonFactory PARSERS =
       JsonFactory.builder().enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER).build();
 
-  abstract byte[] encode(Sample sample);
+  /** Returns the bytes to send. */
+  public abstract byte[] encode(Sample sample);
 
   /** Reads every field of a payload. */
   public abstract Sample decode(byte[] bytes);

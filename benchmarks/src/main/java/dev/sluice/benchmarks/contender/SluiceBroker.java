@@ -27,10 +27,12 @@ public record SluiceBroker(int port) {
     List<String> command = new ArrayList<>();
     command.addAll(List.of(Report.checkout().resolve("bin/sluice").toString(), "broker"));
     command.addAll(List.of("--name", name, "--data", rig.file(name).toString()));
-    command.addAll(List.of("--listen", address(port), "--http", "off", "--mqtt", "off"));
+    command.addAll(List.of("--listen", address(port)));
     peerPorts.forEach(peer -> command.addAll(List.of("--peer", address(peer))));
     command.addAll(List.of(options));
     ProcessBuilder launch = new ProcessBuilder(command);
+    // As variables, so that an option may open a door.
+    launch.environment().putAll(Map.of("SLUICE_HTTP", "off", "SLUICE_MQTT", "off"));
     launch.environment().putAll(variables);
     rig.serve(name, port, launch);
     return new SluiceBroker(port);

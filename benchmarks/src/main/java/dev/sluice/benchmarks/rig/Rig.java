@@ -1,6 +1,7 @@
 package dev.sluice.benchmarks.rig;
 
 import dev.sluice.benchmarks.Report;
+import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -10,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
@@ -51,6 +53,15 @@ public final class Rig implements AutoCloseable {
         }
       }
     }
+  }
+
+  /** Finds a server's program on the PATH, or where Debian keeps those that users do not run. */
+  public static Optional<Path> find(String program) {
+    return Stream.of(
+            (System.getenv("PATH") + File.pathSeparator + "/usr/sbin").split(File.pathSeparator))
+        .map(folder -> Path.of(folder, program))
+        .filter(Files::isExecutable)
+        .findFirst();
   }
 
   /** Polls until a condition holds, and throws if that takes too long. */
@@ -127,7 +138,8 @@ public final class Rig implements AutoCloseable {
     return new IllegalStateException(name + " ended:\n" + Files.readString(file(name + ".out")));
   }
 
-  private static boolean isListening(int port) {
+  /** Returns whether something listens on a port. */
+  public static boolean isListening(int port) {
     try {
       new Socket(InetAddress.getLoopbackAddress(), port).close();
       return true;

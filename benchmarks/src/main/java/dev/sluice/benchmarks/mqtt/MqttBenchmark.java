@@ -1,0 +1,107 @@
+package dev.sluice.benchmarks.mqtt;
+
+import dev.sluice.benchmarks.Benchmark;
+import dev.sluice.benchmarks.Figure;
+import dev.sluice.benchmarks.Report;
+import dev.sluice.benchmarks.Target;
+import dev.sluice.benchmarks.contender.SluiceBroker;
+import dev.sluice.benchmarks.mqtt.Load.Shape;
+import dev.sluice.benchmarks.rig.Rig;
+import dev.sluice.benchmarks.system.Race;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** MQTT beside Mosquitto. Sluice syncs every message to disk; Mosquitto keeps them in memory. */
+public final class MqttBenchmark implements Benchmark {
+  private static final String MOSQUITTO = "mosquitto";
+
+  /** The fastest settings found. By default it sends 20 at a time, and drops past 1,000 queued. */
+  private static final String MOSQUITTO_SETTINGS =
+      """
+      listener %d %s
+      allow_anonymous true
+      persistence false
+      max_inflight_messages 1000
+      max_queued_messages 0
+      set_tcp_nodelay false
+      sys_interval 0
+      log_dest none
+      """;
+
+  /** Measures the broker on a port. */
+  private interface Trial {
+    Figure run(int port) throws Exception;
+  }
+
+  @Override
+  public String name() {
+    return "mqtt";
+  }
+
+  @Override
+  public List<String> jvmFlags() {
+    return Race.CLIENT_FLAGS;
+  }
+
+  @Override
+  public void run(Report report, boolean quick) throws Exception {
+    compare(report, "QoS 1, 100 to 1", rate(new Shape(1, 100, 1, false), quick), Target.atLeast(2));
+    compare(report, "QoS 0, 100 to 1", rate(new Shape(0, 100, 1, false), quick), Target.atLeast(1));
+    compare(report, "QoS 1, 100 to nobody", rate(new Shape(1, 100, 0, false), quick), null);
+    compare(
+        report, "QoS 1, 100 to a lasting session", rate(new Shape(1, 100, 1, true), quick), null);
+    compare(report, "QoS 0, 1 to 100", rate(new Shape(0, 1, 100, false), quick), null);
+    int devices = quick ? 500 : 5000;
+    compare(
+        report,
+        devices + " devices reconnect",
+        port -> Figure.measure(" s", 1, quick ? 1 : 3, () -> Crowd.secondsToConnect(port, devices)),
+        null);
+  }
+
+  private static Trial rate(Shape shape, boolean quick) {
+    Duration trial = Duration.ofMillis(quick ? 200 : 1000);
+    return port -> {
+      try (Load load = new Load(port, shape)) {
+        return Figure.measure("/s", quick ? 1 : 4, quick ? 1 : 3, () -> load.run(trial));
+      }
+    };
+  }
+
+  private static void compare(Report report, String row, Trial trial, @Nullable Target target)
+      throws Exception {
+    Figure ours = onSluice(trial);
+    Optional<Path> program = Rig.find(MOSQUITTO);
+    if (program.isEmpty()) {
+      report.show(row, ours);
+      report.skip(row + ", Mosquitto", MOSQUITTO + " is not installed");
+    } else if (target == null) {
+      report.show(row, ours, "Mosquitto", onMosquitto(program.get(), trial));
+    } else {
+      report.compare(row, ours, "Mosquitto", onMosquitto(program.get(), trial), target);
+    }
+  }
+
+  private static Figure onSluice(Trial trial) throws Exception {
+    try (Rig rig = new Rig()) {
+      int port = Rig.freePort();
+      SluiceBroker.start(rig, "site", List.of(), "--mqtt", Rig.HOST + ":" + port);
+      Rig.await("the MQTT door to open", () -> Rig.isListening(port));
+      return trial.run(port);
+    }
+  }
+
+  private static Figure onMosquitto(Path program, Trial trial) throws Exception {
+    try (Rig rig = new Rig()) {
+      int port = Rig.freePort();
+      Path settings = rig.file("mosquitto.conf");
+      Files.writeString(settings, MOSQUITTO_SETTINGS.formatted(port, Rig.HOST));
+      rig.serve(MOSQUITTO, port, new ProcessBuilder(program.toString(), "-c", settings.toString()));
+      return trial.run(port);
+    }
+  }
+}
