@@ -49,7 +49,7 @@ class ConsoleIT {
   }
 
   private void open(String address) {
-    browser.resize(1280, 1130);
+    browser.resize(1280, 1180);
     browser.open("about:blank").complaints();
     browser.open(address).untilShown("#summary", "in reach");
   }
