@@ -156,6 +156,7 @@ public final class Broker implements AutoCloseable {
             ? Optional.empty()
             : HttpDoor.open(options.http(), network, front, options.data(), List.of());
     http.ifPresent(door -> closers.push(door::close));
+    http.ifPresent(door -> network.loop().execute(() -> core.onStatus(door::report)));
     List<InetSocketAddress> mqtt =
         MqttDoor.open(options.mqtt(), network, core.mqtt(), credentials != null);
     network.loop().execute(() -> options.peers().forEach(peer -> core.dial(peer, network)));

@@ -25,6 +25,12 @@ final class Advice {
               "Nothing is acknowledged until it is back; check Kafka and the network";
           case CLOCK_WARNING -> "Set this machine's clock";
           case DEFINITION_IGNORED -> "Upgrade this broker";
+          case CERTIFICATE_REVOKED ->
+              "If its holder is to return, make it a new one with sluice trust";
+          case EDGE_OVERSTEPPED ->
+              "If that gateway may be stolen, revoke it with sluice trust revoke";
+          case EDGE_UNRESPONSIVE ->
+              "Check that site; if it is not to be trusted, revoke it with sluice trust revoke";
           default -> null;
         });
   }

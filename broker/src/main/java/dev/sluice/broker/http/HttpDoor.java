@@ -12,6 +12,7 @@ import dev.sluice.broker.http.server.Route;
 import dev.sluice.broker.http.server.Server;
 import dev.sluice.broker.http.server.Spool;
 import dev.sluice.broker.net.Network;
+import dev.sluice.proto.wire.Status;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -29,6 +30,7 @@ public final class HttpDoor implements AutoCloseable {
   private final Spool spool;
   private final Publishing publishing;
   private final List<Route> routes = new ArrayList<>();
+  private final Server server;
   private final InetSocketAddress address;
 
   private HttpDoor(
@@ -51,10 +53,11 @@ public final class HttpDoor implements AutoCloseable {
     routes.addAll(new Queries(readers, context.loop()).routes());
     routes.add(WebSocket.route(new WebSocket.Services(limits, spool, publishing, readers)));
     routes.addAll(Requests.routes());
+    routes.add(Scrapes.route(context, data));
     routes.addAll(logins.routes());
     routes.addAll(ConsoleFiles.routes(context));
     routes.addAll(more);
-    Server server = new Server(context, limits, spool, origins, logins, routes);
+    server = new Server(context, limits, spool, origins, logins, routes);
     address = network.serve(options.listen(), server::accept);
     String scheme = context.gate().isGuarded() ? "https" : "http";
     LOG.info("HTTP is on {}://{}", scheme, NetUtil.toSocketAddressString(address));
@@ -90,6 +93,11 @@ public final class HttpDoor implements AutoCloseable {
   /** Returns the address that it listens on. */
   public InetSocketAddress address() {
     return address;
+  }
+
+  /** Adds to a status. */
+  public void report(Status.Builder status) {
+    status.putCounters("http_connections", server.connections());
   }
 
   List<Route> routes() {

@@ -1,6 +1,7 @@
 package dev.sluice.broker.metrics;
 
 import dev.sluice.proto.wire.Status;
+import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
@@ -8,12 +9,11 @@ import io.micrometer.core.instrument.binder.jvm.JvmInfoMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
 import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
-import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
-import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 
 /**
@@ -52,18 +52,24 @@ public final class Metrics {
         new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
 
     static {
-      // These are about the machine, which has exporters of its own.
-      REGISTRY.config().meterFilter(MeterFilter.denyNameStartsWith("system."));
       List<MeterBinder> binders =
           List.of(
               new JvmInfoMetrics(),
               new JvmMemoryMetrics(),
               new JvmGcMetrics(),
               new JvmThreadMetrics(),
-              new ProcessorMetrics(),
               new FileDescriptorMetrics(),
               new UptimeMetrics());
       binders.forEach(binder -> binder.bindTo(REGISTRY));
+      // Micrometer's own is in nanoseconds, under a name that Prometheus's dashboards do not know.
+      FunctionCounter.builder("process.cpu.seconds", Jvm.class, unused -> cpuSeconds())
+          .description("Processor time that the process has used")
+          .register(REGISTRY);
+    }
+
+    private static double cpuSeconds() {
+      return ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO).toMillis()
+          / 1e3;
     }
   }
 }

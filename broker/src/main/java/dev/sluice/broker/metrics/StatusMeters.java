@@ -10,7 +10,6 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -27,9 +26,7 @@ final class StatusMeters implements MeterBinder {
 
   /** The keys among a status's counters that only rise. The others are levels. */
   private static final Set<String> TOTALS =
-      Stream.of(Counter.values())
-          .map(counter -> counter.name().toLowerCase(Locale.ROOT))
-          .collect(toUnmodifiableSet());
+      Stream.of(Counter.values()).map(Counter::label).collect(toUnmodifiableSet());
 
   private enum Type {
     COUNTER,

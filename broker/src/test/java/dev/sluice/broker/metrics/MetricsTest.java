@@ -6,7 +6,6 @@ import dev.sluice.broker.edge.Counter;
 import dev.sluice.proto.wire.Status;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import org.junit.jupiter.api.Test;
 
 class MetricsTest {
@@ -15,14 +14,14 @@ class MetricsTest {
   @Test
   void everyCounterIsATotalAndAnyOtherKeyAGauge() {
     for (Counter counter : Counter.values()) {
-      status.putCounters(counter.name().toLowerCase(Locale.ROOT), counter.name().length());
+      status.putCounters(counter.label(), counter.name().length());
     }
     status.putCounters("connections", 3);
 
     List<String> lines = scrape();
 
     for (Counter counter : Counter.values()) {
-      String name = "sluice_" + counter.name().toLowerCase(Locale.ROOT) + "_total";
+      String name = "sluice_" + counter.label() + "_total";
       assertThat(lines)
           .contains("# TYPE " + name + " counter", name + " " + counter.name().length() + ".0");
     }
