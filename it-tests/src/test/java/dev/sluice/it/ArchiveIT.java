@@ -45,7 +45,7 @@ class ArchiveIT {
           .containsExactlyInAnyOrderElementsOf(
               Stream.of(named.split(" ")).map(home::resolve).toList());
     }
-    assertThat(home.resolve("docs/cli.md")).isNotEmptyFile();
+    assertThat(home.resolve("docs/deploy.md")).isNotEmptyFile();
     assertThat(home.resolve("THIRD-PARTY.txt")).content().contains("org.rocksdb:rocksdbjni");
   }
 

@@ -14,7 +14,9 @@ import java.nio.channels.Channels;
 import java.nio.channels.Pipe;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Runs the usual commands against a broker of its own, so that a JVM can list the classes they
@@ -40,28 +42,36 @@ public final class Rehearsal {
   private static void rehearse(Path folder) throws IOException {
     run("", "--version");
     run("", "--help");
-    String broker = "--broker=" + startBroker(folder);
-    run("{\"station\": \"EWR\", \"temp\": 31.5}\n", "pub", "weather", broker);
-    run("station,temp\nEWR,32\n", "pub", "weather", broker);
-    run("", "sub", QUERY, "--from=start", "--to=now", broker);
-    run("", "sub", QUERY, "--from=start", "--to=now", "--format=table", broker);
-    run("", "sql", "SHOW STREAMS", broker);
-    run("", "explain", QUERY, broker);
-    run("", "status", broker);
-    run("", "status", "--json", broker);
+    String authority = "--authority=" + folder.resolve("authority");
+    Path credentials = folder.resolve("credentials");
+    Path login = folder.resolve("login");
+    run("", "trust", "init", authority);
+    run("", "trust", "broker", "hq", "--backbone", authority, "--out=" + credentials);
+    run("", "trust", "token", "me", "--admin", "--credentials=" + credentials, "--out=" + login);
+    List<String> client =
+        List.of("--broker=" + startBroker(folder.resolve("data"), credentials), "--login=" + login);
+    run("{\"station\": \"EWR\", \"temp\": 31.5}\n", client, "pub", "weather");
+    run("station,temp\nEWR,32\n", client, "pub", "weather");
+    run("", client, "sub", QUERY, "--from=start", "--to=now");
+    run("", client, "sub", QUERY, "--from=start", "--to=now", "--format=table");
+    run("", client, "sql", "SHOW STREAMS");
+    run("", client, "explain", QUERY);
+    run("", client, "status");
+    run("", client, "status", "--json");
     run("", "demo");
   }
 
   /** Returns the address of a broker that runs until this process ends. */
-  private static String startBroker(Path folder) throws IOException {
+  private static String startBroker(Path data, Path credentials) throws IOException {
     Pipe said = Pipe.open();
     OutputStream out = Channels.newOutputStream(said.sink());
     String[] command = {
       "broker",
       "--listen=127.0.0.1:0",
-      "--http=off",
-      "--mqtt=off",
-      "--data=" + folder.resolve("data")
+      "--http=127.0.0.1:0",
+      "--mqtt=127.0.0.1:0",
+      "--data=" + data,
+      "--credentials=" + credentials
     };
     new Thread(() -> System.exit(Math.max(Exit.FAILED, Sluice.run(console("", out), command))))
         .start();
@@ -69,6 +79,11 @@ public final class Rehearsal {
         new BufferedReader(new InputStreamReader(Channels.newInputStream(said.source()), UTF_8))
             .readLine();
     return ready.replaceFirst(".* is ready on ([^\\s,;]+).*", "$1");
+  }
+
+  private static void run(String input, List<String> options, String... command)
+      throws IOException {
+    run(input, Stream.concat(Stream.of(command), options.stream()).toArray(String[]::new));
   }
 
   private static void run(String input, String... command) throws IOException {
