@@ -23,6 +23,8 @@ import dev.sluice.benchmarks.system.ReplayBenchmark;
 import dev.sluice.benchmarks.system.SharingBenchmark;
 import dev.sluice.benchmarks.system.StreamBenchmark;
 import dev.sluice.benchmarks.system.SubscribeBenchmark;
+import dev.sluice.benchmarks.system.TlsBenchmark;
+import dev.sluice.benchmarks.tls.CrowdBenchmark;
 import dev.sluice.benchmarks.topic.TopicsBenchmark;
 import dev.sluice.benchmarks.wide.ShapesBenchmark;
 import dev.sluice.benchmarks.window.WindowBenchmark;
@@ -50,6 +52,8 @@ final class Catalog {
     // Whole systems.
     all.add(new SharingBenchmark());
     all.add(new StreamBenchmark());
+    all.add(new TlsBenchmark());
+    all.add(new CrowdBenchmark());
     all.add(new FanoutBenchmark());
     all.add(new LatencyBenchmark());
     all.add(new LinkBenchmark());

@@ -228,6 +228,18 @@ class TlsIT {
     plain.process().kill();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"--listen", "--http", "--mqtt", "--mqtt-plain", "--mqtt-anonymous"})
+  void noPortOpensOffLoopbackWithoutCredentials(String option) {
+    Map<String, String> others =
+        Map.of("SLUICE_LISTEN", "127.0.0.1:0", "SLUICE_HTTP", "off", "SLUICE_MQTT", "off");
+
+    Run broker = sandbox.sluice(others, "broker", option, "0.0.0.0:0").exits(2);
+
+    assertThat(broker.err()).contains("sluice trust broker");
+    assertThat(broker.out()).isEmpty();
+  }
+
   @Test
   void aBrokerRefusesCredentialsOfAnotherName() {
     Site renamed = sandbox.site("renamed").with("--credentials hq.credentials");

@@ -32,6 +32,12 @@ public final class Sluice implements Archive {
     return new Sluice(rig, broker, broker);
   }
 
+  /** Starts one broker with credentials, so that its clients use TLS and a token. */
+  public static Sluice secured(Rig rig) throws Exception {
+    SluiceBroker broker = new Credentials(rig).start("site", List.of());
+    return new Sluice(rig, broker, broker);
+  }
+
   /** Starts a chain of brokers, whose links run through the meter. */
   public static Sluice chain(Rig rig, Meter meter, int hops) throws Exception {
     SluiceBroker site = SluiceBroker.start(rig, "site", List.of());

@@ -2,13 +2,14 @@ package dev.sluice.benchmarks.contender;
 
 import dev.sluice.benchmarks.Report;
 import dev.sluice.benchmarks.rig.Rig;
+import dev.sluice.client.PeerOptions;
 import dev.sluice.client.ThinPeer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 /** A broker as a user starts it: {@code bin/sluice broker}, with the default settings. */
-public record SluiceBroker(int port) {
+public record SluiceBroker(int port, PeerOptions clientOptions) {
   /** Starts a broker that dials others on these ports, with any further options. */
   public static SluiceBroker start(Rig rig, String name, List<Integer> peerPorts, String... options)
       throws Exception {
@@ -35,7 +36,7 @@ public record SluiceBroker(int port) {
     launch.environment().putAll(Map.of("SLUICE_HTTP", "off", "SLUICE_MQTT", "off"));
     launch.environment().putAll(variables);
     rig.serve(name, port, launch);
-    return new SluiceBroker(port);
+    return new SluiceBroker(port, PeerOptions.defaults());
   }
 
   /** Returns once this broker can reach so many brokers, itself included. */
@@ -47,7 +48,7 @@ public record SluiceBroker(int port) {
 
   /** Opens a client's connection. */
   public ThinPeer connect() {
-    return ThinPeer.connect(address(port));
+    return ThinPeer.connect(address(port), clientOptions);
   }
 
   private static String address(int port) {

@@ -4,6 +4,7 @@ import dev.sluice.benchmarks.Benchmark;
 import dev.sluice.benchmarks.Figure;
 import dev.sluice.benchmarks.Report;
 import dev.sluice.benchmarks.Target;
+import dev.sluice.benchmarks.contender.Credentials;
 import dev.sluice.benchmarks.contender.SluiceBroker;
 import dev.sluice.benchmarks.rig.Meter;
 import dev.sluice.benchmarks.rig.Rig;
@@ -21,14 +22,15 @@ public final class IdleBenchmark implements Benchmark {
       "SELECT count(*) AS n FROM readings WINDOW TUMBLING (SIZE 10 SECONDS)";
   private static final String DEDUP = "SELECT * FROM readings DEDUP BY device WITHIN 60 SECONDS";
 
-  private record Case(String row, List<String> queries) {}
+  private record Case(String row, List<String> queries, boolean tls) {}
 
   private static final List<Case> CASES =
       List.of(
-          new Case("a filter", List.of(FILTER)),
-          new Case("a window", List.of(WINDOW)),
-          new Case("DEDUP", List.of(DEDUP)),
-          new Case("all together", List.of(FILTER, WINDOW, DEDUP)));
+          new Case("a filter", List.of(FILTER), false),
+          new Case("a window", List.of(WINDOW), false),
+          new Case("DEDUP", List.of(DEDUP), false),
+          new Case("all together", List.of(FILTER, WINDOW, DEDUP), false),
+          new Case("all together, with TLS", List.of(FILTER, WINDOW, DEDUP), true));
 
   @Override
   public String name() {
@@ -38,12 +40,12 @@ public final class IdleBenchmark implements Benchmark {
   @Override
   public void run(Report report, boolean quick) throws Exception {
     List<Case> cases = quick ? CASES.subList(0, 1) : CASES;
-    Duration span = Duration.ofSeconds(quick ? 15 : 120);
+    Duration span = Duration.ofSeconds(quick ? 15 : 150);
     try (Rig rig = new Rig()) {
       // They mostly sleep, so they run side by side.
       List<Meter> links = new ArrayList<>();
       for (Case each : cases) {
-        links.add(linkWith(rig, each.queries, links.size()));
+        links.add(linkWith(rig, each, links.size()));
       }
       List<Long> before = new ArrayList<>();
       for (Meter link : links) {
@@ -59,10 +61,11 @@ public final class IdleBenchmark implements Benchmark {
   }
 
   /** Returns a link over which each query has had a row. */
-  private static Meter linkWith(Rig rig, List<String> queries, int number) throws Exception {
+  private static Meter linkWith(Rig rig, Case setting, int number) throws Exception {
+    List<String> queries = setting.queries;
     Meter link = new Meter(rig);
-    SluiceBroker hq = SluiceBroker.start(rig, "hq" + number, List.of());
-    SluiceBroker site = SluiceBroker.start(rig, "site" + number, List.of(link.relayTo(hq.port())));
+    SluiceBroker hq = start(rig, setting, "hq" + number, List.of());
+    SluiceBroker site = start(rig, setting, "site" + number, List.of(link.relayTo(hq.port())));
     hq.awaitNetworkOf(2);
     ThinPeer subscriber = rig.own(hq.connect());
     AtomicInteger rows = new AtomicInteger();
@@ -70,5 +73,12 @@ public final class IdleBenchmark implements Benchmark {
     rig.own(site.connect()).publisher("readings").publish(Sample.generate(1, 1).get(0).toReading());
     Rig.await("a row for each query", () -> rows.get() == queries.size());
     return link;
+  }
+
+  private static SluiceBroker start(Rig rig, Case setting, String name, List<Integer> peerPorts)
+      throws Exception {
+    return setting.tls
+        ? new Credentials(rig).start(name, peerPorts)
+        : SluiceBroker.start(rig, name, peerPorts);
   }
 }

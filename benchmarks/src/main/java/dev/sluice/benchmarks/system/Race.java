@@ -8,6 +8,7 @@ import dev.sluice.benchmarks.rig.Rig;
 import dev.sluice.benchmarks.rig.Sample;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 
 /**
  * Measures the readings a second that a system carries from one publisher to its subscribers. A
@@ -48,6 +49,11 @@ public final class Race {
   }
 
   Figure run(Contender contender) throws Exception {
+    return Figure.measure("/s", 0, repeats, warmUp(contender));
+  }
+
+  /** Returns a trial, which gives the readings a second. */
+  Callable<Double> warmUp(Contender contender) throws Exception {
     List<Ledger> ledgers = new ArrayList<>();
     for (List<Filter> filters : connections) {
       Ledger ledger = new Ledger();
@@ -64,8 +70,7 @@ public final class Race {
       laps = (long) Math.ceil(laps * trialSeconds / seconds);
     }
     long trialLaps = laps;
-    return Figure.measure(
-        "/s", 0, repeats, () -> trialLaps * LAP / secondsFor(trialLaps, feed, ledgers));
+    return () -> trialLaps * LAP / secondsFor(trialLaps, feed, ledgers);
   }
 
   private double secondsFor(long laps, Contender.Feed feed, List<Ledger> ledgers) throws Exception {
