@@ -18,6 +18,7 @@ import dev.sluice.broker.mqtt.MqttDoor;
 import dev.sluice.broker.mqtt.store.Records;
 import dev.sluice.broker.net.Network;
 import dev.sluice.broker.operator.Scratch;
+import dev.sluice.broker.source.Sources;
 import dev.sluice.broker.trust.Credentials;
 import dev.sluice.broker.trust.Keeper;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -159,6 +160,11 @@ public final class Broker implements AutoCloseable {
     http.ifPresent(door -> network.loop().execute(() -> core.onStatus(door::report)));
     List<InetSocketAddress> mqtt =
         MqttDoor.open(options.mqtt(), network, core.mqtt(), credentials != null);
+    Sources sources =
+        new Sources(
+            options.mqtt().sources(), new Sources.Host(context, log, core.mqtt(), network, mqtt));
+    closers.push(sources::close);
+    network.loop().execute(() -> core.onStatus(sources::report));
     network.loop().execute(() -> options.peers().forEach(peer -> core.dial(peer, network)));
     return new Broker(address, http, mqtt, network.loop(), closers);
   }

@@ -46,6 +46,10 @@ public record BrokerOptions(
       throw new IllegalArgumentException(
           "a broker over Kafka has no MQTT door; give the devices a broker of their own, with --peer");
     }
+    if (kafka != null && !mqtt.sources().isEmpty()) {
+      throw new IllegalArgumentException(
+          "a broker over Kafka stores no MQTT messages; give --mqtt-source to a broker of its own, with --peer");
+    }
     mqtt = kafka == null ? mqtt : MqttOptions.OFF;
     peers = List.copyOf(peers);
   }

@@ -36,6 +36,7 @@ class ArchitectureTest {
           "dev.sluice.broker.metrics..",
           "dev.sluice.broker.mqtt..",
           "dev.sluice.broker.net..",
+          "dev.sluice.broker.source..",
           "dev.sluice.broker.trust..");
   private static final DescribedPredicate<JavaClass> BROKER_CORE =
       resideInAnyPackage("dev.sluice.broker..").and(DescribedPredicate.not(BROKER_EDGE));

@@ -63,6 +63,7 @@ final class Policy {
           case CANCEL_SUBSCRIPTION -> BodyCase.AGREED;
           case CONFIRM -> question.getConfirm().getEntry().hasStream() ? BodyCase.AGREED : null;
           case PANE_ASK -> BodyCase.PANE_PAGE;
+          case RETAINED_ASK -> BodyCase.RETAINED_PAGE;
           case SIFT -> BodyCase.SIFTED;
           // To conduct an exchange, it would have to question another site.
           case JOIN_ASK -> question.getJoinAsk().hasConduct() ? null : BodyCase.JOIN_ANSWER;

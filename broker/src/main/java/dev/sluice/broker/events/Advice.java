@@ -23,6 +23,8 @@ final class Advice {
           case BUDGET_WARNING -> "To go on sooner, raise the budget in --peer and restart";
           case KAFKA_WARNING ->
               "Nothing is acknowledged until it is back; check Kafka and the network";
+          case SOURCE_DOWN -> "It is dialled again and again; QoS 0 messages are missed meanwhile";
+          case SOURCE_REFUSED -> "Mend --mqtt-source, or what that broker allows";
           case CLOCK_WARNING -> "Set this machine's clock";
           case DEFINITION_IGNORED -> "Upgrade this broker";
           case CERTIFICATE_REVOKED ->

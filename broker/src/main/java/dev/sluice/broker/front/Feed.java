@@ -58,6 +58,12 @@ public final class Feed {
     client.setPaused(subscriber, paused);
   }
 
+  /** Runs a task once it is in force, even if it is paused and so has not told its listener. */
+  public void whenInForce(Runnable task) {
+    var unused =
+        subscriber.inForce().thenAccept(failure -> failure.ifPresentOrElse(told -> {}, task));
+  }
+
   /** Ends it. Its listener hears no more. */
   public void cancel() {
     client.cancel(subscriber);

@@ -2,6 +2,7 @@ package dev.sluice.broker.mqtt;
 
 import dev.sluice.broker.access.Entrance;
 import dev.sluice.broker.http.server.Origins;
+import dev.sluice.broker.source.Upstream;
 import java.net.InetSocketAddress;
 import java.util.List;
 
@@ -9,10 +10,11 @@ import java.util.List;
  * How to run the MQTT door.
  *
  * @param origins other origins whose pages may connect, such as {@code https://example.org}
+ * @param sources the brokers that it subscribes at, with or without a door
  */
-public record MqttOptions(List<Listener> listeners, List<String> origins) {
+public record MqttOptions(List<Listener> listeners, List<String> origins, List<Upstream> sources) {
   /** No door. */
-  public static final MqttOptions OFF = new MqttOptions(List.of(), List.of());
+  public static final MqttOptions OFF = new MqttOptions(List.of(), List.of(), List.of());
 
   /**
    * One port, for both TCP and WebSocket.
@@ -27,6 +29,7 @@ public record MqttOptions(List<Listener> listeners, List<String> origins) {
   /** Checks the origins, and spells them as browsers do. */
   public MqttOptions {
     listeners = List.copyOf(listeners);
+    sources = List.copyOf(sources);
     origins = origins.stream().map(Origins::parse).toList();
   }
 }

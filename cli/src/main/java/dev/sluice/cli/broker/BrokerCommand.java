@@ -181,7 +181,7 @@ public final class BrokerCommand implements Callable<Integer> {
           trust.credentials(),
           peers,
           http.options(),
-          mqtt.options(trust.credentials() != null),
+          mqtt.options(trust.credentials() != null, console.environment()),
           new DiskOptions(budget, syncInterval),
           new JoinOptions(joinMethod, joinVectors, joinVectorsToEdges),
           null);

@@ -6,7 +6,9 @@ import dev.sluice.cli.shell.CommandFailure;
 import dev.sluice.proto.Address;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** A broker's options for its MQTT door, as a picocli mixin. */
@@ -48,7 +50,9 @@ final class MqttFlags {
           "An origin whose web pages may use MQTT, such as https://example.org; may be repeated.")
   private List<String> origins = new ArrayList<>();
 
-  MqttOptions options(boolean hasCredentials) {
+  @Mixin private SourceFlags sources = new SourceFlags();
+
+  MqttOptions options(boolean hasCredentials, Map<String, String> environment) {
     List<MqttOptions.Listener> listeners = new ArrayList<>();
     add(listeners, plain, Entrance.PLAIN, true);
     add(listeners, anonymous, Entrance.ANONYMOUS, true);
@@ -58,7 +62,7 @@ final class MqttFlags {
     }
     // Last, so that the default gives way if one of those wants its port.
     add(listeners, address != null ? address : DEFAULT_ADDRESS, Entrance.SECURE, address != null);
-    return new MqttOptions(listeners, origins);
+    return new MqttOptions(listeners, origins, sources.upstreams(environment));
   }
 
   private static void add(

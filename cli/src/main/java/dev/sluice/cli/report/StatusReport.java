@@ -20,6 +20,7 @@ final class StatusReport {
         List.of(
             brokers(status),
             links(status),
+            sources(status),
             origins(status),
             flows(status),
             JoinReport.status(status),
@@ -71,6 +72,19 @@ final class StatusReport {
       caps.add(Text.bytes(link.getSpentBytes()) + " spent of " + Text.bytes(link.getBudgetBytes()));
     }
     return caps.toString();
+  }
+
+  private static List<String> sources(Status status) {
+    Table table = new Table("MQTT SOURCE", "STATE", ">MESSAGES", "FILTERS", "PROBLEM");
+    for (Status.Source source : status.getSourcesList()) {
+      table.add(
+          source.getUrl(),
+          source.getSubscribed() ? "up, MQTT " + source.getVersion() : "down",
+          source.getMessages(),
+          String.join(" ", source.getFiltersList()),
+          source.getProblem().isEmpty() ? "-" : source.getProblem());
+    }
+    return table.lines();
   }
 
   private static List<String> origins(Status status) {

@@ -102,6 +102,11 @@ public final class Server {
     }
   }
 
+  /** Runs a task once every message given so far has had its outcome, which may be at once. */
+  public void afterOutcomes(Runnable task) {
+    inlet.afterOutcomes(task);
+  }
+
   /** Returns whether those who {@link #store} should wait for {@link #whenIdle}. */
   public boolean isBusy() {
     return inlet.isBusy();

@@ -59,6 +59,17 @@ final class Screen {
 
   private @Nullable Version version;
   private byte[] forwarded = NONE;
+  private long repeatable = setOf(USER_PROPERTY);
+
+  /**
+   * Returns one for the messages of a server of version 5, which may name several subscriptions.
+   */
+  static Screen ofServer() {
+    Screen screen = new Screen();
+    screen.version = Version.V5;
+    screen.repeatable |= setOf(SUBSCRIPTION_IDENTIFIER);
+    return screen;
+  }
 
   /** Returns the version that the client's CONNECT named, if it has come that far. */
   @Nullable Version version() {
@@ -99,6 +110,23 @@ final class Screen {
       }
     } catch (IndexOutOfBoundsException e) {
       throw malformed(type + " ends in the middle of a field");
+    }
+  }
+
+  /** Checks what follows the fixed header of a server's PUBLISH, and returns what is forwarded. */
+  byte[] checkServersPublish(int flags, ByteBuf body) {
+    skipField(body).skipBytes((flags & 0x06) == 0 ? 0 : Short.BYTES);
+    checkProperties(body, IN_PUBLISH);
+    return forwarded;
+  }
+
+  /** Returns whether a buffer holds nothing but well-formed properties that are forwarded. */
+  boolean areForwarded(ByteBuf properties) {
+    try {
+      checkEach(properties, FORWARDED);
+      return true;
+    } catch (Violation | IndexOutOfBoundsException e) {
+      return false;
     }
   }
 
@@ -225,7 +253,10 @@ final class Screen {
       forwarded = NONE;
       return 0;
     }
-    ByteBuf in = packet.readSlice(length);
+    return checkEach(packet.readSlice(length), allowed);
+  }
+
+  private long checkEach(ByteBuf in, long allowed) {
     ByteArrayOutputStream kept = new ByteArrayOutputStream();
     long found = 0;
     while (in.isReadable()) {
@@ -233,7 +264,7 @@ final class Screen {
       int property = in.readUnsignedByte();
       if (!has(allowed, property)) {
         throw malformed("property " + property + " does not belong in this packet");
-      } else if (has(found, property) && property != USER_PROPERTY) {
+      } else if (has(found, property) && !has(repeatable, property)) {
         throw protocolError("property " + property + " is repeated");
       }
       found |= 1L << property;

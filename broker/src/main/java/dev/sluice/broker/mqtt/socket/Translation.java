@@ -96,7 +96,7 @@ final class Translation {
         number(payload.willProperties(), WILL_DELAY_INTERVAL, 0));
   }
 
-  private static Packet.Publish publish(MqttPublishMessage message, byte[] forwarded) {
+  static Packet.Publish publish(MqttPublishMessage message, byte[] forwarded) {
     MqttFixedHeader flags = message.fixedHeader();
     MqttPublishVariableHeader header = message.variableHeader();
     return new Packet.Publish(

@@ -55,6 +55,11 @@ public record Message(
         saved.getExpires());
   }
 
+  /** Returns it with the retain flag. */
+  public Message retained() {
+    return new Message(topic, payload, qos, true, properties, expiresNanos);
+  }
+
   /** Returns the form in which it is kept outside the log. */
   public MqttState.Content saved() {
     return MqttState.Content.newBuilder()

@@ -1,0 +1,86 @@
+package dev.sluice.broker.reach;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.sluice.broker.front.Front;
+import dev.sluice.broker.mqtt.packet.Reason;
+import dev.sluice.broker.mqtt.session.Feed;
+import dev.sluice.broker.mqtt.session.Feeds;
+import dev.sluice.broker.mqtt.session.Server;
+import dev.sluice.broker.routing.Questions;
+import dev.sluice.broker.routing.Topology;
+import dev.sluice.proto.wire.ReachCursor;
+import org.jspecify.annotations.Nullable;
+
+/** Serves an MQTT server's {@code $site/} and {@code $sql/} subscriptions. */
+public final class Reach implements Feeds {
+  private final Front front;
+  private final Topology topology;
+  private final RetainedValues values;
+  private @Nullable JsonRows json;
+
+  /** Makes it, and from now on answers other brokers' questions about retained values. */
+  public Reach(Front front, Topology topology, Questions questions, Server mqtt) {
+    this.front = front;
+    this.topology = topology;
+    this.values = new RetainedValues(topology, questions, mqtt);
+  }
+
+  @Override
+  public boolean serves(String filter) {
+    return filter.startsWith(SiteFilter.PREFIX) || filter.startsWith(SqlFilter.PREFIX);
+  }
+
+  /**
+   * Grants are the core's to check, on the query. Retained values are asked for only after that.
+   */
+  @Override
+  public Feed open(Feed.Request request, Feed.Sink sink) {
+    if (request.principal().isLocalOnly()) {
+      return refuse(sink, Reason.NOT_AUTHORIZED, "a port without TLS reaches local topics only");
+    }
+    try {
+      ReachCursor from = cursorOf(request);
+      return request.filter().startsWith(SiteFilter.PREFIX)
+          ? openSites(request, sink, from)
+          : openSql(request, sink, from);
+    } catch (IllegalArgumentException e) {
+      return refuse(sink, Reason.TOPIC_FILTER_INVALID, String.valueOf(e.getMessage()));
+    } catch (InvalidProtocolBufferException e) {
+      return refuse(sink, Reason.UNSPECIFIED_ERROR, "its place cannot be read: " + e.getMessage());
+    }
+  }
+
+  private Feed openSites(Feed.Request request, Feed.Sink sink, ReachCursor from) {
+    SiteFilter filter = SiteFilter.of(request.filter());
+    return new SiteFeed(front, request, sink, filter, from, topology, values)
+        .start(filter.sql(), from);
+  }
+
+  private Feed openSql(Feed.Request request, Feed.Sink sink, ReachCursor from) {
+    SqlFilter filter = SqlFilter.of(request.filter());
+    // Not sooner, so that a broker starts without loading the JSON writer.
+    json = json == null ? new JsonRows() : json;
+    return new SqlFeed(front, request, sink, filter.topic(), json).start(filter.sql(), from);
+  }
+
+  private static ReachCursor cursorOf(Feed.Request request) throws InvalidProtocolBufferException {
+    byte[] saved = request.cursor();
+    ReachCursor cursor =
+        saved == null ? ReachCursor.getDefaultInstance() : ReachCursor.parseFrom(saved);
+    if (cursor.getVersion() > QueryFeed.CURSOR_VERSION) {
+      throw new InvalidProtocolBufferException("a newer version of Sluice saved it");
+    }
+    return cursor;
+  }
+
+  private static Feed refuse(Feed.Sink sink, Reason reason, String text) {
+    sink.onRefused(reason, text);
+    return new Feed() {
+      @Override
+      public void resume() {}
+
+      @Override
+      public void close() {}
+    };
+  }
+}
