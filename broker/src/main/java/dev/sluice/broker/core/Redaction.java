@@ -25,6 +25,7 @@ final class Redaction {
             .setName(whole.getName())
             .addAllBrokers(whole.getBrokersList())
             .addAllMissing(whole.getMissingList())
+            .addAllRevoked(whole.getRevokedList())
             .addAllSubscribers(whole.getSubscribersList())
             .putAllCounters(whole.getCountersMap());
     whole.getLinksList().forEach(link -> seen.addLinks(link.toBuilder().clearAddress()));
