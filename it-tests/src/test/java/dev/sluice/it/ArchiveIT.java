@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -21,6 +23,9 @@ import org.junit.jupiter.api.io.TempDir;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ArchiveIT {
   private static final String SHARED = "source: shared objects file";
+  private static final int ELF_MACHINE_AT = 18;
+  private static final int ELF_X86_64 = 62;
+  private static final int ELF_AARCH64 = 183;
 
   private Sandbox sandbox;
   private Path home;
@@ -50,23 +55,22 @@ class ArchiveIT {
   }
 
   @Test
-  void eachNativeLibraryForX86HasItsTwinForArm() throws IOException {
-    List<String> files = new ArrayList<>();
+  void eachLibraryWithNativeCodeHasItForX86AndForArm() throws IOException {
+    Map<String, Set<Integer>> machines = new TreeMap<>();
     for (Path library : libraries()) {
+      String name = library.getFileName().toString().replaceFirst("-linux-.*", "");
       try (JarFile jar = new JarFile(library.toFile())) {
-        jar.stream()
-            .map(ZipEntry::getName)
-            .filter(name -> name.endsWith(".so"))
-            .forEach(files::add);
+        for (JarEntry file : jar.stream().filter(each -> each.getName().endsWith(".so")).toList()) {
+          int machine =
+              jar.getInputStream(file).readNBytes(ELF_MACHINE_AT + 1)[ELF_MACHINE_AT] & 0xff;
+          machines.computeIfAbsent(name, unused -> new HashSet<>()).add(machine);
+        }
       }
     }
 
-    assertThat(files)
-        .filteredOn(name -> name.matches("(?!freebsd).*(x86_64|amd64|linux64).*"))
+    assertThat(machines)
         .hasSizeGreaterThanOrEqualTo(3)
-        .map(name -> name.replace("x86_64", "aarch_64").replace("amd64", "aarch64"))
-        .map(name -> name.replace("linux64", "linux-aarch64"))
-        .isSubsetOf(files);
+        .allSatisfy((name, found) -> assertThat(found).as(name).contains(ELF_X86_64, ELF_AARCH64));
   }
 
   @Test
@@ -86,43 +90,25 @@ class ArchiveIT {
   }
 
   @Test
-  void classesAreArchivedOnceAndAgainForAnotherJava() throws IOException {
-    Path java = Path.of(System.getProperty("java.home"), "bin/java");
-    shell(
-            """
-            mkdir -p jre/bin && printf '#!/bin/sh\\necho "$*" >>%s\\nexec %s "$@"\\n' >jre/bin/java
-            chmod +x jre/bin/java
-            """
-                .formatted(sandbox.path("calls"), java))
-        .exits(0);
-    String command =
-        "JAVA_HOME=jre JAVA_OPTS=-Xlog:class+load:file=loaded exec %s/bin/sluice --version";
+  void classesAreArchivedOnceForEachJavaEvenIfThatFails() {
+    installJava("'%s/bin/java' \"$@\"".formatted(System.getProperty("java.home")));
 
-    List<Run> together =
-        Stream.generate(() -> shell(command.formatted("unpacked"))).limit(3).toList();
-    for (Run run : together) {
-      assertThat(run.exits(0).out()).isEqualTo("sluice " + Archive.VERSION + "\n");
-      assertThat(run.err()).isEmpty();
-    }
-    shell(command.formatted("unpacked")).exits(0);
+    Stream.generate(this::version).limit(3).toList().forEach(ArchiveIT::assertClean);
+    assertClean(version());
+
     assertThat(sandbox.read("loaded")).contains("dev.sluice.cli.Sluice " + SHARED);
-    assertThat(dumps()).isEqualTo(1);
+    assertThat(exitCodes("Rehearsal")).containsExactly("0");
+    assertThat(exitCodes("-Xshare:dump")).containsExactly("0");
 
+    installJava(
+        "case $* in *Rehearsal | *-Xshare:dump*) false ;; *) '%s/bin/java' \"$@\" ;; esac"
+            .formatted(System.getProperty("java.home")));
     // A package manager gives a new Java the time of its build, which may be long past.
     shell("touch -t 202001010000 jre/bin/java").exits(0);
-    shell(command.formatted("unpacked")).exits(0);
-    assertThat(dumps()).isEqualTo(2);
-  }
 
-  @Test
-  void theRehearsalRunsEveryCommandToItsEnd() {
-    String rehearse =
-        "$JAVA_HOME/bin/java -XX:TieredStopAtLevel=1 -Djava.io.tmpdir=. -cp unpacked/sluice.jar"
-            + " dev.sluice.cli.launch.Rehearsal";
-
-    Run run = shell(rehearse);
-
-    assertThat(run.succeeds()).as("%s", run).isTrue();
+    assertClean(version());
+    assertClean(version());
+    assertThat(exitCodes("-Xshare:dump")).containsExactly("0", "1");
   }
 
   @Test
@@ -153,8 +139,32 @@ class ArchiveIT {
     shell(analyze + " security --offline=true --threshold=20 ./sluice.service").exits(0);
   }
 
-  private long dumps() {
-    return sandbox.read("calls").lines().filter(call -> call.contains("-Xshare:dump")).count();
+  /** Makes a Java that runs a command, and notes its exit code and arguments. */
+  private void installJava(String command) {
+    shell("mkdir -p jre/bin && touch jre/bin/java && chmod +x jre/bin/java").exits(0);
+    sandbox.write(
+        "jre/bin/java",
+        "#!/bin/sh\n%s\ncode=$?\necho $code \"$*\" >>'%s'\nexit $code\n"
+            .formatted(command, sandbox.path("calls")));
+  }
+
+  private List<String> exitCodes(String argument) {
+    return sandbox
+        .read("calls")
+        .lines()
+        .filter(call -> call.contains(argument))
+        .map(call -> call.substring(0, call.indexOf(' ')))
+        .toList();
+  }
+
+  private Run version() {
+    return shell(
+        "JAVA_HOME=jre JAVA_OPTS=-Xlog:class+load:file=loaded unpacked/bin/sluice --version");
+  }
+
+  private static void assertClean(Run version) {
+    assertThat(version.exits(0).out()).isEqualTo("sluice " + Archive.VERSION + "\n");
+    assertThat(version.err()).isEmpty();
   }
 
   private List<Path> libraries() throws IOException {
