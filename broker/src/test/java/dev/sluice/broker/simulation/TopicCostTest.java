@@ -1,5 +1,7 @@
 package dev.sluice.broker.simulation;
 
+import java.util.ArrayList;
+import java.util.function.IntConsumer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.proto.wire.Plan;
@@ -103,13 +105,11 @@ class TopicCostTest {
 
   @Test
   void manyQueriesOnTheirOwnTopicsEachGetTheirOwn() {
-    int count = 2000;
-    List<Desk.Tap> taps =
-        IntStream.range(0, count)
-            .mapToObj(
-                i ->
-                    hq.watch("SELECT n FROM 'dev/%d/%s'".formatted(2 * i, i % 2 == 0 ? "up" : "+")))
-            .toList();
+    int count = 3000;
+    List<Desk.Tap> taps = new ArrayList<>();
+IntConsumer watch = i -> taps.add(hq.watch("SELECT n FROM 'dev/%d/%s'".formatted(2 * i, i % 2 == 0 ? "up" : "+")));
+long bytes = network.bytesDuring(() -> IntStream.range(0, count).forEach(watch));
+assertThat(bytes / count).as("what one more query costs the link").isLessThan(600);
     IntStream.range(0, 2 * count)
         .forEach(i -> devices.send("dev/" + i + "/up", "{\"n\":" + i + "}"));
     devices.deliver();

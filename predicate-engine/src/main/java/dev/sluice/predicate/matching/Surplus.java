@@ -22,7 +22,15 @@ final class Surplus {
   /** Among merges that add nothing, prefers short sides, which are cheap to send again. */
   private static final double COST_PER_INTERVAL = 1e-15;
 
-  private final Space space;
+  /**
+ * Past so many, an interval costs as much as a little surplus. Else, beside terms whose merging adds anything at all, one
+ * list of names would take in every newcomer, and be sent again whole each time.
+ */
+private static final int CHEAP_INTERVALS = 128;
+
+private static final double COST_PER_DEAR_INTERVAL = 1e-6;
+
+private final Space space;
   private final Sample sample;
 
   Surplus(Space space) {
@@ -101,7 +109,7 @@ final class Surplus {
             : span + overlap * first * second - union;
     // Volumes suppose that every reading has every field, so they underrate keeping everything.
     double lastResort = intervals == 0 && !keepsResidual ? 1 : 0;
-    return Math.max(0, added) + intervals * COST_PER_INTERVAL + lastResort;
+    return Math.max(0, added) + intervals * COST_PER_INTERVAL + Math.max(0, intervals - CHEAP_INTERVALS) * COST_PER_DEAR_INTERVAL + lastResort;
   }
 
   private static double residualShare(Term term) {
