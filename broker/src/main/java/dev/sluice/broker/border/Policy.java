@@ -64,6 +64,7 @@ final class Policy {
           case CONFIRM -> question.getConfirm().getEntry().hasStream() ? BodyCase.AGREED : null;
           case PANE_ASK -> BodyCase.PANE_PAGE;
           case RETAINED_ASK -> BodyCase.RETAINED_PAGE;
+          case ASK_TIME -> BodyCase.WALL_NANOS;
           case SIFT -> BodyCase.SIFTED;
           // To conduct an exchange, it would have to question another site.
           case JOIN_ASK -> question.getJoinAsk().hasConduct() ? null : BodyCase.JOIN_ANSWER;

@@ -58,7 +58,10 @@ public final class Feed {
     client.setPaused(subscriber, paused);
   }
 
-  /** Runs a task once it is in force, even if it is paused and so has not told its listener. */
+  /**
+   * Runs a task once it is in force or cancelled, even if it is paused and so has not told its
+   * listener.
+   */
   public void whenInForce(Runnable task) {
     var unused =
         subscriber.inForce().thenAccept(failure -> failure.ifPresentOrElse(told -> {}, task));

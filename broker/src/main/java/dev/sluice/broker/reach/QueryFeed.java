@@ -76,14 +76,14 @@ abstract class QueryFeed implements Feed {
   /** Hears that a site has lost some of the query's rows. */
   void onLoss() {}
 
-  /** Returns whether rows must wait although the sink is ready. It then calls {@link #resume}. */
-  boolean holdsRows() {
+  /** Returns whether a row must wait although the sink is ready. It then calls {@link #resume}. */
+  boolean holds(Batch rows, int row) {
     return false;
   }
 
   final Feed start(String sql, ReachCursor from) {
     Subscribe.Builder request = Subscribe.newBuilder().addQueries(sql).setCursor(from.getQuery());
-    query = client.subscribe(request, new Listener(from.hasQuery()));
+    query = client.subscribe(request, new Listener(sql, from.hasQuery()));
     return this;
   }
 
@@ -154,9 +154,11 @@ abstract class QueryFeed implements Feed {
   }
 
   private final class Listener implements dev.sluice.broker.front.Feed.Listener {
+    private final String sql;
     private final boolean resumes;
 
-    Listener(boolean resumes) {
+    Listener(String sql, boolean resumes) {
+      this.sql = sql;
       this.resumes = resumes;
     }
 
@@ -166,29 +168,48 @@ abstract class QueryFeed implements Feed {
         open();
       } else {
         requireNonNull(query).whenInForce(() -> context.loop().execute(QueryFeed.this::open));
-        context.loop().schedule(PATIENCE, QueryFeed.this::open);
+        context.loop().schedule(PATIENCE, this::stopWaiting);
+      }
+    }
+
+    /**
+     * A site that answers late would start the query at its head, and so skip what was published
+     * after the SUBACK. A query that resumes starts there by its age.
+     */
+    private void stopWaiting() {
+      if (state == State.OPENING && client.isOpen()) {
+        ReachCursor from = ReachCursor.newBuilder().setQuery(position()).build();
+        requireNonNull(query).cancel();
+        start(sql, from);
       }
     }
 
     @Override
     public void onRows(Event.Rows rows) {
-      if (!isReady() || holdsRows()) {
+      int first = rows.dealt();
+      List<Message> chunk = isReady() ? take(rows) : List.of();
+      if (rows.dealt() == first) {
         setFlowing(false);
-        return;
+      } else {
+        send(chunk, false);
       }
+    }
+
+    private List<Message> take(Event.Rows rows) {
       List<Message> chunk = new ArrayList<>();
-      int next = rows.dealt();
-      for (long bytes = 0;
-          next < rows.size() && chunk.size() < MAX_CHUNK_MESSAGES && bytes < MAX_CHUNK_BYTES;
-          next++) {
-        Message message = messageOf(rows.batch(next), rows.row(next)).orElse(null);
+      long bytes = 0;
+      for (int i = rows.dealt(); i < rows.size() && !holds(rows.batch(i), rows.row(i)); i++) {
+        Message message = messageOf(rows.batch(i), rows.row(i)).orElse(null);
+        rows.dealt(i + 1);
         if (message != null) {
           chunk.add(message);
           bytes += message.weight();
         }
+        if (chunk.size() == MAX_CHUNK_MESSAGES || bytes >= MAX_CHUNK_BYTES) {
+          break;
+        }
       }
-      rows.dealt(next);
-      send(chunk, false);
+      return chunk;
     }
 
     @Override

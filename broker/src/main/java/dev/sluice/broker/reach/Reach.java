@@ -14,15 +14,17 @@ import org.jspecify.annotations.Nullable;
 /** Serves an MQTT server's {@code $site/} and {@code $sql/} subscriptions. */
 public final class Reach implements Feeds {
   private final Front front;
-  private final Topology topology;
-  private final RetainedValues values;
+  private final Sites sites;
   private @Nullable JsonRows json;
 
   /** Makes it, and from now on answers other brokers' questions about retained values. */
   public Reach(Front front, Topology topology, Questions questions, Server mqtt) {
     this.front = front;
-    this.topology = topology;
-    this.values = new RetainedValues(topology, questions, mqtt);
+    this.sites =
+        new Sites(
+            topology,
+            new RetainedValues(topology, questions, mqtt),
+            new SiteClocks(front.context(), topology, questions));
   }
 
   @Override
@@ -52,8 +54,7 @@ public final class Reach implements Feeds {
 
   private Feed openSites(Feed.Request request, Feed.Sink sink, ReachCursor from) {
     SiteFilter filter = SiteFilter.of(request.filter());
-    return new SiteFeed(front, request, sink, filter, from, topology, values)
-        .start(filter.sql(), from);
+    return new SiteFeed(front, request, sink, filter, from, sites).start(filter.sql(), from);
   }
 
   private Feed openSql(Feed.Request request, Feed.Sink sink, ReachCursor from) {

@@ -59,6 +59,8 @@ final class SiteFeed extends QueryFeed {
   private final SiteFilter filter;
   private final Topology topology;
   private final RetainedValues values;
+  private final SiteClocks clocks;
+  private final Chore goOn;
   private final Chore review;
   private final Chore retry;
   private final Map<Long, Fetch> fetches = new LinkedHashMap<>();
@@ -67,17 +69,13 @@ final class SiteFeed extends QueryFeed {
   private Owed owed;
 
   SiteFeed(
-      Front front,
-      Request request,
-      Sink sink,
-      SiteFilter filter,
-      ReachCursor from,
-      Topology topology,
-      RetainedValues values) {
+      Front front, Request request, Sink sink, SiteFilter filter, ReachCursor from, Sites sites) {
     super(front, request, sink);
     this.filter = filter;
-    this.topology = topology;
-    this.values = values;
+    this.topology = sites.topology();
+    this.values = sites.values();
+    this.clocks = sites.clocks();
+    this.goOn = new Chore(context.loop(), this::resume);
     this.review = new Chore(context.loop(), this::reviewNow);
     this.retry = new Chore(context.loop(), this::reviewNow);
     if (request.retained()) {
@@ -125,8 +123,13 @@ final class SiteFeed extends QueryFeed {
   }
 
   @Override
-  boolean holdsRows() {
-    return fetches.values().stream().anyMatch(each -> each.newerTopics.size() >= MAX_NEWER_TOPICS);
+  boolean holds(Batch rows, int row) {
+    for (Fetch fetch : fetches.values()) {
+      if (fetch.newerTopics.size() >= MAX_NEWER_TOPICS) {
+        return true;
+      }
+    }
+    return SiteFilter.expires(rows, row) && clocks.mustWait(SiteFilter.siteOf(rows, row), goOn);
   }
 
   @Override
@@ -138,13 +141,18 @@ final class SiteFeed extends QueryFeed {
 
   private void reviewNow() {
     for (Fetch fetch : List.copyOf(fetches.values())) {
-      if (fetch.page != null && isReady()) {
+      if (fetch.page != null && isReady() && !awaitsClock(fetch.site, fetch.page)) {
         deliver(fetch, fetch.page);
       }
     }
     if (owed != Owed.NONE && isReady()) {
       askAround();
     }
+  }
+
+  private boolean awaitsClock(Site site, RetainedPage page) {
+    return page.getValuesList().stream().anyMatch(value -> value.getContent().getExpires() != 0)
+        && clocks.mustWait(site.name(), goOn);
   }
 
   private void askAround() {
@@ -228,7 +236,7 @@ final class SiteFeed extends QueryFeed {
   }
 
   private Optional<Message> shown(String site, Message message) {
-    Optional<Message> shown = filter.shown(site, message);
+    Optional<Message> shown = filter.shown(site, clocks.byOwnClock(site, message));
     if (shown.isEmpty()) {
       context.count(Counter.MQTT_SITE_MESSAGES_SKIPPED);
     }

@@ -54,6 +54,10 @@ record SiteFilter(@Nullable String site, TopicFilter topics) {
     return String.valueOf(cell(rows, "@origin", row));
   }
 
+  static boolean expires(Batch rows, int row) {
+    return cell(rows, "@mqtt_expiry", row) != null;
+  }
+
   /** Returns a row of the query as its site has it. */
   static Message messageOf(Batch rows, int row) {
     return new Message(

@@ -207,6 +207,10 @@ final class Machine {
     openLog.append(Messages.STREAM, timeline.random.nextLong(), 1, admitted, done);
   }
 
+  Core core() {
+    return core;
+  }
+
   Status status() {
     return core.status();
   }
