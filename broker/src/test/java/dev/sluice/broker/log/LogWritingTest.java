@@ -12,6 +12,7 @@ import dev.sluice.readings.Column;
 import dev.sluice.readings.Meta;
 import dev.sluice.readings.Reading;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -44,6 +45,24 @@ class LogWritingTest {
     assertThat(driver.commits).hasSize(1);
     assertThat(driver.outcomes).hasSize(100).containsOnly(STORED);
     assertThat(driver.readings()).isEqualTo(counting(0, 100).readings());
+  }
+
+  @Test
+  void publishersThatMayBeForgottenAreKeptForTheirTimeAndDoNotPileUp() throws IOException {
+    Duration day = Duration.ofDays(1);
+    driver.store(-1, 1, counting(0, 1));
+    long bytesAfterOneDay = 0;
+    for (int hour = 0; hour < 24 * 10; hour++) {
+      driver.log.forgetPublisher(hour, day);
+      driver.store(hour, 1, Batch.EMPTY);
+      assertThat(Layout.readSequence(store, Math.max(0, hour - 23))).isEqualTo(1);
+      driver.pass(Duration.ofHours(1).toNanos());
+      bytesAfterOneDay = hour == 24 ? store.bytes() : bytesAfterOneDay;
+    }
+
+    assertThat(store.bytes()).isLessThanOrEqualTo(bytesAfterOneDay);
+    assertThat(driver.store(0, 2, Batch.EMPTY)).isNotEqualTo(STORED);
+    assertThat(driver.store(-1, 2, Batch.EMPTY)).isEqualTo(STORED);
   }
 
   @Test

@@ -190,7 +190,9 @@ final class Conversation extends ChannelInboundHandlerAdapter {
       }
     }
     advancing = false;
-    channel.config().setAutoRead(early.isEmpty() && phase != Phase.SPILLING);
+    if (!inputEnded) {
+      channel.config().setAutoRead(early.isEmpty() && phase != Phase.SPILLING);
+    }
     if (inputEnded && takesInput()) {
       // Behind any refusal that is on its way.
       channel.eventLoop().execute(channel::close);
