@@ -132,7 +132,10 @@ public final class Broker implements AutoCloseable {
     BiFunction<Context, Log, Core> cores =
         (own, over) -> new Core(options.siteName(), own, over, scratch, options.joins());
     KafkaOptions kafka = options.kafka();
-    KafkaSite site = kafka == null ? null : new KafkaSite(kafka, context, log, false, cores);
+    KafkaSite site =
+        kafka == null
+            ? null
+            : new KafkaSite(kafka, context, log, options.mqtt().takesMessages(), cores);
     Core core =
         site != null
             ? site.core()

@@ -42,15 +42,8 @@ public record BrokerOptions(
       throw new IllegalArgumentException(
           "a broker's name has 1 to " + MAX_NAME_CHARS + " characters, and no control characters");
     }
-    if (kafka != null && mqtt.listeners().stream().anyMatch(MqttOptions.Listener::isRequired)) {
-      throw new IllegalArgumentException(
-          "a broker over Kafka has no MQTT door; give the devices a broker of their own, with --peer");
-    }
-    if (kafka != null && !mqtt.sources().isEmpty()) {
-      throw new IllegalArgumentException(
-          "a broker over Kafka stores no MQTT messages; give --mqtt-source to a broker of its own, with --peer");
-    }
-    mqtt = kafka == null ? mqtt : MqttOptions.OFF;
+    // MQTT messages are not kept in Kafka, so such a broker takes them only if it is told to.
+    mqtt = kafka == null ? mqtt : mqtt.withoutDefaults();
     peers = List.copyOf(peers);
   }
 

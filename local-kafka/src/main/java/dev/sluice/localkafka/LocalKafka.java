@@ -61,7 +61,7 @@ public final class LocalKafka {
     }
   }
 
-  /** Holds them all open at once, so that no two are the same. */
+  /** Returns ports of loopback that nothing listens on, no two the same. */
   private static List<Integer> freePorts(int count) throws IOException {
     if (count == 0) {
       return new ArrayList<>();

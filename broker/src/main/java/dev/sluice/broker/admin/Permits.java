@@ -12,7 +12,10 @@ final class Permits {
 
   /** Returns why a client may not run a statement, if it may not. */
   static Optional<String> denial(Principal client, Statement statement) {
-    if (statement instanceof Statement.Create create) {
+    if (statement instanceof Statement.Create create && create.definition().kafkaTopic() != null) {
+      // The site's brokers may be able to read topics that this client may not.
+      return client.refusalOf("read Kafka's topics");
+    } else if (statement instanceof Statement.Create create) {
       return client.refusal(Action.ADMINISTER, Source.named(create.definition().stream()));
     } else if (statement instanceof Statement.Drop drop) {
       return client.refusal(Action.ADMINISTER, Source.named(drop.stream()));

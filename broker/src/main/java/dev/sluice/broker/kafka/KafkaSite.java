@@ -57,7 +57,7 @@ public final class KafkaSite implements AutoCloseable {
    * out of reach, and says so.
    *
    * @param local the log in this process's data folder
-   * @param storesLocally whether any reading may be put there
+   * @param takesMqtt whether MQTT messages may be put there
    * @param cores makes a core that bears the site's name, on the loop
    * @throws IOException naming the cause, if Kafka refuses this broker or its settings
    */
@@ -65,7 +65,7 @@ public final class KafkaSite implements AutoCloseable {
       KafkaOptions options,
       Context context,
       Log local,
-      boolean storesLocally,
+      boolean takesMqtt,
       BiFunction<Context, Log, Core> cores)
       throws IOException {
     if (context.isEdge()) {
@@ -75,6 +75,11 @@ public final class KafkaSite implements AutoCloseable {
               + options.site()
               + " --backbone'");
     }
+    if (takesMqtt) {
+      LOGGER.warn(
+          "MQTT messages and sessions stay on this broker's own disk, and not in Kafka. Keep its"
+              + " data folder, and have each device use one broker");
+    }
     this.options = options;
     this.logs = reach(options);
     this.loop = context.loop();
@@ -82,7 +87,7 @@ public final class KafkaSite implements AutoCloseable {
     Limits limits = Limits.forHeap(Math.max(MIN_PARTITION_HEAP_BYTES, share));
     this.gateway =
         CompletableFuture.supplyAsync(
-                () -> new Gateway(logs.partitioning, context, limits, local, storesLocally, cores),
+                () -> new Gateway(logs.partitioning, context, limits, local, takesMqtt, cores),
                 loop)
             .join();
   }
@@ -188,18 +193,22 @@ public final class KafkaSite implements AutoCloseable {
         setTrouble(null);
       } catch (KafkaException | IllegalArgumentException e) {
         setTrouble(logs.describe(e));
+      } catch (IOException e) {
+        setTrouble(e.getMessage());
       }
     }
   }
 
-  private void mendTopics() {
+  private void mendTopics() throws IOException {
     for (Topics.Topic topic : logs.topics.takeDeleted()) {
       String reason = "Kafka's topic '" + topic.name() + "' was deleted";
       LOGGER.warn("{}, and what it held is gone. The site makes it again", reason);
-      logs.topics.ensure(topic.name());
       tenures.values().forEach(tenure -> tenure.restart(reason));
     }
     logs.topics.ensure(logs.cluster.names.state());
+    if (Topics.find(logs.cluster, logs.cluster.names.charter()).isEmpty()) {
+      logs.charter.establish(logs.cluster);
+    }
   }
 
   private void setTrouble(@Nullable String reason) {

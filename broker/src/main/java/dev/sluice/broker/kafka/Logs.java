@@ -100,8 +100,9 @@ public final class Logs implements AutoCloseable {
                 .formatted(options.site(), charter.partitions()));
       }
       String clusterId = Cluster.await(description.clusterId());
-      new Topics(cluster, charter).ensure(cluster.names.state());
-      return new Logs(cluster, charter, clusterId);
+      Logs logs = new Logs(cluster, charter, clusterId);
+      logs.topics.ensure(cluster.names.state());
+      return logs;
     } catch (IOException | RuntimeException e) {
       cluster.close();
       throw e;

@@ -32,4 +32,15 @@ public record MqttOptions(List<Listener> listeners, List<String> origins, List<U
     sources = List.copyOf(sources);
     origins = origins.stream().map(Origins::parse).toList();
   }
+
+  /** Returns these options with only the ports that were asked for. */
+  public MqttOptions withoutDefaults() {
+    return new MqttOptions(
+        listeners.stream().filter(Listener::isRequired).toList(), origins, sources);
+  }
+
+  /** Returns whether the broker may be given any message to store. */
+  public boolean takesMessages() {
+    return !listeners.isEmpty() || !sources.isEmpty();
+  }
 }

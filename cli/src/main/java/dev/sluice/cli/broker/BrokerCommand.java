@@ -127,6 +127,8 @@ public final class BrokerCommand implements Callable<Integer> {
 
   @Mixin private WatchFlags watch = new WatchFlags();
 
+  @Mixin private KafkaFlags kafka = new KafkaFlags();
+
   @Mixin private TrustFlags trust = new TrustFlags();
 
   @Option(names = "--config", paramLabel = "FILE", description = "A file of 'key = value' lines.")
@@ -184,7 +186,7 @@ public final class BrokerCommand implements Callable<Integer> {
           mqtt.options(trust.credentials() != null, console.environment()),
           new DiskOptions(budget, syncInterval),
           new JoinOptions(joinMethod, joinVectors, joinVectorsToEdges),
-          null);
+          kafka.options(listen, resolved, console));
     } catch (IllegalArgumentException e) {
       throw CommandFailure.badInput(String.valueOf(e.getMessage()));
     }
