@@ -62,12 +62,6 @@ public record BrokerOptions(
         null);
   }
 
-  /** Returns the same options, with an HTTP door. */
-  public BrokerOptions withHttp(HttpOptions door) {
-    return new BrokerOptions(
-        name, listen, data, credentials, peers, door, mqtt, disk, joins, kafka);
-  }
-
   /** Returns the name that the network knows it by, which at a site of several is the site's. */
   public String siteName() {
     return kafka == null ? name : kafka.site();
