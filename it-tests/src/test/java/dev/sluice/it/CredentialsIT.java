@@ -1,7 +1,14 @@
 package dev.sluice.it;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sluice.broker.access.Denied;
+import dev.sluice.broker.access.Entrance;
+import dev.sluice.broker.access.Proof;
+import dev.sluice.broker.trust.Credentials;
+import dev.sluice.broker.trust.Keeper;
 import dev.sluice.client.ThinPeer;
 import dev.sluice.proto.tls.Pem;
 import java.io.IOException;
@@ -17,6 +24,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code sluice trust}, and the files that it writes. */
 class CredentialsIT extends OwnNetwork {
@@ -162,6 +170,27 @@ class CredentialsIT extends OwnNetwork {
         .exits(0);
     assertThat(Pem.certificates(sandbox.read("hq.credentials/broker.pem")).get(0).getNotAfter())
         .isEqualTo(Pem.certificates(sandbox.read("team.pem")).get(0).getNotAfter());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"sha512", "sha512-pbkdf2"})
+  void mosquittosPasswordsAreImported(String hash) throws Exception {
+    Programs.require("mosquitto_passwd");
+    sandbox
+        .shell(Map.of(), "mosquitto_passwd -H " + hash + " -c -b passwords valve sesame")
+        .exits(0);
+    Trust trust = Trust.init(sandbox, "authority");
+    trust.run(HQ);
+
+    trust.run("password --import @passwords --credentials @hq.credentials --publish tele/%u");
+
+    try (Keeper keeper =
+        new Keeper(new Credentials(sandbox.path("hq.credentials")), "hq", keys -> {})) {
+      Proof right = Proof.mqtt(Entrance.PLAIN, null, "valve", "sesame".getBytes(UTF_8));
+      Proof wrong = Proof.mqtt(Entrance.PLAIN, null, "valve", "sesamo".getBytes(UTF_8));
+      assertThat(keeper.gate().admit(right).mayPublishTopic("tele/valve")).isTrue();
+      assertThatThrownBy(() -> keeper.gate().admit(wrong)).isInstanceOf(Denied.class);
+    }
   }
 
   @Test

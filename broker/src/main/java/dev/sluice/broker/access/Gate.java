@@ -5,6 +5,7 @@ import dev.sluice.proto.tls.Claims;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.time.ZoneOffset;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -188,12 +189,18 @@ public final class Gate {
 
   /** Returns why a certificate no longer holds, if it does not. */
   public Optional<String> fault(Identity identity) {
-    String whose = "the certificate of '" + identity.name() + "'";
+
     if (revoked.containsKey(identity.serial())) {
-      return Optional.of(whose + " has been revoked; 'sluice trust' makes a new one");
+      return Optional.of(
+          "the certificate of '%s' has been revoked; 'sluice trust' makes a new one"
+              .formatted(identity.name()));
     } else if (clock.instant().isAfter(identity.notAfter())) {
       return Optional.of(
-          whose + " expired at " + identity.notAfter() + "; 'sluice trust' makes a new one");
+          "the certificate of '%s' expired at %s, and this broker's clock shows the year %d; 'sluice trust' makes a new one"
+              .formatted(
+                  identity.name(),
+                  identity.notAfter(),
+                  clock.instant().atOffset(ZoneOffset.UTC).getYear()));
     }
     return Optional.empty();
   }
