@@ -160,6 +160,7 @@ class Version5Test extends WithBroker {
     client.expect("32 { 'big' 0002 {}" + fits + "}");
     // So is a reason string.
     client.send("82 { 0001 {} 'a#' 00 }").expect("e0 { 81 {} }");
+    open().send("10 { 'MQTT' 05 02 0000 { 27 00000005 } 'no room for a CONNACK' }").expectClosed();
   }
 
   @Test

@@ -34,7 +34,7 @@ abstract class WithBroker {
   void start(@TempDir Path data) throws IOException {
     InetSocketAddress any = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     MqttOptions mqtt =
-        new MqttOptions(List.of(new MqttOptions.Listener(any, Entrance.SECURE, true)), List.of(ALLOWED_ORIGIN));
+        new MqttOptions(List.of(new MqttOptions.Listener(any, Entrance.SECURE, true)), List.of(ALLOWED_ORIGIN), List.of());
     broker =
         Broker.start(
             new BrokerOptions("site", any, data, null, List.of(), null, mqtt, DiskOptions.DEFAULT, JoinOptions.DEFAULT, null));

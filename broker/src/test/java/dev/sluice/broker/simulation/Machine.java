@@ -1,5 +1,6 @@
 package dev.sluice.broker.simulation;
 
+import dev.sluice.broker.mqtt.session.Server;
 import dev.sluice.broker.access.Gate;
 import dev.sluice.broker.access.Identity;
 import dev.sluice.broker.access.Revocation;
@@ -209,6 +210,18 @@ final class Machine {
 
   Core core() {
     return core;
+  }
+
+  Life life() {
+    return life;
+  }
+
+  Gate gate() {
+    return gate;
+  }
+
+  Server mqtt() {
+    return core.mqtt();
   }
 
   Status status() {

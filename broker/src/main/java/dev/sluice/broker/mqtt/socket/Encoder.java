@@ -24,10 +24,16 @@ final class Encoder {
   private Version version = Version.V3_1_1;
   private long maximumPacketBytes = Long.MAX_VALUE;
   private boolean explainsSubAcks;
+  private boolean isStuck;
 
   /** Notes the client's version. Until that is known, a refusal is given as in 3.1.1. */
   void setVersion(@Nullable Version known) {
     version = known == null ? version : known;
+  }
+
+  /** Returns whether an answer was too large for the client, which would wait for it for ever. */
+  boolean isStuck() {
+    return isStuck;
   }
 
   void setTerms(Packet.Terms terms, boolean wantsExplanations) {
@@ -160,7 +166,11 @@ final class Encoder {
     out.writeBytes(properties);
   }
 
-  private static void writePacket(MqttMessageType type, ByteBuf body, ByteBuf out) {
+  private void writePacket(MqttMessageType type, ByteBuf body, ByteBuf out) {
+    if (1 + Packet.lengthOf(body.readableBytes()) + body.readableBytes() > maximumPacketBytes) {
+      isStuck = true;
+      return;
+    }
     writeHeader(type, 0, body.readableBytes(), out);
     out.writeBytes(body);
   }

@@ -56,9 +56,6 @@ final class Outbound extends ChannelInboundHandlerAdapter {
   void write(List<Packet.ToClient> packets) {
     queue.addAll(packets);
     drain();
-    if (queue.size() > MAX_QUEUED_PACKETS) {
-      channel.close();
-    }
   }
 
   /** Closes once the client has read all that is queued, or has had its time. */
@@ -104,7 +101,9 @@ final class Outbound extends ChannelInboundHandlerAdapter {
     }
     draining = false;
     onEncoded.accept(weight);
-    if (finishing && !finished && !hasMore()) {
+    if (queue.size() > MAX_QUEUED_PACKETS || encoder.isStuck()) {
+      channel.close();
+    } else if (finishing && !finished && !hasMore()) {
       finished = true;
       shutOutput();
     }
