@@ -8,7 +8,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Each packet that the standard forbids closes its connection, with the reason where there is one. */
+/**
+ * Each packet that the standard forbids closes its connection, with the reason where there is one.
+ */
 class BadPacketsTest extends WithBroker {
   @ParameterizedTest(name = "{0}")
   @CsvSource(
@@ -66,7 +68,8 @@ class BadPacketsTest extends WithBroker {
           a repeated will property | 06 0000 {} 'a' { 01 01 01 01 } 't' 'p'          | 82
           will with a wildcard     | 06 0000 {} 'a' {} 't/+' 'p'                     | 90
           """)
-  void aBadConnectGetsItsReasonInVersion5(String name, String rest, String reason) throws IOException {
+  void aBadConnectGetsItsReasonInVersion5(String name, String rest, String reason)
+      throws IOException {
     Raw client = open().send("10 { 'MQTT' 05 " + rest + " }");
 
     assertThat(client.body(0x20)).startsWith(Raw.bytes("00 " + reason));
@@ -168,7 +171,8 @@ class BadPacketsTest extends WithBroker {
           DISCONNECT's reason         | e0 { 01 }                                   | 82
           an expiry only at the end   | e0 { 00 { 11 00000001 } }                   | 82
           """)
-  void aBadPacketOfVersion5GetsItsReason(String name, String packet, String reason) throws IOException {
+  void aBadPacketOfVersion5GetsItsReason(String name, String packet, String reason)
+      throws IOException {
     v5().send(packet).expectDisconnect(Integer.parseInt(reason, 16));
   }
 
@@ -180,6 +184,16 @@ class BadPacketsTest extends WithBroker {
   }
 
   @Test
+  void whatWouldSwellInMemoryHasALowerCeiling() throws IOException {
+    String longTopic = "'" + "t".repeat(40_000) + "'";
+
+    v5().send("82 { 0001 {} " + "'t' 00 ".repeat(70_000) + "}").expectDisconnect(0x95);
+    v5().send("30 { 't' {" + "26 '' '' ".repeat(60_000) + "} }").expectDisconnect(0x95);
+    v5().send("30 {" + longTopic + "{ 23 0001 } } 30 {" + longTopic + "{ 23 0002 } }")
+        .expectDisconnect(0x97);
+  }
+
+  @Test
   void theReasonArrivesThoughTheClientGoesOnSending() throws IOException {
     v5().send("30 80808002").send(new byte[4 << 20]).expectDisconnect(0x95);
   }
@@ -188,7 +202,10 @@ class BadPacketsTest extends WithBroker {
   void nothingAfterARefusedConnectOrAFaultTakesEffect() throws IOException {
     Raw watcher = v3().send("82 { 0001 'after/#' 00 }").expect("90 03 0001 00");
 
-    open().send("10 { 'MQTT' 04 00 0000 '' } 30 { 'after/a' }").expect("20 02 00 02").expectClosed();
+    open()
+        .send("10 { 'MQTT' 04 00 0000 '' } 30 { 'after/a' }")
+        .expect("20 02 00 02")
+        .expectClosed();
     v3().send("30 { 'after/before' } c1 00 30 { 'after/b' }").expectClosed();
 
     watcher.expect("30 { 'after/before' }").expectNothing();
@@ -206,9 +223,12 @@ class BadPacketsTest extends WithBroker {
     for (int i = 0; i < 600; i++) {
       byte[] packet = Raw.bytes(packets[i % packets.length]);
       // The length is left whole, so that the DISCONNECT after it is seen.
-      packet[random.nextInt(2, packet.length)] = (byte) (random.nextBoolean() ? random.nextInt(4) : random.nextInt());
+      packet[random.nextInt(2, packet.length)] =
+          (byte) (random.nextBoolean() ? random.nextInt(4) : random.nextInt());
       try (Raw client = v5().send(packet).send("e0 00")) {
-        assertThat(client.socket.getInputStream().readAllBytes()).asString().doesNotContain("has failed");
+        assertThat(client.socket.getInputStream().readAllBytes())
+            .asString()
+            .doesNotContain("has failed");
       }
     }
   }

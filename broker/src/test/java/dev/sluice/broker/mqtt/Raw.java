@@ -79,7 +79,9 @@ final class Raw implements AutoCloseable {
   /** Reads exactly these bytes. */
   Raw expect(String notation) throws IOException {
     byte[] wanted = bytes(notation);
-    assertThat(HEX.formatHex(in.readNBytes(wanted.length))).as(notation).isEqualTo(HEX.formatHex(wanted));
+    assertThat(HEX.formatHex(in.readNBytes(wanted.length)))
+        .as(notation)
+        .isEqualTo(HEX.formatHex(wanted));
     return this;
   }
 

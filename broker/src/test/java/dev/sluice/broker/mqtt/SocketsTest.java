@@ -23,7 +23,9 @@ class SocketsTest extends WithBroker {
   @Test
   void packetsNeedNotLineUpWithFrames() throws IOException {
     Raw client = open();
-    assertThat(upgrade(client, "localhost", null)).contains(" 101 ").containsIgnoringCase("protocol: mqtt\r\n");
+    assertThat(upgrade(client, "localhost", null))
+        .contains(" 101 ")
+        .containsIgnoringCase("protocol: mqtt\r\n");
 
     client.send("02 85" + MASK + "10 0c 0004 4d").send("89 81" + MASK + "07").expect("8a 01 07");
     client.send("80 8a" + MASK + "515454 04 02 0000 0000 c0").expect("82 04 20 02 00 00");
@@ -49,7 +51,8 @@ class SocketsTest extends WithBroker {
     "localhost:1883, null, 403",
     "example.com:1883, http://example.com:1883, 403"
   })
-  void aPageOfAnotherOriginIsRefusedUnlessAllowed(String host, String origin, int status) throws IOException {
+  void aPageOfAnotherOriginIsRefusedUnlessAllowed(String host, String origin, int status)
+      throws IOException {
     assertThat(upgrade(open(), host, origin)).startsWith("HTTP/1.1 " + status);
   }
 
@@ -57,7 +60,9 @@ class SocketsTest extends WithBroker {
   void aPlainRequestIsToldWhatThePortIsFor() throws IOException {
     Raw client = open().send("GET / HTTP/1.1\r\nHost: localhost\r\n\r\n".getBytes(US_ASCII));
 
-    assertThat(client.socket.getInputStream().readAllBytes()).asString().contains(" 400 ", "takes MQTT");
+    assertThat(client.socket.getInputStream().readAllBytes())
+        .asString()
+        .contains(" 400 ", "takes MQTT");
   }
 
   @Test
@@ -105,7 +110,11 @@ class SocketsTest extends WithBroker {
   void aCrowdThatConnectsAtOnceAllGetsIn() throws IOException {
     List<Raw> crowd = new ArrayList<>();
     for (int i = 0; i < 400; i++) {
-      crowd.add(open().send("10 { 'MQTT' 04 04 003c 'crowd%d' 'gone' '' } 82 { 0001 'all' 01 }".formatted(i)));
+      crowd.add(
+          open()
+              .send(
+                  "10 { 'MQTT' 04 04 003c 'crowd%d' 'gone' '' } 82 { 0001 'all' 01 }"
+                      .formatted(i)));
     }
     for (Raw each : crowd) {
       each.expect("20 02 00 00 90 03 0001 01");

@@ -10,11 +10,14 @@ import org.junit.jupiter.api.Test;
 
 /** What MQTT 5 adds, byte for byte. The simulator has the rules that take time. */
 class Version5Test extends WithBroker {
-  private static final String PROPERTIES = "26 'k' '2' 01 01 03 'text/plain' 26 'a' '' 08 'reply' 09 0002 00ff 26 'k' '1'";
+  private static final String PROPERTIES =
+      "26 'k' '2' 01 01 03 'text/plain' 26 'a' '' 08 'reply' 09 0002 00ff 26 'k' '1'";
 
   @Test
   void connAckStatesTheServersLimits() throws IOException {
-    open().send("10 { 'MQTT' 05 42 0000 { 19 01 26 'k' 'v' } 'limits' 'a password alone' }").expect("20 { 00 00" + WELCOME + "}");
+    open()
+        .send("10 { 'MQTT' 05 42 0000 { 19 01 26 'k' 'v' } 'limits' 'a password alone' }")
+        .expect("20 { 00 00" + WELCOME + "}");
   }
 
   @Test
@@ -23,7 +26,9 @@ class Version5Test extends WithBroker {
     Matcher id = Pattern.compile("auto-[-0-9a-f]{36}").matcher(new String(first.body(0x20), UTF_8));
     assertThat(id.find()).isTrue();
 
-    open().send("10 { 'MQTT' 05 00 0000 {} '" + id.group() + "' }").expect("20 { 01 00" + WELCOME + "}");
+    open()
+        .send("10 { 'MQTT' 05 00 0000 {} '" + id.group() + "' }")
+        .expect("20 { 01 00" + WELCOME + "}");
 
     first.expectDisconnect(0x8E);
   }
@@ -32,7 +37,10 @@ class Version5Test extends WithBroker {
   void disconnectMayEndASessionThatWasToLast() throws IOException {
     String connect = "10 { 'MQTT' 05 00 0000 { 11 ffffffff } 'cut short' }";
 
-    open().send(connect + "e0 { 00 { 11 00000000 } }").expect("20 { 00 00" + WELCOME + "}").expectClosed();
+    open()
+        .send(connect + "e0 { 00 { 11 00000000 } }")
+        .expect("20 { 00 00" + WELCOME + "}")
+        .expectClosed();
 
     open().send(connect).expect("20 { 00 00" + WELCOME + "}");
   }
@@ -46,14 +54,20 @@ class Version5Test extends WithBroker {
 
     older.expect("30 { 'props' <x> }");
     modern.expect("30 { 'props' {" + PROPERTIES + "} <x> }");
-    modern.send("82 { 0002 {} 'props' 00 }").expect("90 { 0002 00 00 } 31 { 'props' {" + PROPERTIES + "} <x> }");
+    modern
+        .send("82 { 0002 {} 'props' 00 }")
+        .expect("90 { 0002 00 00 } 31 { 'props' {" + PROPERTIES + "} <x> }");
   }
 
   @Test
   void aWillKeepsItsPropertiesAndDisconnectMayAskForIt() throws IOException {
     Raw watcher = v5().send("82 { 0001 {} 'will5' 00 }").expect("90 { 0001 00 00 }");
 
-    open().send("10 { 'MQTT' 05 06 0000 { 26 'not' 'this' } 'w5' { 18 00000e10" + PROPERTIES + "} 'will5' 'bye' } e0 { 04 }");
+    open()
+        .send(
+            "10 { 'MQTT' 05 06 0000 { 26 'not' 'this' } 'w5' { 18 00000e10"
+                + PROPERTIES
+                + "} 'will5' 'bye' } e0 { 04 }");
 
     // The session ends with the connection, so the delay is cut short.
     watcher.expect("30 { 'will5' {" + PROPERTIES + "} <bye> }");
@@ -63,9 +77,11 @@ class Version5Test extends WithBroker {
   void aClientsAliasesStandForItsTopicsOnThatConnectionAlone() throws IOException {
     Raw watcher = v5().send("82 { 0001 {} 'alias/#' 00 }").expect("90 { 0001 00 00 }");
 
-    v5().send("30 { 'alias/a' { 23 0040 } <1> } 30 { '' { 23 0040 } <2> } 30 { 'alias/b' { 23 0040 } <3> } 30 { '' { 23 0040 } <4> }");
+    v5().send(
+            "30 { 'alias/a' { 23 0040 } <1> } 30 { '' { 23 0040 } <2> } 30 { 'alias/b' { 23 0040 } <3> } 30 { '' { 23 0040 } <4> }");
 
-    watcher.expect("30 { 'alias/a' {} <1> } 30 { 'alias/a' {} <2> } 30 { 'alias/b' {} <3> } 30 { 'alias/b' {} <4> }");
+    watcher.expect(
+        "30 { 'alias/a' {} <1> } 30 { 'alias/a' {} <2> } 30 { 'alias/b' {} <3> } 30 { 'alias/b' {} <4> }");
     v5().send("30 { '' { 23 0040 } }").expectDisconnect(0x82);
   }
 
@@ -75,7 +91,8 @@ class Version5Test extends WithBroker {
 
     client.send("30 { 'short/a' {} <1> } 30 { 'short/b' {} <2> } 30 { 'short/a' {} <3> }");
 
-    client.expect("30 { 'short/a' { 23 0001 } <1> } 30 { 'short/b' {} <2> } 30 { '' { 23 0001 } <3> }");
+    client.expect(
+        "30 { 'short/a' { 23 0001 } <1> } 30 { 'short/b' {} <2> } 30 { '' { 23 0001 } <3> }");
   }
 
   @Test
@@ -85,12 +102,15 @@ class Version5Test extends WithBroker {
     client.send("82 { 0002 { 0b 02 } 'ids/#' 20 }").expect("90 { 0002 00 00 }");
 
     client.send("30 { 'ids/a' {} <x> }").expect("30 { 'ids/a' { 0b ffffff7f 0b 02 } <x> }");
-    client.send("82 { 0003 {} 'ids/a' 20 } 30 { 'ids/a' {} <y> }").expect("90 { 0003 00 00 } 30 { 'ids/a' { 0b 02 } <y> }");
+    client
+        .send("82 { 0003 {} 'ids/a' 20 } 30 { 'ids/a' {} <y> }")
+        .expect("90 { 0003 00 00 } 30 { 'ids/a' { 0b 02 } <y> }");
   }
 
   @Test
   void noLocalLeavesOutOnlyTheClientsOwnMessages() throws IOException {
-    Raw client = v5().send("82 { 0001 {} 'local' 04 } 30 { 'local' {} <own> }").expect("90 { 0001 00 00 }");
+    Raw client =
+        v5().send("82 { 0001 {} 'local' 04 } 30 { 'local' {} <own> }").expect("90 { 0001 00 00 }");
 
     v5().send("30 { 'local' {} <other> }");
 
@@ -102,8 +122,13 @@ class Version5Test extends WithBroker {
     Raw client = v5().send("31 { 'opt' {} <a> }");
 
     client.send("82 { 0001 {} 'opt' 10 }").expect("90 { 0001 00 00 } 31 { 'opt' {} <a> }");
-    client.send("82 { 0002 {} 'opt' 18 'opt/#' 20 }").expect("90 { 0002 00 00 00 }").expectNothing();
-    client.send("31 { 'opt' {} <b> } 30 { 'opt' {} <c> }").expect("31 { 'opt' {} <b> } 30 { 'opt' {} <c> }");
+    client
+        .send("82 { 0002 {} 'opt' 18 'opt/#' 20 }")
+        .expect("90 { 0002 00 00 00 }")
+        .expectNothing();
+    client
+        .send("31 { 'opt' {} <b> } 30 { 'opt' {} <c> }")
+        .expect("31 { 'opt' {} <b> } 30 { 'opt' {} <c> }");
   }
 
   @Test
@@ -126,11 +151,16 @@ class Version5Test extends WithBroker {
   @Test
   void noMoreAreInFlightThanTheClientsReceiveMaximum() throws IOException {
     Raw client = v5("21 0002").send("82 { 0001 {} 'quota' 02 }").expect("90 { 0001 00 02 }");
-    v3().send("34 { 'quota' 0001 <a> } 34 { 'quota' 0002 <b> } 32 { 'quota' 0003 <c> } 32 { 'quota' 0004 <d> }").expect("50 02 0001 50 02 0002 40 02 0003 40 02 0004");
+    v3().send(
+            "34 { 'quota' 0001 <a> } 34 { 'quota' 0002 <b> } 32 { 'quota' 0003 <c> } 32 { 'quota' 0004 <d> }")
+        .expect("50 02 0001 50 02 0002 40 02 0003 40 02 0004");
 
     client.expect("34 { 'quota' 0001 {} <a> } 34 { 'quota' 0002 {} <b> }").expectNothing();
     client.send("50 02 0001").expect("62 02 0001").expectNothing();
-    client.send("70 { 0001 00 { 1f 'done' } }").expect("32 { 'quota' 0003 {} <c> }").expectNothing();
+    client
+        .send("70 { 0001 00 { 1f 'done' } }")
+        .expect("32 { 'quota' 0003 {} <c> }")
+        .expectNothing();
     // A PUBREC that refuses ends the exchange.
     client.send("50 { 0002 80 }").expect("32 { 'quota' 0004 {} <d> }").expectNothing();
   }
@@ -152,7 +182,8 @@ class Version5Test extends WithBroker {
 
   @Test
   void whatIsTooLargeForTheClientIsLeftOutAndTakesNoQuota() throws IOException {
-    Raw client = v5("21 0001 27 00000040").send("82 { 0001 {} 'big' 01 }").expect("90 { 0001 00 01 }");
+    Raw client =
+        v5("21 0001 27 00000040").send("82 { 0001 {} 'big' 01 }").expect("90 { 0001 00 01 }");
     String fits = "<" + "x".repeat(54) + ">";
 
     v3().send("32 { 'big' 0001" + fits + "<x> } 32 { 'big' 0002" + fits + "}");
@@ -170,7 +201,8 @@ class Version5Test extends WithBroker {
     client.send("a2 { 0002 {} 'other' 'codes' }").expect("b0 { 0002 00 11 00 }");
     client.send("62 02 0009").expect("70 { 0009 92 }");
     client.send("50 02 0009").expect("62 { 0009 92 }");
-    client.send("32 { 'codes' 0001 {} } 32 { '$SYS/x' 0002 {} } 34 { '$site/a/b' 0003 {} } 34 { 'codes' 0003 {} }");
+    client.send(
+        "32 { 'codes' 0001 {} } 32 { '$SYS/x' 0002 {} } 34 { '$site/a/b' 0003 {} } 34 { 'codes' 0003 {} }");
     client.expect("40 02 0001 40 { 0002 87 } 50 { 0003 87 } 50 02 0003");
   }
 }

@@ -34,10 +34,23 @@ abstract class WithBroker {
   void start(@TempDir Path data) throws IOException {
     InetSocketAddress any = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     MqttOptions mqtt =
-        new MqttOptions(List.of(new MqttOptions.Listener(any, Entrance.SECURE, true)), List.of(ALLOWED_ORIGIN), List.of());
+        new MqttOptions(
+            List.of(new MqttOptions.Listener(any, Entrance.SECURE, true)),
+            List.of(ALLOWED_ORIGIN),
+            List.of());
     broker =
         Broker.start(
-            new BrokerOptions("site", any, data, null, List.of(), null, mqtt, DiskOptions.DEFAULT, JoinOptions.DEFAULT, null));
+            new BrokerOptions(
+                "site",
+                any,
+                data,
+                null,
+                List.of(),
+                null,
+                mqtt,
+                DiskOptions.DEFAULT,
+                JoinOptions.DEFAULT,
+                null));
   }
 
   @AfterEach
@@ -70,7 +83,9 @@ abstract class WithBroker {
 
   /** Connects by 3.1.1 with a lasting session, which the broker is expected to have or not. */
   Raw lasting(String id, boolean present) throws IOException {
-    return open().send("10 { 'MQTT' 04 00 0000 '" + id + "' }").expect(present ? "20 02 01 00" : "20 02 00 00");
+    return open()
+        .send("10 { 'MQTT' 04 00 0000 '" + id + "' }")
+        .expect(present ? "20 02 01 00" : "20 02 00 00");
   }
 
   /** Connects by version 5, with a clean start, no id and these properties. */

@@ -60,8 +60,19 @@ final class Gadget {
     this.timeline = network.timeline;
   }
 
-  static Packet.Publish message(String topic, String payload, int qos, boolean retain, int id, long expirySeconds) {
-    return new Packet.Publish(topic, payload.getBytes(UTF_8), qos, retain, false, id, new byte[0], expirySeconds, 0, Packet.Publish.NO_IDS);
+  static Packet.Publish message(
+      String topic, String payload, int qos, boolean retain, int id, long expirySeconds) {
+    return new Packet.Publish(
+        topic,
+        payload.getBytes(UTF_8),
+        qos,
+        retain,
+        false,
+        id,
+        new byte[0],
+        expirySeconds,
+        0,
+        Packet.Publish.NO_IDS);
   }
 
   boolean isConnected() {
@@ -88,7 +99,18 @@ final class Gadget {
     line.listener = site.mqtt().accept(line, new Doorstep(Entrance.SECURE, () -> null));
     Packet.Terms terms = new Packet.Terms(receiveMaximum, Long.MAX_VALUE, 0);
     byte[] password = token == null ? null : token.getBytes(UTF_8);
-    send(new Packet.Connect(version, id, cleanStart, keepAliveSeconds, expirySeconds, terms, will, null, password, null));
+    send(
+        new Packet.Connect(
+            version,
+            id,
+            cleanStart,
+            keepAliveSeconds,
+            expirySeconds,
+            terms,
+            will,
+            null,
+            password,
+            null));
   }
 
   Gadget connect() {
@@ -99,7 +121,10 @@ final class Gadget {
   Gadget subscribe(String filter, int qos) {
     subAck = null;
     Options options = new Options(qos, false, false, 0);
-    send(new Packet.Subscribe(Packet.MAX_ID, List.of(new Packet.Request(filter, options, Packet.SendRetained.ALWAYS))));
+    send(
+        new Packet.Subscribe(
+            Packet.MAX_ID,
+            List.of(new Packet.Request(filter, options, Packet.SendRetained.ALWAYS))));
     return await(() -> subAck != null);
   }
 
@@ -164,7 +189,9 @@ final class Gadget {
       messages.add(message);
     }
     if (message.qos() > 0 && answers) {
-      send(new Packet.Ack(message.qos() == 1 ? Step.PUBACK : Step.PUBREC, message.id(), Reason.SUCCESS));
+      send(
+          new Packet.Ack(
+              message.qos() == 1 ? Step.PUBACK : Step.PUBREC, message.id(), Reason.SUCCESS));
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.sluice.broker.simulation;
 
-import dev.sluice.broker.mqtt.session.Server;
 import dev.sluice.broker.access.Gate;
 import dev.sluice.broker.access.Identity;
 import dev.sluice.broker.access.Revocation;
@@ -18,6 +17,7 @@ import dev.sluice.broker.log.MemoryFile;
 import dev.sluice.broker.log.MemoryStore;
 import dev.sluice.broker.log.Store;
 import dev.sluice.broker.log.StoredLog;
+import dev.sluice.broker.mqtt.session.Server;
 import dev.sluice.broker.operator.Scratch;
 import dev.sluice.broker.topic.Messages;
 import dev.sluice.proto.Effort;

@@ -13,17 +13,25 @@ import dev.sluice.broker.log.MemoryStore;
 import dev.sluice.broker.mqtt.packet.Packet;
 import dev.sluice.broker.mqtt.packet.Reason;
 import dev.sluice.broker.mqtt.packet.Version;
+import dev.sluice.broker.mqtt.store.Message;
 import dev.sluice.broker.mqtt.store.Records;
+import dev.sluice.broker.mqtt.store.Retained;
+import dev.sluice.predicate.topic.TopicFilter;
 import dev.sluice.proto.wire.MqttState;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.SortedSet;
+import java.util.SplittableRandom;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What MQTT promises over time, across crashes, at its ceilings and under grants. */
 class MqttSessionsTest {
-  private final Simulation network = new Simulation(1, Limits.forHeap(8 << 20));
+  private Simulation network = new Simulation(1, Limits.forHeap(8 << 20));
   private Machine site = network.machine("site");
 
   @Test
@@ -108,7 +116,10 @@ class MqttSessionsTest {
   void messagesExpireWhileTheyWaitAndSayWhatTheyHaveLeft() {
     Gadget away = gadget("away");
     away.connect().subscribe("t/+", 1).vanish();
-    gadget("publisher").connect().publish("t/short", "short", true, 10).publish("t/long", "long", true, 100);
+    gadget("publisher")
+        .connect()
+        .publish("t/short", "short", true, 10)
+        .publish("t/long", "long", true, 100);
 
     pass(40);
     restart();
@@ -136,8 +147,12 @@ class MqttSessionsTest {
 
     assertThat(slow.payloads()).containsExactly("kept", "live", "kept", "live");
     assertThat(slow.messages).extracting(Packet.Publish::id).containsExactly(1, 2, 1, 2);
-    assertThat(slow.messages).extracting(Packet.Publish::duplicate).containsExactly(false, false, true, true);
-    assertThat(slow.messages).extracting(Packet.Publish::retain).containsExactly(true, false, true, false);
+    assertThat(slow.messages)
+        .extracting(Packet.Publish::duplicate)
+        .containsExactly(false, false, true, true);
+    assertThat(slow.messages)
+        .extracting(Packet.Publish::retain)
+        .containsExactly(true, false, true, false);
   }
 
   @Test
@@ -229,7 +244,8 @@ class MqttSessionsTest {
     modern.publish("t", "after");
     pass(1);
 
-    assertThat(modern.receipts).containsExactly(Reason.SUCCESS, Reason.QUOTA_EXCEEDED, Reason.SUCCESS);
+    assertThat(modern.receipts)
+        .containsExactly(Reason.SUCCESS, Reason.QUOTA_EXCEEDED, Reason.SUCCESS);
     assertThat(away.payloads()).containsExactly("before", "again", "after");
   }
 
@@ -243,7 +259,9 @@ class MqttSessionsTest {
     pass(11);
     publisher.publish("c", large, true, Packet.UNSET);
 
-    assertThat(publisher.receipts).containsExactly(Reason.SUCCESS, Reason.SUCCESS, Reason.QUOTA_EXCEEDED, Reason.SUCCESS, Reason.SUCCESS);
+    assertThat(publisher.receipts)
+        .containsExactly(
+            Reason.SUCCESS, Reason.SUCCESS, Reason.QUOTA_EXCEEDED, Reason.SUCCESS, Reason.SUCCESS);
   }
 
   @Test
@@ -258,7 +276,47 @@ class MqttSessionsTest {
 
     assertThat(last.connAck.reason()).isEqualTo(Reason.QUOTA_EXCEEDED);
     assertThat(known.connect().connAck.sessionPresent()).isTrue();
-    assertThat(known.subscribe("/".repeat(100), 1).subAck.reasons()).containsExactly(Reason.QUOTA_EXCEEDED);
+    assertThat(known.subscribe("/".repeat(100), 1).subAck.reasons())
+        .containsExactly(Reason.QUOTA_EXCEEDED);
+  }
+
+  @Test
+  void aClientPastTheLimitOfConnectionsIsToldThatTheServerIsBusy() {
+    network = new Simulation(1, Limits.of(8 << 20, 0));
+    site = network.machine("few files");
+    List<Gadget> all =
+        IntStream.range(0, 17).mapToObj(i -> gadget("device " + i).connect()).toList();
+
+    assertThat(all.get(15).connAck.reason()).isEqualTo(Reason.SUCCESS);
+    assertThat(all.get(16).connAck.reason()).isEqualTo(Reason.SERVER_BUSY);
+  }
+
+  @Test
+  void seekingAmongRetainedValuesFindsWhatAScanWould() {
+    SplittableRandom random = new SplittableRandom(1);
+    SortedSet<String> topics = new TreeSet<>();
+    for (int i = 0; i < 300; i++) {
+      String topic = path(random, "", "a", "a-", "a0", "b", "$a");
+      if (!topic.isEmpty() && topics.add(topic)) {
+        site.mqtt().store(new Message(topic, new byte[1], 0, true, new byte[0], 0), outcome -> {});
+      }
+    }
+    pass(1);
+
+    for (int i = 0; i < 2000; i++) {
+      String text =
+          path(random, "", "a", "a-", "a0", "ab", "$a", "+", "+")
+              + (random.nextInt(3) == 0 ? "/#" : "");
+      TopicFilter filter = text.isEmpty() ? TopicFilter.ALL : TopicFilter.of(text);
+      Retained retained = site.mqtt().retained();
+      Stream<String> found =
+          Stream.iterate(
+                  retained.next(filter, null),
+                  Objects::nonNull,
+                  last -> retained.next(filter, last.message().topic()))
+              .map(value -> value.message().topic());
+      assertThat(found).as(text).isEqualTo(topics.stream().filter(filter::matches).toList());
+    }
   }
 
   @Test
@@ -267,13 +325,19 @@ class MqttSessionsTest {
     site.onStart(logs::add);
     Gadget brief = mortal("brief", 5);
     brief.expirySeconds = 10;
-    brief.connect().subscribe("a", 1).subscribe("$share/g/a", 1).publish("a", "x", true, Packet.UNSET);
+    brief
+        .connect()
+        .subscribe("a", 1)
+        .subscribe("$share/g/a", 1)
+        .publish("a", "x", true, Packet.UNSET);
     brief.publish("a", "", true, Packet.UNSET).vanish();
 
     pass(20);
     restart();
 
-    assertThat(logs.get(0).remembered().keySet()).filteredOn(key -> key.startsWith("mqtt/")).containsExactly("mqtt/checkpoint");
+    assertThat(logs.get(0).remembered().keySet())
+        .filteredOn(key -> key.startsWith("mqtt/"))
+        .containsExactly("mqtt/checkpoint");
   }
 
   @Test
@@ -281,7 +345,10 @@ class MqttSessionsTest {
     List<Log> logs = new ArrayList<>();
     site.onStart(logs::add);
     restart();
-    logs.get(0).remember("mqtt/checkpoint", MqttState.Checkpoint.newBuilder().setFormat(2).build().toByteArray());
+    logs.get(0)
+        .remember(
+            "mqtt/checkpoint",
+            MqttState.Checkpoint.newBuilder().setFormat(2).build().toByteArray());
     pass(1);
     restart();
 
@@ -299,7 +366,8 @@ class MqttSessionsTest {
     assertThat(other.connAck.sessionPresent()).isFalse();
     assertThat(other.payloads()).isEmpty();
     assertThat(owner.payloads()).containsExactly("x");
-    assertThat(as("stranger").connect().connAck.reason()).isEqualTo(Reason.BAD_USER_NAME_OR_PASSWORD);
+    assertThat(as("stranger").connect().connAck.reason())
+        .isEqualTo(Reason.BAD_USER_NAME_OR_PASSWORD);
   }
 
   @Test
@@ -310,7 +378,11 @@ class MqttSessionsTest {
     Gadget publisher = as("admin").connect().subscribe("will", 1);
     Gadget device = as("device");
     device.will = mortal("device", 0).will;
-    device.connect().subscribe("open/#", 1).subscribe("secret/#", 1).subscribe("$share/g/secret/#", 1);
+    device
+        .connect()
+        .subscribe("open/#", 1)
+        .subscribe("secret/#", 1)
+        .subscribe("$share/g/secret/#", 1);
 
     site.gate().setAccounts(List.of(admin, account("device", "open/#")));
     device.await(() -> device.disconnect != null);
@@ -327,9 +399,16 @@ class MqttSessionsTest {
     assertThat(publisher.payloads()).isEmpty();
   }
 
+  private static String path(SplittableRandom random, String... levels) {
+    return String.join(
+        "/", random.ints(random.nextInt(1, 5), 0, levels.length).mapToObj(i -> levels[i]).toList());
+  }
+
   private static Account account(String name, String filter) {
-    List<Grant> grants = List.of(Grant.of(Grant.Action.PUBLISH, filter), Grant.of(Grant.Action.SUBSCRIBE, filter));
-    return new Account(Account.Kind.TOKEN, name, Secrets.hashToken(name.getBytes(UTF_8)), grants, false);
+    List<Grant> grants =
+        List.of(Grant.of(Grant.Action.PUBLISH, filter), Grant.of(Grant.Action.SUBSCRIBE, filter));
+    return new Account(
+        Account.Kind.TOKEN, name, Secrets.hashToken(name.getBytes(UTF_8)), grants, false);
   }
 
   private Gadget as(String name) {
@@ -345,7 +424,8 @@ class MqttSessionsTest {
   /** Returns one whose will gives its id. */
   private Gadget mortal(String id, long delaySeconds) {
     Gadget gadget = gadget(id);
-    gadget.will = new Packet.Will(Gadget.message("will", id, 1, false, 0, Packet.UNSET), delaySeconds);
+    gadget.will =
+        new Packet.Will(Gadget.message("will", id, 1, false, 0, Packet.UNSET), delaySeconds);
     return gadget;
   }
 

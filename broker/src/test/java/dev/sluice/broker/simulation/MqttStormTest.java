@@ -45,13 +45,15 @@ class MqttStormTest {
       Gadget exact = gadget("exact").subscribe("t/#", 2);
       Gadget picky = gadget("picky").subscribe("t/b/+", 2);
       Gadget atLeast = gadget("at least").subscribe("t/#", 1);
-      List<Gadget> team = Stream.of("x", "y").map(id -> gadget(id).subscribe("$share/g/t/#", 2)).toList();
+      List<Gadget> team =
+          Stream.of("x", "y").map(id -> gadget(id).subscribe("$share/g/t/#", 2)).toList();
 
       for (int step = 0; step < 150; step++) {
         String name = random.nextBoolean() ? "a" : "b";
         publish(name, publishers.get(name));
         disturb();
-        network.timeline.runFor(Duration.ofNanos(network.timeline.anyNanosUpTo(Duration.ofSeconds(1))));
+        network.timeline.runFor(
+            Duration.ofNanos(network.timeline.anyNanosUpTo(Duration.ofSeconds(1))));
       }
       heal();
 
@@ -60,7 +62,8 @@ class MqttStormTest {
           (name, payloads) -> {
             assertInOrder(from(name, exact.payloads().stream()), payloads);
             assertInOrder(from(name, atLeast.payloads().stream().distinct()), payloads);
-            assertThat(from(name, team.stream().flatMap(each -> each.payloads().stream()))).containsExactlyInAnyOrderElementsOf(payloads);
+            assertThat(from(name, team.stream().flatMap(each -> each.payloads().stream())))
+                .containsExactlyInAnyOrderElementsOf(payloads);
           });
       assertInOrder(picky.payloads(), sent.get("b"));
       Gadget late = gadget("late").subscribe("t/#", 2);
@@ -82,7 +85,7 @@ class MqttStormTest {
 
     Gadget gadget(String id) {
       Gadget gadget = new Gadget(network, site, id);
-      gadget.version = Version.V3_1_1;
+      gadget.version = random.nextBoolean() ? Version.V5 : Version.V3_1_1;
       gadget.receiveMaximum = random.nextInt(1, 30);
       all.add(gadget);
       return gadget.connect();
@@ -90,7 +93,8 @@ class MqttStormTest {
 
     void publish(String name, Gadget publisher) {
       for (int left = random.nextInt(8); left > 0 && publisher.isConnected(); left--) {
-        String payload = name + sent.get(name).size() + " ".repeat(random.nextInt(5) == 0 ? 9000 : 0);
+        String payload =
+            name + sent.get(name).size() + " ".repeat(random.nextInt(5) == 0 ? 9000 : 0);
         String topic = "t/" + name + "/" + random.nextInt(3);
         boolean retain = random.nextInt(10) == 0;
         sent.get(name).add(payload);
@@ -110,7 +114,10 @@ class MqttStormTest {
         case 5, 6 -> dial(victim);
         case 7 -> site.disk().failWrites(diskFails);
         case 8, 9, 10, 11, 12 -> restart();
-        default -> all.stream().filter(each -> !each.isDialled() && random.nextInt(3) == 0).forEach(this::dial);
+        default ->
+            all.stream()
+                .filter(each -> !each.isDialled() && random.nextInt(3) == 0)
+                .forEach(this::dial);
       }
     }
 

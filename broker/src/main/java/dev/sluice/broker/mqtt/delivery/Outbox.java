@@ -35,6 +35,10 @@ import org.jspecify.annotations.Nullable;
 final class Outbox {
   private static final int MAX_MESSAGES = 1024;
   private static final int MAX_HELD_BYTES = 256 << 10;
+
+  /** What it may hold even when others have taken all the room. */
+  private static final int OWN_HELD_BYTES = 4 << 10;
+
   private static final int MAX_REPLIES = 2 * Packet.MAX_ID;
 
   /** A step of QoS 2 that waits for a save. */
@@ -85,8 +89,9 @@ final class Outbox {
     quotaTaken = 0;
   }
 
-  /** Gives shared subscriptions back what another member may have instead, by section 4.8.2. */
+  /** Ends it. Shared subscriptions get back what another member may have, by section 4.8.2. */
   void abandon() {
+    count(-heldBytes);
     for (Delivery delivery : inFlight.values()) {
       if (delivery.group != null && delivery.qos == 1) {
         delivery.group.takeBack(delivery.position);
@@ -97,7 +102,7 @@ final class Outbox {
   boolean hasRoom() {
     return outlet != null
         && Math.max(inFlight.size(), unsent.size()) < MAX_MESSAGES
-        && heldBytes < MAX_HELD_BYTES;
+        && (heldBytes < OWN_HELD_BYTES || (heldBytes < MAX_HELD_BYTES && post.outboxes.fits(1)));
   }
 
   /** Returns whether a further message would wait for nothing but a save. */
@@ -291,7 +296,7 @@ final class Outbox {
 
   private void hold(Delivery delivery, @Nullable Message message) {
     delivery.message = message;
-    heldBytes += message == null ? 0 : message.weight();
+    count(message == null ? 0 : message.weight());
   }
 
   /** Lets a message go, unless it may have to be sent again and the log cannot give it. */
@@ -302,7 +307,12 @@ final class Outbox {
   }
 
   private void letGo(Delivery delivery) {
-    heldBytes -= delivery.message == null ? 0 : delivery.message.weight();
+    count(delivery.message == null ? 0 : -delivery.message.weight());
     delivery.message = null;
+  }
+
+  private void count(long bytes) {
+    heldBytes += bytes;
+    post.outboxes.take(bytes);
   }
 }

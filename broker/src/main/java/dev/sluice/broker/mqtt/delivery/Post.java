@@ -18,6 +18,7 @@ public final class Post {
   final Saver saver;
   final Retained retained;
   final Room queues;
+  final Room outboxes;
   final Interests interests = new Interests();
   final Map<Share, Group> groups = new LinkedHashMap<>();
 
@@ -31,6 +32,7 @@ public final class Post {
     this.saver = saver;
     this.retained = retained;
     this.queues = new Room(context.limits().cacheBytes());
+    this.outboxes = new Room(context.limits().heldBytes());
   }
 
   /** Offers messages, the first of which is at a position, to all who want them. */

@@ -100,6 +100,11 @@ public sealed interface Packet {
       return 1 + lengthOf(body) + body;
     }
 
+    @Override
+    public int weight() {
+      return 96 + topic.length() + payload.length + properties.length;
+    }
+
     /** Returns the packet with an alias, and with this in the place of its topic. */
     public Publish aliased(int newAlias, String newTopic) {
       return new Publish(
@@ -128,7 +133,12 @@ public sealed interface Packet {
   record Ack(Step step, int id, Reason reason) implements FromClient, ToClient {}
 
   /** SUBSCRIBE. */
-  record Subscribe(int id, List<Request> requests) implements FromClient {}
+  record Subscribe(int id, List<Request> requests) implements FromClient {
+    @Override
+    public int weight() {
+      return requests.stream().mapToInt(request -> 128 + request.filter().length()).sum();
+    }
+  }
 
   /** One filter of a SUBSCRIBE. */
   record Request(String filter, Options options, SendRetained sendRetained) {}
@@ -144,7 +154,12 @@ public sealed interface Packet {
   record SubAck(int id, List<Reason> reasons, String text) implements ToClient {}
 
   /** UNSUBSCRIBE. */
-  record Unsubscribe(int id, List<String> filters) implements FromClient {}
+  record Unsubscribe(int id, List<String> filters) implements FromClient {
+    @Override
+    public int weight() {
+      return filters.stream().mapToInt(filter -> 64 + filter.length()).sum();
+    }
+  }
 
   /** UNSUBACK, with a reason for each filter. */
   record UnsubAck(int id, List<Reason> reasons) implements ToClient {}
@@ -181,8 +196,6 @@ public sealed interface Packet {
 
   /** Estimates the memory that the packet holds, for bounding queues. */
   default int weight() {
-    return this instanceof Publish publish
-        ? 96 + publish.topic().length() + publish.payload().length + publish.properties().length
-        : 32;
+    return 32;
   }
 }

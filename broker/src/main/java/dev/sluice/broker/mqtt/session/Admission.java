@@ -38,6 +38,10 @@ final class Admission {
       throw new Violation(
           Reason.CLIENT_IDENTIFIER_NOT_VALID, "a lasting session needs a client id");
     }
+    if (server.connections.size() > server.context.limits().connections()) {
+      refuse(Reason.SERVER_BUSY, "this broker has its limit of connections");
+      return;
+    }
     Gate gate = server.context.gate();
     Proof proof =
         Proof.mqtt(

@@ -19,6 +19,7 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * One client's connection.
@@ -59,6 +60,7 @@ final class Connection implements Wire.Listener {
   private State state = State.OPENING;
   private @Nullable Seat seat;
   private Version version = Version.V3_1_1;
+  private @Nullable String clientId;
   private boolean held;
   private boolean waitsForDisk;
   private long heardNanos;
@@ -158,7 +160,10 @@ final class Connection implements Wire.Listener {
   /** Tells the client why, if its version can be told, and closes. */
   void fail(Reason reason, String text) {
     if (state != State.CLOSED) {
-      LOG.debug("Closing the MQTT connection with {}: {}", wire.address(), text);
+      // Before version 5 a client cannot be told, so its operator has only this.
+      LOG.atLevel(
+              clientId == null || reason == Reason.KEEP_ALIVE_TIMEOUT ? Level.DEBUG : Level.INFO)
+          .log("Closed MQTT client '{}' at {}: {}", clientId, wire.address(), text);
       // No DISCONNECT comes before a CONNACK [MQTT-3.14.0-1].
       if (state == State.CONNECTED) {
         send(new Packet.Disconnect(reason, text));
@@ -207,6 +212,7 @@ final class Connection implements Wire.Listener {
       close();
     } else if (packet instanceof Packet.Connect connect) {
       version = connect.version();
+      clientId = connect.clientId();
       hold();
       new Admission(server, this, connect).start(doorstep);
     } else {

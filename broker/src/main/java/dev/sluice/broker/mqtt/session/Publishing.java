@@ -30,12 +30,16 @@ final class Publishing {
   /** Where a Mosquitto bridge tells its remote broker of its state. */
   private static final String BRIDGE_STATE = "$SYS/broker/connection/";
 
+  private static final int MAX_ALIASED_CHARS = 1 << 16;
+
   private final Server server;
   private final Connection connection;
   private final Session session;
   private final Principal principal;
   private final LongSupplier wallNanos;
   private final Map<Integer, String> aliases = new HashMap<>();
+
+  private int aliasedChars;
 
   // What counts against the server's Receive Maximum.
   private final IntSet unreleased = new IntOpenHashSet(0);
@@ -71,13 +75,9 @@ final class Publishing {
     int id = packet.id();
     takeQuota(qos, id);
     if (qos == 2 && (session.received.contains(id) || session.arriving.contains(id))) {
-      // It is the same message again [MQTT-4.3.3-10].
+      // It is the same message again [MQTT-4.3.3-10], and shares the fate of the first.
       server.inlet.afterOutcomes(
-          () ->
-              answer(
-                  qos,
-                  id,
-                  session.received.contains(id) ? null : notStored("its first copy was refused")));
+          () -> onOutcome(qos, id, session.received.contains(id) ? null : "the log refused it"));
       return;
     }
     Message message = Message.of(packet, topic).lasting(packet.expirySeconds(), wallNanos);
@@ -91,7 +91,8 @@ final class Publishing {
     }
     boolean isSigned = qos == 2 || session.subscriptions.hasNoLocal();
     long sender = isSigned ? Sender.of(session.key, qos == 2 ? id : 0) : Sender.NOBODY;
-    server.inlet.add(message, sender, qos == 0 ? null : outcome -> onOutcome(qos, id, outcome));
+    server.inlet.add(
+        message, sender, qos == 0 ? null : outcome -> onFirstOutcome(qos, id, outcome));
   }
 
   /** Takes a PUBREL. The client may use the identifier again once it has the PUBCOMP. */
@@ -122,7 +123,11 @@ final class Publishing {
       }
       return known;
     } else if (packet.alias() != 0) {
-      aliases.put(packet.alias(), topic);
+      String old = aliases.put(packet.alias(), topic);
+      aliasedChars += topic.length() - (old == null ? 0 : old.length());
+      if (aliasedChars > MAX_ALIASED_CHARS) {
+        throw new Violation(Reason.QUOTA_EXCEEDED, "the topics that have aliases are too long");
+      }
     }
     return topic;
   }
@@ -150,38 +155,37 @@ final class Publishing {
 
   private void refuse(int qos, int id, Violation fault) {
     server.context.count(Counter.REFUSED_MQTT_MESSAGES);
-    boolean closes = qos == 0 || connection.version() != Version.V5;
-    if (closes) {
+    if (qos > 0 && connection.version() == Version.V5) {
+      server.inlet.afterOutcomes(() -> answer(qos, id, fault.reason()));
+    } else {
       // Earlier messages still get their answers.
       connection.hold();
+      server.inlet.afterOutcomes(() -> connection.fail(fault.reason(), fault.text()));
     }
-    server.inlet.afterOutcomes(() -> answer(qos, id, fault));
   }
 
-  private void onOutcome(int qos, int id, Log.Outcome outcome) {
+  private void onFirstOutcome(int qos, int id, Log.Outcome outcome) {
     if (qos == 2) {
       session.arriving.remove(id);
     }
-    answer(qos, id, outcome.refusal() == null ? null : notStored(outcome.refusal()));
+    onOutcome(qos, id, outcome.refusal());
   }
 
-  private void answer(int qos, int id, @Nullable Violation fault) {
-    if (fault != null && (qos == 0 || connection.version() != Version.V5)) {
-      connection.fail(fault.reason(), fault.text());
-      return;
-    } else if (qos == 1) {
+  private void onOutcome(int qos, int id, @Nullable String refusal) {
+    if (refusal == null || (qos == 1 && connection.version() == Version.V5)) {
+      answer(qos, id, refusal == null ? Reason.SUCCESS : Reason.QUOTA_EXCEEDED);
+    } else {
+      // After a crash a failed write may prove to be there, so QoS 2 must keep its identifier.
+      connection.fail(Reason.QUOTA_EXCEEDED, "a message is not stored: " + refusal);
+    }
+  }
+
+  private void answer(int qos, int id, Reason reason) {
+    if (qos == 1) {
       unacknowledged--;
-    } else if (fault != null) {
+    } else if (reason.isError()) {
       unreleased.remove(id);
     }
-    connection.send(
-        new Packet.Ack(
-            qos == 1 ? Step.PUBACK : Step.PUBREC,
-            id,
-            fault == null ? Reason.SUCCESS : fault.reason()));
-  }
-
-  private static Violation notStored(String why) {
-    return new Violation(Reason.QUOTA_EXCEEDED, "the message is not stored: " + why);
+    connection.send(new Packet.Ack(qos == 1 ? Step.PUBACK : Step.PUBREC, id, reason));
   }
 }

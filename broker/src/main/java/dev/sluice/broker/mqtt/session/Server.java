@@ -6,7 +6,6 @@ import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Counter;
 import dev.sluice.broker.log.Log;
 import dev.sluice.broker.mqtt.delivery.Post;
-import dev.sluice.broker.mqtt.packet.Reason;
 import dev.sluice.broker.mqtt.packet.Wire;
 import dev.sluice.broker.mqtt.store.Inlet;
 import dev.sluice.broker.mqtt.store.Journal;
@@ -34,6 +33,9 @@ import org.jspecify.annotations.Nullable;
 public final class Server {
   static final String NO_ROOM_TO_RETAIN =
       "the retained messages fill their share of the broker's memory";
+
+  /** So many connections past the limit are kept until their CONNECT, to be told why. */
+  private static final int MAX_BEING_REFUSED = 128;
 
   final Context context;
   final Journal journal;
@@ -83,11 +85,9 @@ public final class Server {
   public Wire.Listener accept(Wire wire, Doorstep doorstep) {
     Connection connection = new Connection(this, wire, doorstep);
     connections.add(connection);
-    if (stopped) {
-      connection.abandon();
-    } else if (connections.size() > context.limits().connections()) {
+    if (stopped || connections.size() > context.limits().connections() + MAX_BEING_REFUSED) {
       context.count(Counter.REFUSED_CONNECTIONS);
-      connection.fail(Reason.SERVER_BUSY, "this broker has its limit of connections");
+      connection.abandon();
     }
     return connection;
   }

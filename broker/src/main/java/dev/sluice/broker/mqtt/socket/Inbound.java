@@ -28,9 +28,6 @@ import org.jspecify.annotations.Nullable;
  * parses one twice, and one that is too large is refused by its header.
  */
 final class Inbound extends ByteToMessageDecoder {
-  /** Room for the longest will, name and password, yet little for a client that nobody knows. */
-  private static final int MAX_CONNECT_BYTES = 256 << 10;
-
   private static final int DUPLICATE_FLAG = 0x08;
 
   /** Takes the packets. */
@@ -135,7 +132,7 @@ final class Inbound extends ByteToMessageDecoder {
     MqttMessageType type = screen.checkType(flags);
     int bodyBytes = Screen.readNumber(in);
     int bytes = in.readerIndex() - start + bodyBytes;
-    int limit = type == MqttMessageType.CONNECT ? MAX_CONNECT_BYTES : Packet.MAX_BYTES;
+    int limit = type == MqttMessageType.PUBLISH ? Packet.MAX_BYTES : Screen.MAX_PARSED_BYTES;
     if (bytes > limit) {
       throw new Violation(
           Reason.PACKET_TOO_LARGE,

@@ -12,8 +12,8 @@ import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
@@ -39,7 +39,7 @@ final class Outbound extends ChannelInboundHandlerAdapter {
   private final SocketChannel channel;
   private final Encoder encoder;
   private final LongConsumer onEncoded;
-  private final Queue<Packet.ToClient> queue = new ArrayDeque<>(2);
+  private final Deque<Packet.ToClient> queue = new ArrayDeque<>(2);
   private byte[] payload = NO_PAYLOAD;
   private int payloadWritten;
   private boolean draining;
@@ -54,7 +54,15 @@ final class Outbound extends ChannelInboundHandlerAdapter {
   }
 
   void write(List<Packet.ToClient> packets) {
-    queue.addAll(packets);
+    boolean isBackedUp = !queue.isEmpty();
+    for (Packet.ToClient packet : packets) {
+      if (isBackedUp && packet instanceof Packet.Ping) {
+        // Else a client on a slow link would give up on a connection that is busy serving it.
+        queue.addFirst(packet);
+      } else {
+        queue.add(packet);
+      }
+    }
     drain();
   }
 
@@ -73,6 +81,11 @@ final class Outbound extends ChannelInboundHandlerAdapter {
 
   @Override
   public void channelWritabilityChanged(ChannelHandlerContext ctx) {
+    drain();
+  }
+
+  @Override
+  public void channelInactive(ChannelHandlerContext ctx) {
     drain();
   }
 
@@ -98,6 +111,9 @@ final class Outbound extends ChannelInboundHandlerAdapter {
         weight += fill(out);
       }
       channel.writeAndFlush(out, channel.voidPromise());
+    }
+    while (!channel.isActive() && !queue.isEmpty()) {
+      weight += queue.remove().weight();
     }
     draining = false;
     onEncoded.accept(weight);

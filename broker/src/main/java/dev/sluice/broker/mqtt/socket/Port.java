@@ -2,6 +2,7 @@ package dev.sluice.broker.mqtt.socket;
 
 import dev.sluice.broker.edge.Loop;
 import dev.sluice.broker.mqtt.packet.Wire;
+import dev.sluice.broker.net.Network;
 import dev.sluice.broker.net.UnfinishedFrames;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
@@ -16,7 +17,8 @@ public final class Port {
   private final Loop loop;
   private final UnfinishedFrames unfinished;
   private final BiPredicate<String, String> allowsPage;
-  private final AtomicLong handedOverBytes = new AtomicLong();
+  private final SocketWire.Totals totals =
+      new SocketWire.Totals(new AtomicLong(), new AtomicLong());
 
   /** Makes one that judges a browser's page by the Host and the Origin of its request. */
   public Port(Loop loop, UnfinishedFrames unfinished, BiPredicate<String, String> allowsPage) {
@@ -27,8 +29,9 @@ public final class Port {
 
   /** Takes a socket, on its thread. The function is called on the loop. */
   public void accept(SocketChannel channel, Function<Wire, Wire.Listener> onOpen) {
+    Network.keepBacklogShort(channel);
     channel.pipeline().addLast(new FirstByte());
-    SocketWire wire = new SocketWire(loop, channel, unfinished, handedOverBytes);
+    SocketWire wire = new SocketWire(loop, channel, unfinished, totals);
     loop.execute(() -> wire.setListener(onOpen.apply(wire)));
   }
 

@@ -26,6 +26,12 @@ import org.jspecify.annotations.Nullable;
  * order and are never encoded again.
  */
 final class Screen {
+  /**
+   * The most that a message's properties, or any packet but PUBLISH, may take. Decoded, they take
+   * up to fifty times as much.
+   */
+  static final int MAX_PARSED_BYTES = 256 << 10;
+
   private static final byte[] NONE = {};
 
   // Sets of properties, with a bit for each identifier.
@@ -253,7 +259,12 @@ final class Screen {
       forwarded = NONE;
       return 0;
     }
-    return checkEach(packet.readSlice(length), allowed);
+    ByteBuf properties = packet.readSlice(length);
+    if (length > MAX_PARSED_BYTES) {
+      throw new Violation(
+          Reason.PACKET_TOO_LARGE, "properties take at most " + MAX_PARSED_BYTES + " bytes");
+    }
+    return checkEach(properties, allowed);
   }
 
   private long checkEach(ByteBuf in, long allowed) {

@@ -17,11 +17,19 @@ import org.jspecify.annotations.Nullable;
  * cross in lists: one for each read, and one for each turn of the loop.
  */
 final class SocketWire implements Wire, Inbound.Sink {
-  /** Past this weight of packets not yet encoded, it is not writable until half have gone. */
-  private static final int BACKLOG_BYTES = 512 << 10;
+  /** Past this weight of packets not yet encoded, it is not writable until nearly all have gone. */
+  private static final int BACKLOG_BYTES = 128 << 10;
+
+  /** The same, while all the backlogs of its port together are past their ceiling. */
+  private static final int SHORT_BACKLOG_BYTES = 4 << 10;
+
+  private static final int ALL_BACKLOGS_BYTES = 16 << 20;
 
   /** Past this weight of packets waiting for the loop, over all wires, their threads wait. */
   private static final int HANDED_OVER_BYTES = 1 << 20;
+
+  /** What the wires of one port hold together. */
+  record Totals(AtomicLong handedOverBytes, AtomicLong backlogBytes) {}
 
   private final Loop loop;
   private final SocketChannel channel;
@@ -30,7 +38,7 @@ final class SocketWire implements Wire, Inbound.Sink {
   private final Outbound outbound;
 
   // Shared by both threads.
-  private final AtomicLong handedOverBytes;
+  private final Totals totals;
   private final AtomicLong backlogBytes = new AtomicLong();
   private volatile boolean writable = true;
   private volatile boolean reading = true;
@@ -43,12 +51,11 @@ final class SocketWire implements Wire, Inbound.Sink {
   private boolean closed;
 
   /** Adds its handlers to the end of a channel's pipeline. */
-  SocketWire(
-      Loop loop, SocketChannel channel, UnfinishedFrames unfinished, AtomicLong handedOverBytes) {
+  SocketWire(Loop loop, SocketChannel channel, UnfinishedFrames unfinished, Totals totals) {
     this.loop = loop;
     this.channel = channel;
     this.address = NetUtil.toSocketAddressString(channel.remoteAddress());
-    this.handedOverBytes = handedOverBytes;
+    this.totals = totals;
     this.flush = new Chore(loop, this::flush);
     Encoder encoder = new Encoder();
     inbound = new Inbound(this, encoder, unfinished.new Share());
@@ -66,7 +73,8 @@ final class SocketWire implements Wire, Inbound.Sink {
     if (!closed) {
       unflushed.add(packet);
       unflushedBytes += packet.weight();
-      if (unflushedBytes + backlogBytes.get() > BACKLOG_BYTES) {
+      boolean isCrowded = totals.backlogBytes().get() > ALL_BACKLOGS_BYTES;
+      if (unflushedBytes + backlogBytes.get() > (isCrowded ? SHORT_BACKLOG_BYTES : BACKLOG_BYTES)) {
         writable = false;
       }
       flush.soon();
@@ -108,7 +116,7 @@ final class SocketWire implements Wire, Inbound.Sink {
 
   @Override
   public boolean wantsMore() {
-    if (reading && handedOverBytes.get() > HANDED_OVER_BYTES) {
+    if (reading && totals.handedOverBytes().get() > HANDED_OVER_BYTES) {
       // By the time the loop runs this, it has taken all that waits now.
       loop.execute(() -> onSocketThread(inbound::resume));
       return false;
@@ -119,10 +127,10 @@ final class SocketWire implements Wire, Inbound.Sink {
   @Override
   public void onPackets(List<Packet.FromClient> packets) {
     long weight = weigh(packets);
-    handedOverBytes.addAndGet(weight);
+    totals.handedOverBytes().addAndGet(weight);
     loop.execute(
         () -> {
-          handedOverBytes.addAndGet(-weight);
+          totals.handedOverBytes().addAndGet(-weight);
           if (listener != null && !closed) {
             listener.onPackets(packets);
           }
@@ -141,6 +149,7 @@ final class SocketWire implements Wire, Inbound.Sink {
     if (!unflushed.isEmpty()) {
       List<Packet.ToClient> packets = unflushed;
       backlogBytes.addAndGet(unflushedBytes);
+      totals.backlogBytes().addAndGet(unflushedBytes);
       unflushed = new ArrayList<>();
       unflushedBytes = 0;
       onSocketThread(() -> outbound.write(packets));
@@ -148,13 +157,14 @@ final class SocketWire implements Wire, Inbound.Sink {
   }
 
   private void onEncoded(long weight) {
-    if (backlogBytes.addAndGet(-weight) <= BACKLOG_BYTES / 2 && !writable) {
+    totals.backlogBytes().addAndGet(-weight);
+    if (backlogBytes.addAndGet(-weight) <= SHORT_BACKLOG_BYTES && !writable) {
       loop.execute(this::checkWritable);
     }
   }
 
   private void checkWritable() {
-    if (!writable && unflushedBytes + backlogBytes.get() <= BACKLOG_BYTES / 2) {
+    if (!writable && unflushedBytes + backlogBytes.get() <= SHORT_BACKLOG_BYTES) {
       writable = true;
       if (listener != null && !closed) {
         listener.onWritable();
@@ -165,7 +175,7 @@ final class SocketWire implements Wire, Inbound.Sink {
   private void onSocketThread(Runnable task) {
     if (channel.eventLoop().inEventLoop()) {
       task.run();
-    } else if (channel.isOpen()) {
+    } else if (!channel.eventLoop().isShuttingDown()) {
       channel.eventLoop().execute(task);
     }
   }

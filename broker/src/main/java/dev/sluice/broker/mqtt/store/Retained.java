@@ -4,9 +4,9 @@ import dev.sluice.broker.edge.Context;
 import dev.sluice.predicate.topic.TopicFilter;
 import dev.sluice.proto.wire.MqttState;
 import java.time.Duration;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Retained {
   private static final int ENTRY_BYTES = 96;
+  private static final char AFTER_SLASH = '/' + 1;
   private static final Duration SWEEP_INTERVAL = Duration.ofSeconds(1);
 
   /** A retained message, and where it was in the log. */
@@ -84,21 +85,39 @@ public final class Retained {
 
   /** Returns the first unexpired value that a filter matches, after a topic or from the start. */
   public @Nullable Value next(TopicFilter filter, @Nullable String afterTopic) {
-    String prefix =
-        filter.levels().stream()
-            .takeWhile(level -> !TopicFilter.isWildcard(level))
-            .collect(Collectors.joining("/"));
-    NavigableMap<String, Value> rest =
-        afterTopic == null ? values.tailMap(prefix, true) : values.tailMap(afterTopic, false);
-    for (Value value : rest.values()) {
-      String topic = value.message().topic();
-      if (filter.isExact() ? !topic.equals(prefix) : !topic.startsWith(prefix)) {
-        break;
-      } else if (filter.matches(topic) && !hasExpired(value)) {
-        return value;
-      }
+    Map.Entry<String, Value> entry =
+        afterTopic == null ? values.firstEntry() : values.higherEntry(afterTopic);
+    while (entry != null && (!filter.matches(entry.getKey()) || hasExpired(entry.getValue()))) {
+      entry = nextCandidate(filter, entry.getKey());
     }
-    return null;
+    return entry == null ? null : entry.getValue();
+  }
+
+  /**
+   * Seeks past the topics that share this one's reason not to match, as a tree would prune them.
+   */
+  private Map.@Nullable Entry<String, Value> nextCandidate(TopicFilter filter, String topic) {
+    int start = 0;
+    for (String level : filter.levels()) {
+      if (start > topic.length() || level.equals(TopicFilter.ANY_LEVELS)) {
+        return values.higherEntry(topic);
+      }
+      int slash = topic.indexOf('/', start);
+      int end = slash < 0 ? topic.length() : slash;
+      if (!level.equals(TopicFilter.ONE_LEVEL) && !level.equals(topic.substring(start, end))) {
+        String wanted = topic.substring(0, start) + level;
+        if (topic.compareTo(wanted + '/') < 0) {
+          return values.ceilingEntry(topic.compareTo(wanted) < 0 ? wanted : wanted + '/');
+        }
+        break;
+      }
+      start = end + 1;
+    }
+    if (start > topic.length()) {
+      return values.higherEntry(topic);
+    }
+    // Nothing more under the levels so far can match.
+    return start == 0 ? null : values.ceilingEntry(topic.substring(0, start - 1) + AFTER_SLASH);
   }
 
   private void put(Value value) {
