@@ -1,6 +1,5 @@
 package dev.sluice.broker.core;
 
-import dev.sluice.broker.catalog.Catalog;
 import dev.sluice.broker.front.Front;
 import dev.sluice.broker.mqtt.session.Feeds;
 import dev.sluice.broker.reach.Reach;
@@ -8,10 +7,6 @@ import dev.sluice.broker.reach.Reach;
 /** Lets the simulator reach parts of a core that only a front door does. */
 public final class Insides {
   private Insides() {}
-
-  public static Catalog catalog(Core core) {
-    return core.catalog;
-  }
 
   /** Returns what serves {@code $site/} and {@code $sql/}, for a test to stand in for a session. */
   public static Feeds feeds(Core core) {

@@ -3,20 +3,19 @@ package dev.sluice.broker.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.broker.catalog.BadReading;
 import dev.sluice.broker.log.Log;
-import dev.sluice.broker.topic.MessageBuilder;
-import dev.sluice.broker.topic.Messages;
+import dev.sluice.broker.mqtt.store.Message;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The MQTT devices of a site. What they send is stored as one batch, at the next flush. */
+/** The MQTT devices of a site. What they send between two flushes is stored together. */
 final class Devices {
   final Machine site;
 
   private final Timeline timeline;
-  private final MessageBuilder batch = new MessageBuilder();
+  private final List<Log.Outcome> outcomes = new ArrayList<>();
+  private int sent;
 
   Devices(Simulation network, String site) {
     this.site = network.at(site);
@@ -28,21 +27,16 @@ final class Devices {
   }
 
   Devices send(String topic, byte[] payload) {
-    int row = batch.add(topic, payload);
-    batch.column(Messages.QOS).setLong(row, 1);
-    return batch.isFull() ? flush() : this;
+    site.mqtt()
+        .store(new Message(topic, payload, 1, false, Message.NO_PROPERTIES, 0), outcomes::add);
+    sent++;
+    return this;
   }
 
   /** Runs the network until the messages are stored. */
   Devices flush() {
-    List<Log.Outcome> outcomes = new ArrayList<>();
-    try {
-      site.store(batch.build(), outcomes::add);
-    } catch (BadReading e) {
-      throw new AssertionError("no message is refused for its payload", e);
-    }
-    timeline.runUntil(() -> !outcomes.isEmpty(), Duration.ofMinutes(1));
-    assertThat(outcomes).containsExactly(Log.Outcome.STORED);
+    timeline.runUntil(() -> outcomes.size() == sent, Duration.ofMinutes(1));
+    assertThat(outcomes).hasSize(sent).containsOnly(Log.Outcome.STORED);
     return this;
   }
 

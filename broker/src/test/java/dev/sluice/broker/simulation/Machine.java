@@ -3,9 +3,7 @@ package dev.sluice.broker.simulation;
 import dev.sluice.broker.access.Gate;
 import dev.sluice.broker.access.Identity;
 import dev.sluice.broker.access.Revocation;
-import dev.sluice.broker.catalog.BadReading;
 import dev.sluice.broker.core.Core;
-import dev.sluice.broker.core.Insides;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Limits;
 import dev.sluice.broker.edge.Peer;
@@ -19,10 +17,8 @@ import dev.sluice.broker.log.Store;
 import dev.sluice.broker.log.StoredLog;
 import dev.sluice.broker.mqtt.session.Server;
 import dev.sluice.broker.operator.Scratch;
-import dev.sluice.broker.topic.Messages;
 import dev.sluice.proto.Effort;
 import dev.sluice.proto.wire.Status;
-import dev.sluice.readings.Batch;
 import dev.sluice.readings.Values;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -60,7 +56,6 @@ final class Machine {
   Duration syncInterval = Duration.ZERO;
   private Life life;
   private Core core;
-  private Log openLog;
   private long clockErrorNanos;
   private boolean failsAtNextSync;
 
@@ -143,7 +138,6 @@ final class Machine {
               life.thread(LONGEST_DISK_WAIT),
               life.pool(LONGEST_DISK_WAIT),
               timeline.random);
-      openLog = log;
       startListeners.forEach(listener -> listener.accept(log));
       Context context =
           new Context(life, life.pool(LONGEST_DISK_WAIT), timeline.random.split(), limits);
@@ -202,10 +196,8 @@ final class Machine {
     }
   }
 
-  /** Stores a batch of MQTT messages as it is, so that a test decides how they are batched. */
-  void store(Batch messages, Consumer<Log.Outcome> done) throws BadReading {
-    Batch admitted = Insides.catalog(core).admit(Messages.STREAM, messages);
-    openLog.append(Messages.STREAM, timeline.random.nextLong(), 1, admitted, done);
+  Server mqtt() {
+    return core.mqtt();
   }
 
   Core core() {

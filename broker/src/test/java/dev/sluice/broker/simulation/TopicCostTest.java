@@ -1,15 +1,15 @@
 package dev.sluice.broker.simulation;
 
-import java.util.ArrayList;
-import java.util.function.IntConsumer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.proto.wire.Plan;
 import dev.sluice.proto.wire.Request;
 import dev.sluice.proto.wire.Status;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -107,9 +107,12 @@ class TopicCostTest {
   void manyQueriesOnTheirOwnTopicsEachGetTheirOwn() {
     int count = 3000;
     List<Desk.Tap> taps = new ArrayList<>();
-IntConsumer watch = i -> taps.add(hq.watch("SELECT n FROM 'dev/%d/%s'".formatted(2 * i, i % 2 == 0 ? "up" : "+")));
-long bytes = network.bytesDuring(() -> IntStream.range(0, count).forEach(watch));
-assertThat(bytes / count).as("what one more query costs the link").isLessThan(600);
+    IntConsumer watch =
+        i ->
+            taps.add(
+                hq.watch("SELECT n FROM 'dev/%d/%s'".formatted(2 * i, i % 2 == 0 ? "up" : "+")));
+    long bytes = network.bytesDuring(() -> IntStream.range(0, count).forEach(watch));
+    assertThat(bytes / count).as("what one more query costs the link").isLessThan(600);
     IntStream.range(0, 2 * count)
         .forEach(i -> devices.send("dev/" + i + "/up", "{\"n\":" + i + "}"));
     devices.deliver();

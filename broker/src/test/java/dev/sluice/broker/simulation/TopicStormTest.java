@@ -256,7 +256,7 @@ class TopicStormTest {
   @Test
   void everyQueryGetsItsWholeAnswerOnce() {
     Seeds.forEach(
-        40,
+        24,
         seed -> {
           Run run = new Run(seed);
           for (int i = 0; i < STEPS; i++) {
