@@ -212,10 +212,6 @@ final class Machine {
     return gate;
   }
 
-  Server mqtt() {
-    return core.mqtt();
-  }
-
   Status status() {
     return core.status();
   }
