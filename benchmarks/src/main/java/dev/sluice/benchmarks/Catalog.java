@@ -14,6 +14,7 @@ import dev.sluice.benchmarks.match.MatchBenchmark;
 import dev.sluice.benchmarks.mqtt.MqttBenchmark;
 import dev.sluice.benchmarks.poster.CoverBenchmark;
 import dev.sluice.benchmarks.poster.PosterBenchmark;
+import dev.sluice.benchmarks.pub.HttpBenchmark;
 import dev.sluice.benchmarks.pub.PubBenchmark;
 import dev.sluice.benchmarks.system.FanoutBenchmark;
 import dev.sluice.benchmarks.system.FootprintBenchmark;
@@ -67,6 +68,7 @@ final class Catalog {
     all.add(new FlightsBenchmark());
     all.add(new LiveBenchmark());
     all.add(new PubBenchmark());
+    all.add(new HttpBenchmark());
     all.add(new MqttBenchmark());
     all.add(new TopicsBenchmark());
 

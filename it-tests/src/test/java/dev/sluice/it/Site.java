@@ -78,6 +78,11 @@ final class Site {
     return address;
   }
 
+  /** Returns the URL of its HTTP door, which it logs. */
+  String httpUrl() {
+    return process.untilSaid("HTTP is on").err().replaceFirst("(?s).*HTTP is on (\\S+).*", "$1");
+  }
+
   Status status() {
     try (ThinPeer peer = ThinPeer.connect(address)) {
       return peer.status();

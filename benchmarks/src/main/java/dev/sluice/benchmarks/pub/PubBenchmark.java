@@ -10,15 +10,12 @@ import dev.sluice.benchmarks.Report;
 import dev.sluice.benchmarks.Target;
 import dev.sluice.benchmarks.contender.SluiceBroker;
 import dev.sluice.benchmarks.rig.Rig;
-import dev.sluice.client.SubscribeOptions;
-import dev.sluice.client.ThinPeer;
 import dev.sluice.formats.input.InputFormat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Optional;
 
 /** {@code sluice pub} on the flights table and on ten times it, beside its parser alone. */
@@ -27,7 +24,6 @@ public final class PubBenchmark implements Benchmark {
   private static final String TABLE = "flights.csv.gz";
   private static final int REPEATS = 3;
   private static final int POLL_MILLIS = 100;
-  private static final String CHECKED_FIELD = "arr_delay";
   private static final Target QUARTER = Target.atLeast(0.25);
   private static final Target FLAT = Target.atMost(1.25);
 
@@ -50,7 +46,7 @@ public final class PubBenchmark implements Benchmark {
     if (table.isEmpty()) {
       return;
     }
-    Flights flights = new Flights(table.get());
+    Flights flights = Flights.read(table.get());
     int rows = quick ? flights.size() / 100 : flights.size();
     int repeats = quick ? 1 : REPEATS;
     for (InputFormat format : InputFormat.values()) {
@@ -98,7 +94,7 @@ public final class PubBenchmark implements Benchmark {
         ours.add(publish());
         alone.add(parse(rows));
       }
-      requireStored(rows);
+      flights.requireStored(broker, "flights" + streams, rows);
       Figure warm =
           Figure.measure(
               "/s",
@@ -115,14 +111,7 @@ public final class PubBenchmark implements Benchmark {
     }
 
     private Run publish() throws Exception {
-      return time(
-          new ProcessBuilder(
-              Report.checkout().resolve("bin/sluice").toString(),
-              "pub",
-              "flights" + ++streams,
-              file.toString(),
-              "--time=time_hour",
-              "--broker=" + Rig.HOST + ":" + broker.port()));
+      return time(Flights.pub(broker, "flights" + ++streams, file));
     }
 
     private Run parse(int rows) throws Exception {
@@ -133,18 +122,6 @@ public final class PubBenchmark implements Benchmark {
         throw new IllegalStateException("the parser did not read every row: " + run.output());
       }
       return run;
-    }
-
-    private void requireStored(int rows) {
-      LongSummaryStatistics stored = new LongSummaryStatistics();
-      String sql = "SELECT COALESCE(%s, 0) AS v FROM flights%d".formatted(CHECKED_FIELD, streams);
-      try (ThinPeer peer = broker.connect()) {
-        SubscribeOptions all = SubscribeOptions.defaults().fromStart().toNow();
-        peer.subscribe(sql, all, reading -> stored.accept(reading.getLong("v"))).await();
-      }
-      if (stored.getCount() != rows || stored.getSum() != flights.sum(CHECKED_FIELD, rows)) {
-        throw new IllegalStateException("the broker holds other readings than the file: " + stored);
-      }
     }
 
     private Run time(ProcessBuilder command) throws Exception {
