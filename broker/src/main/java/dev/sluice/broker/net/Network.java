@@ -241,7 +241,7 @@ public final class Network implements Dialler, AutoCloseable {
         (channel, address) -> {
           channel.config().setTcpNoDelay(true);
           doorChannels.add(channel);
-          onConnected.accept(channel);
+          loop.execute(() -> onConnected.accept(channel));
         },
         onFailed);
   }

@@ -3,7 +3,6 @@ package dev.sluice.broker.reach;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.broker.edge.Context;
-import dev.sluice.broker.front.Front;
 import dev.sluice.broker.front.LocalClient;
 import dev.sluice.broker.mqtt.packet.Reason;
 import dev.sluice.broker.mqtt.session.Feed;
@@ -38,9 +37,6 @@ abstract class QueryFeed implements Feed {
   /** A link may be dead and not yet known to be, and clients do not wait long for a SUBACK. */
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 
-  /** How often a cursor that has moved over no rows is saved, so that it replays little. */
-  private static final Duration SAVE_INTERVAL = Duration.ofMinutes(1);
-
   private static final int MAX_CHUNK_MESSAGES = 1024;
   private static final int MAX_CHUNK_BYTES = 256 << 10;
 
@@ -51,17 +47,19 @@ abstract class QueryFeed implements Feed {
   }
 
   final Context context;
+  private final OpenFeeds all;
   private final Sink sink;
   private final LocalClient client;
   private dev.sluice.broker.front.@Nullable Feed query;
   private State state = State.OPENING;
   private Cursor saved = Cursor.getDefaultInstance();
 
-  QueryFeed(Front front, Request request, Sink sink) {
-    this.context = front.context();
+  QueryFeed(OpenFeeds all, Request request, Sink sink) {
+    this.all = all;
+    this.context = all.front.context();
     this.sink = sink;
     this.client =
-        front.connect(request.principal(), "mqtt", reason -> end(Reason.SERVER_BUSY, reason));
+        all.front.connect(request.principal(), "mqtt", reason -> end(Reason.SERVER_BUSY, reason));
   }
 
   /** Returns the message for a row, unless it can have none. */
@@ -100,6 +98,12 @@ abstract class QueryFeed implements Feed {
     sink.onMessages(messages, retainedValues, cursor());
   }
 
+  final void saveIfMoved() {
+    if (isReady() && !position().equals(saved)) {
+      send(List.of(), false);
+    }
+  }
+
   @Override
   public final void resume() {
     if (state == State.OPEN) {
@@ -111,6 +115,7 @@ abstract class QueryFeed implements Feed {
   @Override
   public void close() {
     state = State.CLOSED;
+    all.remove(this);
     client.close();
   }
 
@@ -131,18 +136,9 @@ abstract class QueryFeed implements Feed {
   private void open() {
     if (state == State.OPENING) {
       state = State.OPEN;
+      all.add(this);
       sink.onOpened(cursor());
       resume();
-      context.loop().schedule(SAVE_INTERVAL, this::saveIfMoved);
-    }
-  }
-
-  private void saveIfMoved() {
-    if (isReady() && !position().equals(saved)) {
-      send(List.of(), false);
-    }
-    if (state == State.OPEN) {
-      context.loop().schedule(SAVE_INTERVAL, this::saveIfMoved);
     }
   }
 

@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Serves an MQTT server's {@code $site/} and {@code $sql/} subscriptions. */
 public final class Reach implements Feeds {
-  private final Front front;
+  private final OpenFeeds feeds;
   private final Sites sites;
   private @Nullable JsonRows json;
 
   /** Makes it, and from now on answers other brokers' questions about retained values. */
   public Reach(Front front, Topology topology, Questions questions, Server mqtt) {
-    this.front = front;
+    this.feeds = new OpenFeeds(front);
     this.sites =
         new Sites(
             topology,
@@ -54,14 +54,14 @@ public final class Reach implements Feeds {
 
   private Feed openSites(Feed.Request request, Feed.Sink sink, ReachCursor from) {
     SiteFilter filter = SiteFilter.of(request.filter());
-    return new SiteFeed(front, request, sink, filter, from, sites).start(filter.sql(), from);
+    return new SiteFeed(feeds, request, sink, filter, from, sites).start(filter.sql(), from);
   }
 
   private Feed openSql(Feed.Request request, Feed.Sink sink, ReachCursor from) {
     SqlFilter filter = SqlFilter.of(request.filter());
     // Not sooner, so that a broker starts without loading the JSON writer.
     json = json == null ? new JsonRows() : json;
-    return new SqlFeed(front, request, sink, filter.topic(), json).start(filter.sql(), from);
+    return new SqlFeed(feeds, request, sink, filter.topic(), json).start(filter.sql(), from);
   }
 
   private static ReachCursor cursorOf(Feed.Request request) throws InvalidProtocolBufferException {

@@ -7,6 +7,7 @@ import dev.sluice.broker.routing.Call;
 import dev.sluice.broker.routing.Questions;
 import dev.sluice.broker.routing.Site;
 import dev.sluice.broker.routing.Topology;
+import dev.sluice.broker.topic.Messages;
 import dev.sluice.predicate.topic.TopicFilter;
 import dev.sluice.proto.wire.RetainedAsk;
 import dev.sluice.proto.wire.RetainedPage;
@@ -47,14 +48,20 @@ final class RetainedValues {
     this.own = mqtt.retained();
     questions.serve(Routed.BodyCase.RETAINED_ASK, call -> mqtt.whenReady(() -> answer(call)));
     topology.onRoutesChanged(() -> watchers.forEach(Chore::soon));
+    topology.onOrigin(
+        origin -> {
+          if (origin.stream().equals(Messages.STREAM)) {
+            watchers.forEach(Chore::soon);
+          }
+        });
   }
 
-  /** Has a chore done whenever a broker may have come into reach. */
-  void watchRoutes(Chore chore) {
+  /** Has a chore done whenever a broker may have come into reach, or stored its first message. */
+  void watch(Chore chore) {
     watchers.add(chore);
   }
 
-  void unwatchRoutes(Chore chore) {
+  void unwatch(Chore chore) {
     watchers.remove(chore);
   }
 

@@ -2,7 +2,6 @@ package dev.sluice.broker.reach;
 
 import dev.sluice.broker.edge.Chore;
 import dev.sluice.broker.edge.Counter;
-import dev.sluice.broker.front.Front;
 import dev.sluice.broker.mqtt.store.Message;
 import dev.sluice.broker.routing.Origin;
 import dev.sluice.broker.routing.Site;
@@ -69,8 +68,8 @@ final class SiteFeed extends QueryFeed {
   private Owed owed;
 
   SiteFeed(
-      Front front, Request request, Sink sink, SiteFilter filter, ReachCursor from, Sites sites) {
-    super(front, request, sink);
+      OpenFeeds all, Request request, Sink sink, SiteFilter filter, ReachCursor from, Sites sites) {
+    super(all, request, sink);
     this.filter = filter;
     this.topology = sites.topology();
     this.values = sites.values();
@@ -85,7 +84,7 @@ final class SiteFeed extends QueryFeed {
       done.addAll(from.getBrokersDoneList());
       lastTopics.putAll(from.getLastTopicsMap());
     }
-    values.watchRoutes(review);
+    values.watch(review);
   }
 
   @Override
@@ -135,7 +134,7 @@ final class SiteFeed extends QueryFeed {
   @Override
   public void close() {
     super.close();
-    values.unwatchRoutes(review);
+    values.unwatch(review);
     fetches.clear();
   }
 
@@ -157,7 +156,8 @@ final class SiteFeed extends QueryFeed {
 
   private void askAround() {
     List<Site> wanting =
-        topology.holders().stream()
+        topology.origins(Messages.STREAM).stream()
+            .map(Origin::site)
             .filter(site -> !done.contains(site.id()) && !fetches.containsKey(site.id()))
             .filter(site -> filter.includes(site.name()) && topology.isReachable(site))
             .toList();
@@ -166,8 +166,6 @@ final class SiteFeed extends QueryFeed {
       if (!located.contains(site.id())) {
         // The query has yet to learn where it starts there, and does not say when it has.
         retry.after(RETRY_DELAY);
-      } else if (!site.streams().contains(Messages.STREAM)) {
-        done.add(site.id());
       } else if (fetches.size() < MAX_FETCHES) {
         ask(new Fetch(site));
       }

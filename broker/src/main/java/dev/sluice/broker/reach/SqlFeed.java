@@ -1,6 +1,5 @@
 package dev.sluice.broker.reach;
 
-import dev.sluice.broker.front.Front;
 import dev.sluice.broker.mqtt.store.Message;
 import dev.sluice.readings.Batch;
 import java.util.Optional;
@@ -13,8 +12,8 @@ final class SqlFeed extends QueryFeed {
   private final String topic;
   private final JsonRows json;
 
-  SqlFeed(Front front, Request request, Sink sink, String topic, JsonRows json) {
-    super(front, request, sink);
+  SqlFeed(OpenFeeds all, Request request, Sink sink, String topic, JsonRows json) {
+    super(all, request, sink);
     this.topic = topic;
     this.json = json;
   }

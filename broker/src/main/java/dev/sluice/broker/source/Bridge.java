@@ -135,7 +135,9 @@ final class Bridge implements Conversation.Listener {
   }
 
   private void talk(SocketChannel channel, Secrets secrets) {
-    if (stopped || host.isOwnDoor(channel)) {
+    if (!channel.isActive()) {
+      fail("it hung up");
+    } else if (stopped || host.isOwnDoor(channel)) {
       var unused = channel.close();
       fail("that address is this broker itself");
     } else {

@@ -100,9 +100,7 @@ final class Conversation extends SimpleChannelInboundHandler<Object> {
         ANSWER_LIMIT,
         () -> {
           if (state == State.CONNECTING) {
-            end(
-                "it did not answer within " + ANSWER_LIMIT.toSeconds() + " s",
-                Ending.NOT_UNDERSTOOD);
+            end("it did not answer within " + ANSWER_LIMIT.toSeconds() + " s", Ending.BROKEN);
           }
         });
   }

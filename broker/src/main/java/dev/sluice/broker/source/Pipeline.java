@@ -54,12 +54,15 @@ final class Pipeline {
         MqttEncoder.INSTANCE,
         conversation);
     channel.config().setAutoRead(true);
-    if (!upstream.scheme().isWebSocket()) {
+    if (upstream.scheme().isWebSocket()) {
+      // Netty starts the handshake at this event, which passed before there were handlers to hear
+      // it.
+      pipeline.context(flushes).fireChannelActive();
+    } else {
       conversation.begin();
     }
   }
 
-  // Netty starts the handshake when the channel becomes active, which it is told after this runs.
   private static void addWebSocket(
       ChannelPipeline pipeline, Upstream upstream, Conversation conversation) {
     WebSocketClientProtocolConfig config =

@@ -11,10 +11,12 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -139,8 +141,20 @@ class SiteFeedStormTest {
       if (!owed.isEmpty()) {
         return Optional.of(mirror.filter + " lacks " + owed);
       }
-      return Optional.of(mirror.filter + " has wrong values")
-          .filter(words -> !mirror.values.equals(truth(filter)));
+      Map<String, String> wrong = new TreeMap<>();
+      Map<String, String> truth = truth(filter);
+      Stream.concat(truth.keySet().stream(), mirror.values.keySet().stream())
+          .filter(topic -> !Objects.equals(truth.get(topic), mirror.values.get(topic)))
+          .forEach(
+              topic ->
+                  wrong.put(
+                      topic,
+                      mirror.values.getOrDefault(topic, "none").strip()
+                          + " for "
+                          + truth.getOrDefault(topic, "none").strip()));
+      return wrong.isEmpty()
+          ? Optional.empty()
+          : Optional.of(mirror.filter + " from " + start + " has " + wrong);
     }
 
     private Map<String, String> truth(TopicFilter filter) {
