@@ -84,9 +84,7 @@ public final class Sluice {
   public static int run(Console console, String... args) {
     CommandLine root = new CommandLine(new Sluice());
     root.getCommandSpec().version("sluice " + Sluice.class.getPackage().getImplementationVersion());
-    // Reflecting on a command is most of the time that a short run takes, so only one is loaded.
-    boolean named = args.length > 0 && COMMANDS.contains(args[0]) && !args[0].equals("completion");
-    for (String name : named ? List.of(args[0]) : COMMANDS) {
+    for (String name : needed(args)) {
       Object command = command(name, console);
       if (command != null) {
         root.addSubcommand(name, command);
@@ -105,6 +103,15 @@ public final class Sluice {
       return Exit.BAD_INPUT;
     }
     return root.execute(args);
+  }
+
+  /** Reflecting on commands is most of the time that a short run takes, so few are loaded. */
+  private static List<String> needed(String[] args) {
+    String first = args.length == 0 ? "" : args[0];
+    if (args.length == 1 && first.equals("--version")) {
+      return List.of();
+    }
+    return COMMANDS.contains(first) && !first.equals("completion") ? List.of(first) : COMMANDS;
   }
 
   private static @Nullable Object command(String name, Console console) {

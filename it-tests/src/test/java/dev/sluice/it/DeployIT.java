@@ -45,6 +45,7 @@ class DeployIT extends OwnNetwork {
     }
 
     checkMetrics(page, promtool);
+    checkThatMetricsKeepToGrants();
   }
 
   private String follow(String commands) {
@@ -84,5 +85,20 @@ class DeployIT extends OwnNetwork {
         .matcher(sandbox.read(Archive.FOLDER + "/docs/deploy.md"))
         .results()
         .forEach(named -> assertThat(metrics).contains("# TYPE " + named.group() + " "));
+  }
+
+  private void checkThatMetricsKeepToGrants() {
+    Machine hq = machines.get("hq");
+    hq.run("echo '{\"n\": 1}' | sluice pub secret");
+    String scrape =
+        "curl -sS --cacert authority.pem -w '%{http_code}' https://localhost:7480/metrics";
+    String asAdmin = "sluice trust token admin --admin --credentials credentials --print --keep";
+
+    assertThat(hq.run(scrape)).contains("401").doesNotContain("sluice_");
+    assertThat(hq.run(scrape + " --oauth2-bearer $(cat prometheus.token)"))
+        .contains("{stream=\"_events\"}")
+        .doesNotContain("secret");
+    assertThat(hq.run(scrape + " --oauth2-bearer $(" + asAdmin + ")"))
+        .contains("sluice_stream_readings_total{stream=\"secret\"} 1.0");
   }
 }

@@ -147,7 +147,8 @@ public final class Pipe implements Transport {
         requireNonNull(other.listener).onWritable();
       }
     } catch (RuntimeException | Error e) {
-      LOG.error("closing the connection with {} after a failure", address, e);
+      LOG.error(
+          "Closing the connection with {} after a fault in Sluice. Please report it", address, e);
       inbox.clear();
       close("the broker failed: " + e);
     }

@@ -98,7 +98,9 @@ final class LogWriter {
             .sweep(round.lapses, round.lapsesAddedNanos)
             .forEach(id -> recentSequences.remove(id.longValue()));
       } catch (IOException | Store.Unavailable e) {
-        LOG.warn("The numbers of old publishers stay on disk for now: {}", e.getMessage());
+        LOG.warn(
+            "The numbers of old publishers stay on disk for now: {}. Check that the disk has room",
+            e.getMessage());
       }
     }
     return result;

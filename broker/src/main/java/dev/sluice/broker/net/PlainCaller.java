@@ -50,7 +50,9 @@ final class PlainCaller extends ChannelInboundHandlerAdapter {
       LOGGER.warn(
           "Refused {}: it does not use TLS{}",
           Sockets.remote(context.channel()),
-          first == MQTT_CONNECT ? "; --mqtt-plain opens a port for devices that cannot" : "");
+          first == MQTT_CONNECT
+              ? "; --mqtt-plain opens a port for devices that cannot"
+              : "; give it a login, credentials or an https address");
       // Reads on for a while, since to close with bytes unread would reset the reply.
       SocketChannel channel = (SocketChannel) context.channel();
       context.writeAndFlush(answer(first)).addListener(sent -> channel.shutdownOutput());

@@ -121,9 +121,13 @@ public final class Keeper implements AutoCloseable {
         LOGGER.info("Reloaded {}", credentials.folder().resolve(file));
       }
     } catch (BadCredentials e) {
-      LOGGER.warn("Kept the earlier credentials: {}", e.getMessage());
+      LOGGER.warn(
+          "Kept the earlier credentials: {}. Mend that file, and it is read again", e.getMessage());
     } catch (RuntimeException e) {
-      LOGGER.error("Could not reload {}", credentials.folder().resolve(file), e);
+      LOGGER.error(
+          "Could not reload {}, through a fault in Sluice. Please report it",
+          credentials.folder().resolve(file),
+          e);
     }
   }
 

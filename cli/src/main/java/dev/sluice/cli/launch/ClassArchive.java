@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 
 /**
  * Makes the class-data archive that {@code bin/sluice} starts the JVM with: one JVM lists the
@@ -25,6 +26,9 @@ import java.util.concurrent.TimeUnit;
  */
 public final class ClassArchive {
   private static final Duration LONGEST_STEP = Duration.ofMinutes(2);
+
+  /** A signed jar's classes cannot be archived, and finding that out takes a dump seconds. */
+  private static final Pattern SIGNED = Pattern.compile("org/bouncycastle/|cli/trust/Signer");
 
   private final Path folder;
   private final Path java;
@@ -82,6 +86,10 @@ public final class ClassArchive {
             "-Djava.io.tmpdir=" + draft,
             "--enable-native-access=ALL-UNNAMED",
             Rehearsal.class.getName());
+    if (Files.exists(list)) {
+      Files.write(
+          list, Files.readAllLines(list).stream().filter(SIGNED.asPredicate().negate()).toList());
+    }
     if (run(
         "-Xshare:dump", "-XX:SharedClassListFile=" + list, "-XX:SharedArchiveFile=" + archive)) {
       // The JVM makes it read-only, and it has yet to be synced.

@@ -27,6 +27,8 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Finds out who asks: by certificate, by bearer token, or by cookie.
@@ -36,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  * cookies to every port of a host, and it holds only for the origin that asked for it.
  */
 public final class Logins {
+  private static final Logger LOGGER = LoggerFactory.getLogger(Logins.class);
   private static final String PATH = "/session";
   private static final Pattern BEARER = Pattern.compile("(?i)Bearer +(\\S+)");
   private static final Duration LIFETIME = Duration.ofHours(12);
@@ -88,6 +91,10 @@ public final class Logins {
       Proof proof = Proof.token(Tls.identity(exchange.channel()), token);
       return new Caller(front, front.context().gate().admit(proof), exchange.address());
     } catch (Denied denied) {
+      // A browser has to ask without a token, to learn that it needs one.
+      if (token != null || Tls.identity(exchange.channel()) != null) {
+        LOGGER.warn("Refused the HTTP client at {}: {}", exchange.address(), denied.getMessage());
+      }
       throw new Problem(UNAUTHORIZED, denied.getMessage());
     }
   }

@@ -61,7 +61,7 @@ public final class Problem extends RuntimeException {
     } else if (thrown instanceof CompletionException && thrown.getCause() != null) {
       return of(thrown.getCause());
     }
-    LOG.error("An HTTP request failed", thrown);
+    LOG.error("An HTTP request failed, through a fault in Sluice. Please report it", thrown);
     return new Problem(INTERNAL_SERVER_ERROR, "the broker failed; its log has the cause");
   }
 

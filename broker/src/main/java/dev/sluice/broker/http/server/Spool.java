@@ -81,7 +81,7 @@ public final class Spool implements AutoCloseable {
     try {
       Files.deleteIfExists(file);
     } catch (IOException e) {
-      LOG.warn("{} stays until the broker's next start: {}", file, e.getMessage());
+      LOG.warn("{} stays until the broker's next start: {}. Check the disk", file, e.getMessage());
     }
   }
 

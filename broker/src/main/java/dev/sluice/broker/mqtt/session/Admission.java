@@ -15,9 +15,13 @@ import dev.sluice.predicate.topic.TopicFilter;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.random.RandomGenerator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Judges one CONNECT, and finds or makes its session. A refused one disturbs no session. */
 final class Admission {
+  private static final Logger LOGGER = LoggerFactory.getLogger(Admission.class);
+
   private final Server server;
   private final Connection connection;
   private final Packet.Connect connect;
@@ -63,6 +67,7 @@ final class Admission {
       Principal principal = gate.admit(proof);
       return () -> server.whenReady(() -> connection.guard(() -> admit(principal)));
     } catch (Denied denied) {
+      LOGGER.warn("Refused the MQTT client at {}: {}", connection.address(), denied.getMessage());
       Reason reason =
           connect.password() == null ? Reason.NOT_AUTHORIZED : Reason.BAD_USER_NAME_OR_PASSWORD;
       return () -> refuse(reason, denied.getMessage());

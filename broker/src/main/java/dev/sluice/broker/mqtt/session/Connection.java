@@ -136,7 +136,10 @@ final class Connection implements Wire.Listener {
       }
       fail(fault.reason(), fault.text());
     } catch (RuntimeException e) {
-      LOG.error("closing the MQTT connection with {} after a failure", wire.address(), e);
+      LOG.error(
+          "Closing the MQTT connection with {} after a fault in Sluice. Please report it",
+          wire.address(),
+          e);
       fail(Reason.UNSPECIFIED_ERROR, "the broker has failed; its log says how");
     }
   }
@@ -155,6 +158,10 @@ final class Connection implements Wire.Listener {
     session.subscriptions.holdTo(principal);
     session.attach(this, connect, outlet);
     server.saver.whenAllTried(() -> guard(() -> welcome(connect, principal, session, answer)));
+  }
+
+  String address() {
+    return wire.address();
   }
 
   /** Tells the client why, if its version can be told, and closes. */

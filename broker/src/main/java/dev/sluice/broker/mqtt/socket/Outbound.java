@@ -94,7 +94,10 @@ final class Outbound extends ChannelInboundHandlerAdapter {
     if (cause instanceof IOException || cause instanceof DecoderException) {
       LOG.debug("the MQTT connection with {} has failed", channel.remoteAddress(), cause);
     } else {
-      LOG.error("closing the MQTT connection with {}", channel.remoteAddress(), cause);
+      LOG.error(
+          "Closing the MQTT connection with {} after a fault in Sluice. Please report it",
+          channel.remoteAddress(),
+          cause);
     }
     channel.close();
   }
