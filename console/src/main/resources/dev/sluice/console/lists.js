@@ -51,7 +51,7 @@ export function showStreams(onChosen) {
   /** @param {Listed} row */
   const chooser = ({ stream = "" }) => {
     const button = element("button", "link", stream);
-    const name = /^[a-z_]\w*$/i.test(stream) ? `"${stream}"` : `'${stream.replaceAll("'", "''")}'`;
+    const name = stream.startsWith("'") ? stream : `"${stream.replaceAll('"', '""')}"`;
     button.addEventListener("click", () => {
       setText("fields-title", `Fields of ${stream}`);
       onChosen(name);

@@ -74,8 +74,7 @@ public final class Admin {
       cancellations.cancel(request.getCancel(), answer);
     } else {
       try {
-        Statement statement =
-            Statement.parse(request.getExecute().getSql(), catalog.streamsLikeFilters());
+        Statement statement = Statement.parse(request.getExecute().getSql());
         answer.unless(
             Permits.denial(asker, statement),
             () -> execute(statement, request.getExecute().getId(), answer));

@@ -28,7 +28,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -78,7 +77,6 @@ public final class Catalog {
   private final Ledger ledger;
   private final Map<String, Checks> checks = new TreeMap<>();
   private final TopicTimes topicTimes;
-  private final Set<String> streamsLikeFilters = ConcurrentHashMap.newKeySet();
 
   /** Starts from what the log remembers. {@code origins} finds this broker's own, by stream. */
   public Catalog(
@@ -99,8 +97,6 @@ public final class Catalog {
     this.purges = new Purges(context.loop(), log, origins, seen);
     this.ledger = new Ledger(context, log, this::onChange);
     ledger.entries().forEach(this::enforce);
-    topology.streams().forEach(this::noteName);
-    topology.onOrigin(origin -> noteName(origin.stream()));
     questions.answer(Routed.BodyCase.CONFIRM, (asked, reply) -> confirm(asked.getConfirm(), reply));
   }
 
@@ -121,17 +117,6 @@ public final class Catalog {
     return topic == null
         ? space.refusal(stream)
         : Optional.of("it is read from Kafka's topic '" + topic + "'; produce to that instead");
-  }
-
-  /** Returns a view of the known streams whose names could pass for filters. Safe on any thread. */
-  public Set<String> streamsLikeFilters() {
-    return Collections.unmodifiableSet(streamsLikeFilters);
-  }
-
-  private void noteName(String stream) {
-    if (Source.mayPassForFilter(stream)) {
-      streamsLikeFilters.add(stream);
-    }
   }
 
   public FieldDirectory fields() {
@@ -324,9 +309,7 @@ public final class Catalog {
               .formatted(stream, e.getMessage()));
     }
     TopicFilter topics = Source.named(stream).topics();
-    if (topics == null) {
-      noteName(stream);
-    } else {
+    if (topics != null) {
       topicTimes.define(topics, definition(stream).orElse(null));
     }
   }

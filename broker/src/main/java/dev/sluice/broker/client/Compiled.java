@@ -52,14 +52,12 @@ final class Compiled {
   /**
    * Compiles queries.
    *
-   * @param streams those whose names could pass for topic filters
    * @param timeRange what the subscription adds to the condition of each query on a stream
    * @param covers makes the cover for a summary; null if no origin can be behind a link
    * @throws QueryRoom.Full if the claim cannot grow to hold them
    */
   Compiled(
       List<String> texts,
-      Set<String> streams,
       Principal client,
       QueryRoom.Claim claim,
       Function<String, Expr> timeRange,
@@ -68,7 +66,7 @@ final class Compiled {
     Map<String, List<Item>> items = new LinkedHashMap<>();
     for (int i = 0; i < texts.size(); i++) {
       try {
-        Query parsed = claim.parse(texts.get(i), streams);
+        Query parsed = claim.parse(texts.get(i));
         Optional<Failure.Builder> denial = Failures.denial(client, parsed);
         if (denial.isPresent()) {
           failure = denial.get().setQuery(i + 1).build();

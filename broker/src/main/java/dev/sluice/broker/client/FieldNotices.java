@@ -36,6 +36,22 @@ final class FieldNotices {
     this.clients = subscription.session.clients;
     this.check = check;
     withoutOrigin = new LinkedHashSet<>(check.streams());
+    withoutOrigin.stream()
+        .map(Source::named)
+        .filter(this::hasNamesake)
+        .limit(MAX_NOTICES)
+        .forEach(
+            filter ->
+                subscription.notice(
+                    "%s is a topic filter; for the stream of that name, write %s"
+                        .formatted(filter.sql(), Source.of(filter.toString()).sql()),
+                    false));
+  }
+
+  private boolean hasNamesake(Source source) {
+    return source.topics() != null
+        && !clients.topology.origins(source.toString()).isEmpty()
+        && subscription.session.principal.mayKnowOf(Source.of(source.toString()));
   }
 
   /** Asks about the streams that have gained their first origin. */
@@ -63,7 +79,9 @@ final class FieldNotices {
     boolean mayBeTopic = !clients.topology.origins(Messages.STREAM).isEmpty();
     return "no broker in reach has readings of '%s'%s%s"
         .formatted(
-            stream, cure(stream), mayBeTopic ? "; if a topic is meant, select @topic too" : "");
+            stream,
+            cure(stream),
+            mayBeTopic ? "; if a topic is meant, write it in single quotes" : "");
   }
 
   private String cure(String stream) {

@@ -5,7 +5,6 @@ import dev.sluice.predicate.box.Term;
 import dev.sluice.predicate.cover.Demand;
 import dev.sluice.predicate.query.Query;
 import dev.sluice.proto.wire.Subscribe;
-import java.util.Set;
 
 /**
  * The memory that open queries share. A count of them would not bound it: one query may be a list
@@ -80,13 +79,13 @@ final class QueryRoom {
     }
 
     /** Parses a query if there is room for its syntax tree, and keeps room for the result. */
-    Query parse(String sql, Set<String> streams) {
+    Query parse(String sql) {
       long tokens =
           sql.length() <= MAX_GUESSED_CHARS
               ? sql.length() / GUESSED_CHARS_PER_TOKEN
               : Query.countTokens(sql);
       add(tokens * PARSING_BYTES_PER_TOKEN);
-      Query query = Query.parse(sql, streams);
+      Query query = Query.parse(sql);
       add(tokens * (BYTES_PER_TOKEN - PARSING_BYTES_PER_TOKEN));
       return query;
     }

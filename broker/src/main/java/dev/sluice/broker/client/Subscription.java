@@ -135,7 +135,6 @@ final class Subscription {
         () ->
             new Compiled(
                 gathered,
-                clients.catalog.streamsLikeFilters(),
                 session.principal,
                 claim,
                 stream ->

@@ -95,7 +95,7 @@ public final class Core {
             clients,
             unmetPeers,
             status -> Reports.addFlows(this, status));
-    this.explainer = new Explainer(topology, questions, catalog, sharing, operators);
+    this.explainer = new Explainer(topology, questions, sharing, operators);
     this.mqtt = new Server(context, log, catalog, clients.unstored());
     mqtt.setFeeds(new Reach(new Front(context, this::accept), topology, questions, mqtt));
     log.onCommit(this::onCommit);

@@ -1,7 +1,6 @@
 package dev.sluice.broker.core;
 
 import dev.sluice.broker.access.Principal;
-import dev.sluice.broker.catalog.Catalog;
 import dev.sluice.broker.client.Failures;
 import dev.sluice.broker.link.Link;
 import dev.sluice.broker.operator.HopByHop;
@@ -35,17 +34,12 @@ import java.util.function.Consumer;
 final class Explainer {
   private final Topology topology;
   private final Questions questions;
-  private final Catalog catalog;
+
   private final Sharing sharing;
   private final List<Operators> operators;
 
-  Explainer(
-      Topology topology,
-      Questions questions,
-      Catalog catalog,
-      Sharing sharing,
-      List<Operators> operators) {
-    this.catalog = catalog;
+  Explainer(Topology topology, Questions questions, Sharing sharing, List<Operators> operators) {
+
     this.operators = operators;
     this.topology = topology;
     this.questions = questions;
@@ -58,7 +52,7 @@ final class Explainer {
   void explain(String sql, Principal asker, Consumer<Reply.Builder> reply) {
     Query query;
     try {
-      query = Query.parse(sql, catalog.streamsLikeFilters());
+      query = Query.parse(sql);
     } catch (QueryException e) {
       reply.accept(Reply.newBuilder().setFailure(Failures.of(e)));
       return;

@@ -167,12 +167,16 @@ class TopicsTest {
   }
 
   @Test
-  void aStreamWhoseNameHasASlashIsStillReadInSingleQuotes() {
+  void theQuotesAloneTellATopicFromAStreamOfItsName() {
     new Desk(network, "site").publish("plant/line", Reading.of("v", "stream"));
     devices.send("plant/line", "{\"v\":\"topic\"}").deliver();
 
-    assertThat(hq.query("SELECT v FROM 'plant/line'").column("v")).containsExactly("stream");
-    assertThat(hq.query("SELECT v, @topic FROM 'plant/line'").column("v")).containsExactly("topic");
+    assertThat(hq.query("SELECT v FROM \"plant/line\"").column("v")).containsExactly("stream");
+    assertThat(hq.query("SELECT v FROM 'plant/line'").column("v")).containsExactly("topic");
+    assertThat(hq.query("SELECT v FROM 'plant/line'").notices)
+        .singleElement()
+        .asString()
+        .endsWith("write \"plant/line\"");
     assertThat(hq.query("SELECT v FROM 'plant/+'").column("v")).containsExactly("topic");
   }
 
@@ -191,9 +195,9 @@ class TopicsTest {
         .singleElement()
         .asString()
         .endsWith("use @payload");
-    assertThat(hq.query("SELECT * FROM 'c'").notices)
+    assertThat(hq.query("SELECT * FROM c").notices)
         .singleElement()
         .asString()
-        .endsWith("select @topic too");
+        .endsWith("write it in single quotes");
   }
 }

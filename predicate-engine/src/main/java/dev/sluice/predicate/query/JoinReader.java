@@ -31,14 +31,9 @@ final class JoinReader {
         .forEach(this::sort);
   }
 
-  static Query read(
-      BoundedParser parser,
-      SourceReader sources,
-      QueryContext query,
-      Clauses clauses,
-      JoinContext join) {
-    Source leftSource = sources.readSide(query.source());
-    Source rightSource = sources.readSide(join.source());
+  static Query read(BoundedParser parser, QueryContext query, Clauses clauses, JoinContext join) {
+    Source leftSource = SourceReader.read(query.source().start);
+    Source rightSource = SourceReader.read(join.source().start);
     String left = alias(leftSource, query.source());
     String right = alias(rightSource, join.source());
     if (left.equalsIgnoreCase(right)) {

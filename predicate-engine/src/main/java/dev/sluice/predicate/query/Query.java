@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -84,12 +83,7 @@ public final class Query {
    * @throws QueryException if the text is not one, or is past a limit on size or depth
    */
   public static Query parse(String sql) {
-    return parse(sql, Set.of());
-  }
-
-  /** Reads a user's query, in which the name of one of these streams is not taken for a filter. */
-  public static Query parse(String sql, Set<String> streams) {
-    return QueryReader.query(sql, streams);
+    return QueryReader.query(sql);
   }
 
   /**

@@ -32,16 +32,16 @@ final class QueryReader {
     return new QueryReader(parser, Scope.bare()).where(parser.condition().expression());
   }
 
-  static Query query(String sql, Set<String> streams) {
+  static Query query(String sql) {
     BoundedParser parser = new BoundedParser(sql, Limits.QUERY);
     QueryContext query = parser.query();
     Clauses clauses = Clauses.of(query);
-    SourceReader sources = new SourceReader(parser.getTokenStream(), streams);
+
     if (clauses.join() != null) {
-      return JoinReader.read(parser, sources, query, clauses, clauses.join());
+      return JoinReader.read(parser, query, clauses, clauses.join());
     }
 
-    Source source = sources.read(query.source().start);
+    Source source = SourceReader.read(query.source().start);
     QueryReader reader = new QueryReader(parser, scope(source, query.source()));
     if (clauses.window() != null) {
       return new WindowReader(reader, reader.scope).read(source, query, clauses, clauses.window());

@@ -39,12 +39,6 @@ public record Source(String stream, @Nullable TopicFilter topics) {
     return TopicFilter.fault(filter).isEmpty() ? of(TopicFilter.of(filter)) : of(name);
   }
 
-  /** Returns whether a stream's name, in single quotes, means that stream only if it exists. */
-  public static boolean mayPassForFilter(String stream) {
-    return SourceReader.looksLikeFilter(stream)
-        && (TopicFilter.fault(stream).isPresent() || TopicFilter.of(stream).isExact());
-  }
-
   /**
    * Returns the name that the catalog knows it by. A filter's is one that no stream may have, and
    * {@code '#'} stands for the log of all messages.
@@ -55,9 +49,7 @@ public record Source(String stream, @Nullable TopicFilter topics) {
 
   /** Returns it as it follows FROM. */
   public String sql() {
-    return topics != null && SourceReader.looksLikeFilter(topics.toString())
-        ? Quoting.text(topics.toString())
-        : Quoting.name(name());
+    return topics != null ? Quoting.text(topics.toString()) : Quoting.name(name());
   }
 
   /** Returns whether its readings are MQTT messages. */

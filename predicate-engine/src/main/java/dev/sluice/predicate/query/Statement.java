@@ -1,7 +1,5 @@
 package dev.sluice.predicate.query;
 
-import java.util.Set;
-
 /** What {@code sluice sql} runs: anything that is not a query. */
 public sealed interface Statement {
   /**
@@ -10,14 +8,7 @@ public sealed interface Statement {
    * @throws QueryException if the text is not one
    */
   static Statement parse(String sql) {
-    return parse(sql, Set.of());
-  }
-
-  /**
-   * Reads a user's statement, in which the name of one of these streams is not taken for a filter.
-   */
-  static Statement parse(String sql, Set<String> streams) {
-    return StatementReader.statement(sql, streams);
+    return StatementReader.statement(sql);
   }
 
   /** What a CREATE does if the stream has another definition. */

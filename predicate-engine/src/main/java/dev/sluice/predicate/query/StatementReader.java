@@ -46,16 +46,17 @@ final class StatementReader {
 
   private StatementReader() {}
 
-  static Statement statement(String sql, Set<String> streams) {
+  static Statement statement(String sql) {
     BoundedParser parser = parser(sql);
     StatementContext text = parser.statement();
-    SourceReader sources = new SourceReader(parser.getTokenStream(), streams);
+
     if (text.create() != null) {
-      return create(text.create(), sources);
+      return create(text.create());
     } else if (text.DROP() != null) {
-      return new Statement.Drop(sources.read(text.target().start).name(), text.EXISTS() != null);
+      return new Statement.Drop(
+          SourceReader.read(text.target().start).name(), text.EXISTS() != null);
     } else if (text.DESCRIBE() != null) {
-      return new Statement.Describe(sources.read(text.target().start).name());
+      return new Statement.Describe(SourceReader.read(text.target().start).name());
     } else if (text.LINKS() != null) {
       return new Statement.ShowLinks();
     } else if (text.FLOWS() != null) {
@@ -107,7 +108,7 @@ final class StatementReader {
     return parser.getCurrentToken().getType() == Token.EOF;
   }
 
-  private static Statement create(CreateContext text, SourceReader sources) {
+  private static Statement create(CreateContext text) {
     if (text.REPLACE() != null && text.IF() != null) {
       throw new QueryException(
           text.IF().getSymbol(), "write OR REPLACE or IF NOT EXISTS, not both");
@@ -136,7 +137,7 @@ final class StatementReader {
     }
     Definition definition =
         new Definition(
-            sources.read(text.target().start).name(),
+            SourceReader.read(text.target().start).name(),
             fields,
             time == null ? null : Scope.name(time),
             zone == null ? ZoneOffset.UTC : zone(zone),

@@ -48,7 +48,7 @@ class JoinTest {
       strings = {
         "SELECT * FROM r JOIN s WITHIN 0 SECONDS ON r.k = s.k",
         "SELECT a.*, b.v[1], b.@id FROM s a JOIN s b WITHIN 90 MINUTES ON a.k = b.k + 1",
-        "SELECT \"a-b\".* FROM 'a-b' JOIN c WITHIN 1 DAY ON \"a-b\".c.c = c.c WHERE FALSE",
+        "SELECT \"a-b\".* FROM \"a-b\" JOIN c WITHIN 1 DAY ON \"a-b\".c.c = c.c WHERE FALSE",
         "SELECT a.a.a FROM a JOIN b WITHIN 1 DAY ON a.@time = b.t WHERE a.@time > '2026-01-01'"
       })
   void canonicalSqlReadsBackAsTheSameJoin(String sql) {

@@ -149,18 +149,13 @@ class TopicFilterTest {
           """
           SELECT v FROM 'a/b'                | $mqtt/a/b
           SELECT v FROM "a/b"                | a/b
-          SELECT v FROM 'cold-room'          | cold-room
-          SELECT @topic[1] FROM 'cold-room'  | $mqtt/cold-room
-          SELECT v FROM "$mqtt/cold-room"    | $mqtt/cold-room
-          SELECT v FROM 'known/stream'       | known/stream
-          SELECT v FROM 'c++'                | c++
-          SELECT @payload FROM 'known/stream'| $mqtt/known/stream
+          SELECT v FROM 'alarm'              | $mqtt/alarm
+          SELECT v FROM alarm                | alarm
           SELECT v FROM 'a/#'                | $mqtt/a/#
-          SELECT b.@topic FROM 'x' a JOIN 'y' b WITHIN 1 DAY ON a.k = b.k | x
-          SELECT a.@topic FROM 'x' a JOIN 'y' b WITHIN 1 DAY ON a.k = b.k | $mqtt/x
+          SELECT b.@topic FROM x a JOIN 'y' b WITHIN 1 DAY ON a.k = b.k | x
           """)
-  void singleQuotesStillNameStreams(String sql, String name) {
-    Query query = Query.parse(sql, Set.of("known/stream", "c++", "a/#"));
+  void singleQuotesAloneMakeAFilter(String sql, String name) {
+    Query query = Query.parse(sql);
 
     assertThat(query.sources().get(0).name()).isEqualTo(name);
     assertThat(Query.parse(query.sql())).isEqualTo(query);
