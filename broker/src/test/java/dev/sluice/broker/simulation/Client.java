@@ -113,7 +113,7 @@ final class Client {
       heardNanos = timeline.nanos();
       if (message.frame().hasHello()) {
         session.connected(message.frame().getHello(), transport::send);
-      } else {
+      } else if (!message.frame().hasRefused()) {
         session.message(message);
         dispatch();
       }

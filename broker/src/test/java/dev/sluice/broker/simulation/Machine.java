@@ -25,6 +25,7 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -42,6 +43,9 @@ final class Machine {
 
   /** Takes effect at the next start. With one, it needs an authority too. */
   Identity.Broker certificate;
+
+  /** Takes effect at the next start. Makes the core of one that does not stand alone. */
+  BiFunction<Context, Log, Core> cores;
 
   Authority authority;
 
@@ -149,11 +153,15 @@ final class Machine {
         gate.renew(certificate, authority.ends);
         context.setGate(gate);
       }
-      core = new Core(name, context, log, new Scratch(MemoryStore::new), joins);
+      core = cores == null ? newCore(context, log) : cores.apply(context, log);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     uplinks.forEach(this::dial);
+  }
+
+  Core newCore(Context context, Log log) {
+    return new Core(name, context, log, new Scratch(MemoryStore::new), joins);
   }
 
   /** Kills the broker, and loses what its disk had not synced. */
