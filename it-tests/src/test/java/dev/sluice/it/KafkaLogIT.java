@@ -19,6 +19,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
@@ -111,6 +112,25 @@ class KafkaLogIT extends LogContract {
     assertThat(ranges(0))
         .map(range -> range.to() + " " + range.lost())
         .containsExactly("5 Kafka has removed them from the topic '" + topic() + "'", "7 null");
+  }
+
+  @Test
+  @SuppressWarnings("FutureReturnValueIgnored") // Closing waits for them.
+  void ifKafkaLosesTheEndOfTheStateNoOldReadingPassesForANewOne() throws Exception {
+    store(1, 1, counting(0, 2));
+    String state = "sluice-" + site + "-state";
+    List<ConsumerRecord<byte[], byte[]>> older = KAFKA.consume(state, 0);
+    store(1, 2, counting(90, 93));
+    drop();
+    try (Producer<byte[], byte[]> producer = KAFKA.producer(Map.of())) {
+      older.forEach(
+          each -> producer.send(new ProducerRecord<>(state, 0, each.key(), each.value())));
+    }
+    start();
+    store(2, 1, counting(2, 3));
+    store(2, 2, counting(3, 7));
+
+    assertThat(numbers(0)).isEqualTo(range(0, 7));
   }
 
   @Test

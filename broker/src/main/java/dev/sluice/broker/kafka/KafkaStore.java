@@ -99,7 +99,7 @@ final class KafkaStore implements Store, AutoCloseable {
 
   private void shelve(Layout.Described origin) {
     TopicPartition place = new TopicPartition(cluster.names.topicOf(origin.stream()), partition);
-    shelves.computeIfAbsent(origin.id(), id -> new Shelf(cluster, pages, id, place));
+    shelves.put(origin.id(), new Shelf(cluster, pages, origin, place));
   }
 
   @Override
@@ -175,28 +175,28 @@ final class KafkaStore implements Store, AutoCloseable {
         records.add(new ProducerRecord<>(cluster.names.state(), partition, key, value));
       } else if (value != null) {
         // A segment is removed only to undo a write that failed, and then it was never made.
-        Topics.Topic topic = topicOf(Layout.originOf(change.key()), changes);
+        Layout.Described origin = originOf(Layout.originOf(change.key()), changes);
+        Topics.Topic topic = ensure(cluster.names.topicOf(origin.stream()));
         touched.add(topic);
-        cut(change.key(), value, topic, records);
+        records.addAll(cut(change.key(), value, origin.lineage().latest(), topic));
       }
     }
     return records;
   }
 
-  private Topics.Topic topicOf(long origin, List<Change> changes) throws Unfit {
-    Shelf shelf = shelves.get(origin);
+  /** Returns an origin as it stands, or as this write makes it. */
+  private Layout.Described originOf(long id, List<Change> changes) throws Unfit {
+    Shelf shelf = shelves.get(id);
     if (shelf != null) {
-      return ensure(shelf.place().topic());
+      return shelf.origin();
     } else if (shelves.size() >= MAX_STREAMS) {
       throw new Unfit("a site over Kafka stores at most " + MAX_STREAMS + " streams");
     }
-    Layout.Described made =
-        changes.stream()
-            .flatMap(change -> Layout.describedBy(change).stream())
-            .filter(each -> each.id() == origin)
-            .findAny()
-            .orElseThrow();
-    return ensure(cluster.names.topicOf(made.stream()));
+    return changes.stream()
+        .flatMap(change -> Layout.describedBy(change).stream())
+        .filter(each -> each.id() == id)
+        .findAny()
+        .orElseThrow();
   }
 
   private Topics.Topic ensure(String name) throws Unfit {
@@ -209,9 +209,8 @@ final class KafkaStore implements Store, AutoCloseable {
     }
   }
 
-  private void cut(
-      byte[] key, byte[] value, Topics.Topic topic, List<ProducerRecord<byte[], byte[]>> records)
-      throws IOException {
+  private List<ProducerRecord<byte[], byte[]>> cut(
+      byte[] key, byte[] value, long epoch, Topics.Topic topic) throws IOException {
     int size = Math.min(Cluster.FETCH_BYTES, topic.maxBytes() - RECORD_OVERHEAD_BYTES);
     if (size < RECORD_OVERHEAD_BYTES) {
       topics.doubt(topic);
@@ -220,14 +219,16 @@ final class KafkaStore implements Store, AutoCloseable {
     long origin = Layout.originOf(key);
     long start = Layout.segmentStart(key, value);
     int count = (value.length + size - 1) / size;
+    List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>(count);
     for (int i = 0; i < count; i++) {
-      Piece piece = new Piece(origin, start, Layout.segmentEnd(key), i, count);
+      Piece piece = new Piece(origin, epoch, start, Layout.segmentEnd(key), i, count);
       byte[] part =
           count == 1
               ? value
               : Arrays.copyOfRange(value, i * size, Math.min(value.length, (i + 1) * size));
       records.add(new ProducerRecord<>(topic.name(), partition, piece.key(), part));
     }
+    return records;
   }
 
   /** Removes an origin's segments up to a key, from its first. */

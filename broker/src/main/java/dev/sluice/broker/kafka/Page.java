@@ -1,5 +1,6 @@
 package dev.sluice.broker.kafka;
 
+import dev.sluice.broker.log.Layout;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +15,8 @@ record Page(List<Page.Segment> segments, long nextOffset) {
   record Segment(long start, long end, long offset, byte[] value) {}
 
   /** Fetches from an offset, and on to the end of the last segment that it has begun. */
-  static Page read(Fetcher fetcher, TopicPartition place, long origin, long from, long end) {
+  static Page read(
+      Fetcher fetcher, TopicPartition place, Layout.Described origin, long from, long end) {
     List<Segment> segments = new ArrayList<>();
     Assembly open = null;
     long next = from;
@@ -23,7 +25,7 @@ record Page(List<Page.Segment> segments, long nextOffset) {
       next = fetched.next();
       for (ConsumerRecord<byte[], byte[]> record : fetched.records()) {
         Piece piece = Piece.parse(record.key());
-        if (piece != null && piece.origin() == origin && record.value() != null) {
+        if (piece != null && piece.belongsTo(origin) && record.value() != null) {
           open = piece.index() == 0 ? new Assembly(record.offset()) : open;
           Segment whole = open == null ? null : open.add(piece, record.value());
           if (whole != null) {

@@ -1,5 +1,6 @@
 package dev.sluice.broker.kafka;
 
+import dev.sluice.broker.log.Layout;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -10,13 +11,22 @@ import org.jspecify.annotations.Nullable;
  * @param start the position of the segment's first reading
  * @param index which of its {@code count} pieces this is, from 0
  */
-record Piece(long origin, long start, long end, int index, int count) {
-  private static final int BYTES = 1 + 3 * Long.BYTES + 2 * Integer.BYTES;
+record Piece(long origin, long epoch, long start, long end, int index, int count) {
+  private static final int BYTES = 1 + 4 * Long.BYTES + 2 * Integer.BYTES;
+
+  /**
+   * Returns whether it is part of an origin's log. If Kafka loses the end of the site's state, and
+   * not of this topic, later readings take the same positions; but they do so in a new epoch.
+   */
+  boolean belongsTo(Layout.Described log) {
+    return origin == log.id() && epoch == log.lineage().epochAt(start);
+  }
 
   byte[] key() {
     return ByteBuffer.allocate(BYTES)
         .put((byte) Charter.FORMAT_VERSION)
         .putLong(origin)
+        .putLong(epoch)
         .putLong(start)
         .putLong(end)
         .putInt(index)
@@ -30,6 +40,7 @@ record Piece(long origin, long start, long end, int index, int count) {
       return null;
     }
     ByteBuffer in = ByteBuffer.wrap(key, 1, BYTES - 1);
-    return new Piece(in.getLong(), in.getLong(), in.getLong(), in.getInt(), in.getInt());
+    return new Piece(
+        in.getLong(), in.getLong(), in.getLong(), in.getLong(), in.getInt(), in.getInt());
   }
 }

@@ -2,6 +2,7 @@ package dev.sluice.broker.kafka;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.broker.log.Layout;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
@@ -23,8 +24,8 @@ final class Shelf {
   private static final int MAX_LANDMARKS = 256;
   private static final int CACHE_BYTES = 8 << 20;
 
-  /** Names the page that starts at a position. */
-  record PageKey(long origin, long start) {}
+  /** Names the page that starts at a position, as one run of its log sees it. */
+  record PageKey(long epoch, long start) {}
 
   /** The first segments that end after a position, if any, and an offset that none precedes. */
   private record Found(List<Page.Segment> segments, long offset) {
@@ -35,13 +36,14 @@ final class Shelf {
 
   private final Cluster cluster;
   private final Cache<PageKey, Page> pages;
-  private final long origin;
+  private final Layout.Described origin;
   private final TopicPartition place;
 
   /** By position, an offset that parts the segments before it from the rest. */
   private final NavigableMap<Long, Long> landmarks = new ConcurrentSkipListMap<>();
 
-  Shelf(Cluster cluster, Cache<PageKey, Page> pages, long origin, TopicPartition place) {
+  Shelf(
+      Cluster cluster, Cache<PageKey, Page> pages, Layout.Described origin, TopicPartition place) {
     this.cluster = cluster;
     this.pages = pages;
     this.origin = origin;
@@ -58,6 +60,10 @@ final class Shelf {
         .build();
   }
 
+  Layout.Described origin() {
+    return origin;
+  }
+
   TopicPartition place() {
     return place;
   }
@@ -65,7 +71,7 @@ final class Shelf {
   /** Returns some segments in order, from the first that ends after a position. */
   List<Page.Segment> after(long position) {
     Long start = landmarks.floorKey(position);
-    Page cached = start == null ? null : pages.getIfPresent(new PageKey(origin, start));
+    Page cached = start == null ? null : pages.getIfPresent(keyOf(start));
     if (cached != null && position < cached.end()) {
       return cached.after(position);
     }
@@ -133,9 +139,13 @@ final class Shelf {
       thinLandmarks();
       landmarks.put(page.start(), page.segments().get(0).offset());
       landmarks.put(page.end(), page.nextOffset());
-      pages.put(new PageKey(origin, page.start()), page);
+      pages.put(keyOf(page.start()), page);
     }
     return page;
+  }
+
+  private PageKey keyOf(long start) {
+    return new PageKey(origin.lineage().latest(), start);
   }
 
   private void thinLandmarks() {

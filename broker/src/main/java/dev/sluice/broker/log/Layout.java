@@ -41,8 +41,8 @@ public final class Layout {
   private static final byte LAPSE = 'x';
   private static final byte LAPSE_VERSION = 1;
 
-  /** An origin's id, and its stream. */
-  public record Described(long id, String stream) {}
+  /** An origin's id, its stream and its epochs. */
+  public record Described(long id, String stream, Lineage lineage) {}
 
   private Layout() {}
 
@@ -202,7 +202,7 @@ public final class Layout {
       return Optional.empty();
     }
     Origin origin = parseOrigin(originOf(change.key()), change.value(), null);
-    return Optional.of(new Described(origin.id(), origin.stream()));
+    return Optional.of(new Described(origin.id(), origin.stream(), origin.lineage()));
   }
 
   /** Returns the position of an origin's next reading. */
