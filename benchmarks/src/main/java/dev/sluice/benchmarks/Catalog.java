@@ -18,10 +18,12 @@ import dev.sluice.benchmarks.pub.HttpBenchmark;
 import dev.sluice.benchmarks.pub.PubBenchmark;
 import dev.sluice.benchmarks.system.FanoutBenchmark;
 import dev.sluice.benchmarks.system.FootprintBenchmark;
+import dev.sluice.benchmarks.system.KafkaBenchmark;
 import dev.sluice.benchmarks.system.LatencyBenchmark;
 import dev.sluice.benchmarks.system.LinkBenchmark;
 import dev.sluice.benchmarks.system.ReplayBenchmark;
 import dev.sluice.benchmarks.system.SharingBenchmark;
+import dev.sluice.benchmarks.system.SiteBenchmark;
 import dev.sluice.benchmarks.system.StreamBenchmark;
 import dev.sluice.benchmarks.system.SubscribeBenchmark;
 import dev.sluice.benchmarks.system.TlsBenchmark;
@@ -62,6 +64,8 @@ final class Catalog {
     all.add(new ReplayBenchmark());
     all.add(new WindowBenchmark());
     all.add(new FootprintBenchmark());
+    all.add(new KafkaBenchmark());
+    all.add(new SiteBenchmark());
 
     // Joins.
     all.add(new TablesBenchmark());

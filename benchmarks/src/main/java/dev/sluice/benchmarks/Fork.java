@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /**
  * Runs one benchmark in a JVM of its own, so that none inherits another's heap or compiled code.
@@ -30,6 +32,8 @@ final class Fork {
 
   /** The child's side of {@link #run}. It exits outright, since a peer's threads may linger. */
   public static void main(String[] args) {
+    // The peers' clients would bury the figures.
+    Logger.getLogger("").setLevel(Level.WARNING);
     Report report = new Report(System.out);
     try {
       Catalog.all().get(Integer.parseInt(args[0])).run(report, Boolean.parseBoolean(args[1]));

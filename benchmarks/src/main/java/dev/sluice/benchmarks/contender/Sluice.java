@@ -38,6 +38,12 @@ public final class Sluice implements Archive {
     return new Sluice(rig, broker, broker);
   }
 
+  /** Starts a site of one broker over Kafka. */
+  public static Sluice overKafka(Rig rig) throws Exception {
+    SluiceBroker broker = new SluiceSite(rig).growTo(1).members().get(0).broker();
+    return new Sluice(rig, broker, broker);
+  }
+
   /** Starts a chain of brokers, whose links run through the meter. */
   public static Sluice chain(Rig rig, Meter meter, int hops) throws Exception {
     SluiceBroker site = SluiceBroker.start(rig, "site", List.of());

@@ -11,6 +11,7 @@ import dev.sluice.client.ThinPeer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** A site with the default settings, over the same one node of Kafka as {@link Kafka} has. */
 public final class SluiceSite {
@@ -46,17 +47,21 @@ public final class SluiceSite {
           SluiceBroker.start(rig, "broker" + ++started, List.of(), "--kafka", kafka, "--site", "s");
       members.add(new Member(broker, rig.lastServer()));
     }
-    Rig.await("the partitions to be shared", this::isLevel);
+    awaitEqualShares();
     return this;
+  }
+
+  /** Returns once every partition is held, and no broker is short of its share. */
+  public void awaitEqualShares() throws Exception {
+    Rig.await("the partitions to be shared", this::isLevel);
   }
 
   private boolean isLevel() {
     try {
       long[] held = members.stream().mapToLong(each -> each.counter("partitions_held")).toArray();
       long fewest = KafkaOptions.DEFAULT_PARTITIONS / held.length;
-      return IntStream.range(0, held.length).allMatch(i -> held[i] >= fewest)
-          && IntStream.range(0, held.length).mapToLong(i -> held[i]).sum()
-              == KafkaOptions.DEFAULT_PARTITIONS;
+      return LongStream.of(held).allMatch(count -> count >= fewest)
+          && LongStream.of(held).sum() == KafkaOptions.DEFAULT_PARTITIONS;
     } catch (SluiceException stillJoining) {
       return false;
     }

@@ -36,6 +36,7 @@ public final class Rig implements AutoCloseable {
   private final Thread onExit = new Thread(this::endAll);
   private final Path folder;
   private final Deque<Server> servers = new ConcurrentLinkedDeque<>();
+  private final Set<Long> ended = ConcurrentHashMap.newKeySet();
 
   /** Makes an empty rig. */
   public Rig() throws IOException {
@@ -104,10 +105,17 @@ public final class Rig implements AutoCloseable {
     servers.add(new Server(server.pid(), (System.nanoTime() - startNanos) / 1e9));
     own(
         () -> {
-          if (!server.isAlive()) {
+          if (!server.isAlive() && !ended.contains(server.pid())) {
             System.err.println(failure(name).getMessage());
           }
         });
+  }
+
+  /** Sends one of its servers SIGKILL, or else SIGTERM, and returns at once. */
+  public void end(Server server, boolean forcibly) {
+    ended.add(server.pid());
+    ProcessHandle.of(server.pid())
+        .ifPresent(forcibly ? ProcessHandle::destroyForcibly : ProcessHandle::destroy);
   }
 
   /** Returns the server that was started last. */

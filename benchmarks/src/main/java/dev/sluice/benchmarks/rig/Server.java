@@ -35,6 +35,12 @@ public record Server(long pid, double readySeconds) {
     return figure("io", "write_bytes:");
   }
 
+  /** Returns the processor time that it has used. */
+  public double cpuSeconds() {
+    return ProcessHandle.of(pid).orElseThrow().info().totalCpuDuration().orElseThrow().toNanos()
+        / 1e9;
+  }
+
   private double statusBytes(String label) throws IOException {
     return 1024 * figure("status", label);
   }

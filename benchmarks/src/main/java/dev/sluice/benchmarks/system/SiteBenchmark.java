@@ -87,7 +87,7 @@ public final class SiteBenchmark implements Benchmark {
     for (long start = System.nanoTime(); System.nanoTime() - start < 3e9; ) {
       longest = Math.max(longest, load.round(1));
     }
-    site.growTo(0);
+    site.awaitEqualShares();
     return longest;
   }
 
