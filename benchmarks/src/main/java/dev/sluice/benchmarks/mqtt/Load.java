@@ -60,7 +60,7 @@ final class Load implements AutoCloseable {
     long start = System.nanoTime();
     long before = sent;
     for (int next = 0; System.nanoTime() - start < time.toNanos(); ) {
-      long room = MAX_UNDELIVERED - (sent - delivered());
+      long room = MAX_UNDELIVERED / Math.max(1, subscribers.size()) - (sent - delivered());
       for (int i = 0; i < publishers.size() && room >= WINDOW; i++) {
         room -= publishers.get(next).publish();
         next = (next + 1) % publishers.size();

@@ -52,8 +52,7 @@ public final class MqttBenchmark implements Benchmark {
     compare(report, "QoS 1, 100 to 1", rate(new Shape(1, 100, 1, false), quick), Target.atLeast(2));
     compare(report, "QoS 0, 100 to 1", rate(new Shape(0, 100, 1, false), quick), Target.atLeast(1));
     compare(report, "QoS 1, 100 to nobody", rate(new Shape(1, 100, 0, false), quick), null);
-    compare(
-        report, "QoS 1, 100 to a lasting session", rate(new Shape(1, 100, 1, true), quick), null);
+    compare(report, "QoS 1, 100 to 1 lasting", rate(new Shape(1, 100, 1, true), quick), null);
     compare(report, "QoS 0, 1 to 100", rate(new Shape(0, 1, 100, false), quick), null);
     int devices = quick ? 500 : 5000;
     compare(
