@@ -115,6 +115,15 @@ class DoorsIT {
   }
 
   @Test
+  void clientsTakeTurnsToPublishOverHttp() throws Exception {
+    String ben = trust.token("ben", "hq", GRANTS);
+
+    for (String token : new String[] {ana, ben, ana, ben, ben, ana}) {
+      assertThat(post("/streams/weather", token, "{\"n\":1}")).isEqualTo(200);
+    }
+  }
+
+  @Test
   void revokingEndsAnHttpStream() throws Exception {
     String token = trust.token("streamer", "hq", GRANTS);
     String path = "/query?cursors=true&sql=SELECT+*+FROM+weather";

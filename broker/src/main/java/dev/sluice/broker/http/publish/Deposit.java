@@ -94,7 +94,8 @@ final class Deposit {
         done -> {
           client.close();
           if (borrowed != null && !logFailed && readingsInDoubt == 0) {
-            publishers.giveBack(new Publishers.Publisher(publisher, lastStoredSequence));
+            publishers.giveBack(
+                caller.principal(), new Publishers.Publisher(publisher, lastStoredSequence));
           }
           Problem failure = problem != null ? problem : fault;
           if (failure == null) {
@@ -106,7 +107,7 @@ final class Deposit {
   }
 
   private CompletableFuture<Void> begin(List<Batch> batches) {
-    borrowed = publishers.borrow();
+    borrowed = publishers.borrow(caller.principal());
     publisher = borrowed.id();
     lastSequence = borrowed.lastSequence();
     lastStoredSequence = lastSequence;
