@@ -199,6 +199,8 @@ class DoorsIT {
             secure().addDisconnectedListener(why -> ended.complete(why.getCause())), "any", token);
 
     subscribe(device, "tele/+/x");
+    subscribe(device, "$site/+/tele/#");
+    subscribe(device, "$sql/SELECT * FROM weather");
     publish(device, "tele/a");
     assertRefusedToSubscribe(
         device, "#", "+/a", "$share/g/door/#", "$site/+/door/#", "$sql/SELECT * FROM secret");

@@ -71,7 +71,10 @@ final class Devices implements AutoCloseable {
                 + Files.readString(folder.resolve("authority.key")));
     Path clients = credentials.of(broker).resolve("clients");
     List<Account> accounts = new ArrayList<>(Accounts.parse(Files.readString(clients)));
-    SslContextBuilder tls = SslContextBuilder.forClient().trustManager(authority.certificate());
+    // Pinned, or this one thread would spend longer on checking the broker's signature than the
+    // broker spends on all its work.
+    Own pinned = Own.parse(Files.readString(credentials.of(broker).resolve("broker.pem")));
+    SslContextBuilder tls = SslContextBuilder.forClient().trustManager(pinned.certificate());
     SslContext keyless = tls.build();
     for (int i = 0; i < count; i++) {
       String name = "device" + i;

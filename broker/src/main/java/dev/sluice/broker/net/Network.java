@@ -7,12 +7,9 @@ import dev.sluice.broker.edge.Loop;
 import dev.sluice.broker.edge.Transport;
 import dev.sluice.broker.trust.BadCredentials;
 import dev.sluice.broker.trust.Credentials;
-import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
@@ -26,15 +23,11 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
-import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +40,6 @@ import org.jspecify.annotations.Nullable;
  * spread out. The first message each way on a connection must be a Hello or a Refused.
  */
 public final class Network implements Dialler, AutoCloseable {
-  private static final Duration CONNECT_LIMIT = Duration.ofSeconds(10);
   private static final Duration HELLO_LIMIT = Duration.ofSeconds(30);
 
   private final Sockets sockets;
@@ -55,8 +47,7 @@ public final class Network implements Dialler, AutoCloseable {
   private final UnfinishedFrames unfinished;
   private final EventLoopGroup threads;
   private final CoreLoop loop;
-  private final Executor resolver =
-      Executors.newCachedThreadPool(new DefaultThreadFactory("sluice-resolver", true));
+  private final Connector connector;
   private final ChannelGroup servers = new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE);
   private final ChannelGroup doorChannels =
       new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE);
@@ -81,6 +72,7 @@ public final class Network implements Dialler, AutoCloseable {
         new MultiThreadIoEventLoopGroup(
             threadCount, new DefaultThreadFactory("sluice-loop"), sockets.handlers());
     loop = new CoreLoop(threads.next());
+    connector = new Connector(sockets, loop, () -> closed);
   }
 
   /**
@@ -205,7 +197,7 @@ public final class Network implements Dialler, AutoCloseable {
       int port,
       Function<Transport, Transport.Listener> onConnected,
       Consumer<String> onFailed) {
-    lookUp(
+    connector.lookUp(
         host,
         port,
         threads,
@@ -234,7 +226,7 @@ public final class Network implements Dialler, AutoCloseable {
    */
   public void reach(
       String host, int port, Consumer<SocketChannel> onConnected, Consumer<String> onFailed) {
-    lookUp(
+    connector.lookUp(
         host,
         port,
         loop.thread(),
@@ -249,25 +241,6 @@ public final class Network implements Dialler, AutoCloseable {
   /** Says what went wrong with a socket, without Netty's decoration. */
   public static String describe(Throwable failure) {
     return Sockets.describe(failure);
-  }
-
-  private void lookUp(
-      String host,
-      int port,
-      EventLoopGroup group,
-      BiConsumer<SocketChannel, InetSocketAddress> onConnected,
-      Consumer<String> onFailed) {
-    Consumer<String> fail = reason -> loop.execute(() -> onFailed.accept(reason));
-    resolver.execute(
-        () -> {
-          try {
-            connect(List.of(InetAddress.getAllByName(host)), port, group, onConnected, fail);
-          } catch (UnknownHostException e) {
-            fail.accept("unknown host " + host);
-          } catch (IllegalArgumentException e) {
-            fail.accept(Sockets.describe(e));
-          }
-        });
   }
 
   /**
@@ -298,47 +271,6 @@ public final class Network implements Dialler, AutoCloseable {
 
   private boolean isAllowed(InetAddress address) {
     return tls != null || address.isLoopbackAddress();
-  }
-
-  private void connect(
-      List<InetAddress> candidates,
-      int port,
-      EventLoopGroup group,
-      BiConsumer<SocketChannel, InetSocketAddress> onConnected,
-      Consumer<String> fail) {
-    if (closed) {
-      fail.accept("the broker is stopping");
-      return;
-    }
-    InetSocketAddress address = new InetSocketAddress(candidates.get(0), port);
-    ChannelFuture attempt =
-        new Bootstrap()
-            .group(group)
-            .channelFactory(sockets.clients())
-            .disableResolver()
-            .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) CONNECT_LIMIT.toMillis())
-            .option(ChannelOption.AUTO_READ, false)
-            .handler(new ChannelInboundHandlerAdapter())
-            .connect(address);
-    attempt.addListener(
-        outcome -> {
-          Throwable failure = outcome.cause();
-          if (failure == null) {
-            try {
-              onConnected.accept((SocketChannel) attempt.channel(), address);
-              return;
-            } catch (ChannelException hungUp) {
-              // A proxy with nothing behind it accepts, and may have closed before this runs.
-              var unused = attempt.channel().close();
-              failure = new ClosedChannelException();
-            }
-          }
-          if (candidates.size() > 1) {
-            connect(candidates.subList(1, candidates.size()), port, group, onConnected, fail);
-          } else {
-            fail.accept(Sockets.describe(failure));
-          }
-        });
   }
 
   private void open(
