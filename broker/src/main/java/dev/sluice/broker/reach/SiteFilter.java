@@ -3,6 +3,7 @@ package dev.sluice.broker.reach;
 import dev.sluice.broker.mqtt.packet.Packet;
 import dev.sluice.broker.mqtt.socket.FromServer;
 import dev.sluice.broker.mqtt.store.Message;
+import dev.sluice.broker.topic.Percent;
 import dev.sluice.predicate.query.Expr;
 import dev.sluice.predicate.query.Source;
 import dev.sluice.predicate.topic.TopicFilter;

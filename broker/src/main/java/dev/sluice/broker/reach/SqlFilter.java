@@ -1,5 +1,6 @@
 package dev.sluice.broker.reach;
 
+import dev.sluice.broker.topic.Percent;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

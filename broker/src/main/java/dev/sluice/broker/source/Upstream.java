@@ -1,10 +1,9 @@
 package dev.sluice.broker.source;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.broker.topic.Percent;
 import dev.sluice.predicate.topic.TopicFilter;
-import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -116,12 +115,13 @@ public record Upstream(
             + " in a password, write / as %2F and ? as %3F");
     Scheme scheme = Scheme.valueOf(parts.group("scheme").toUpperCase(Locale.ROOT));
     Map<Setting, String> settings = new EnumMap<>(Setting.class);
-    group(parts, "user").ifPresent(user -> settings.put(Setting.USER, unescape(user)));
-    group(parts, "password").ifPresent(text -> settings.put(Setting.PASSWORD, unescape(text)));
+    group(parts, "user").ifPresent(user -> settings.put(Setting.USER, Percent.decode(user)));
+    group(parts, "password")
+        .ifPresent(text -> settings.put(Setting.PASSWORD, Percent.decode(text)));
     String path = group(parts, "path").orElse("");
     List<String> filters = new ArrayList<>();
     if (!scheme.isWebSocket() && path.length() > 1) {
-      filters.add(unescape(path.substring(1)));
+      filters.add(Percent.decode(path.substring(1)));
     }
     group(parts, "query").stream()
         .flatMap(query -> Stream.of(query.split("&", -1)))
@@ -197,7 +197,7 @@ public record Upstream(
     String[] pair = parameter.split("=", 2);
     require(pair.length == 2 && !pair[1].isEmpty(), "a parameter is written NAME=VALUE");
     if (pair[0].equals("topic")) {
-      filters.add(unescape(pair[1]));
+      filters.add(Percent.decode(pair[1]));
       return;
     }
     Setting setting =
@@ -211,7 +211,9 @@ public record Upstream(
                             + Stream.of(Setting.values())
                                 .map(Setting::toString)
                                 .collect(joining(", "))));
-    require(settings.put(setting, unescape(pair[1])) == null, "the " + setting + " is given twice");
+    require(
+        settings.put(setting, Percent.decode(pair[1])) == null,
+        "the " + setting + " is given twice");
   }
 
   private static void checkFilter(String filter) {
@@ -224,11 +226,6 @@ public record Upstream(
 
   private static Optional<String> group(Matcher parts, String name) {
     return Optional.ofNullable(parts.group(name)).filter(text -> !text.isEmpty());
-  }
-
-  private static String unescape(String text) {
-    require(!text.matches(".*%(?!\\p{XDigit}{2}).*"), "in a URL, write % as %25");
-    return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
   }
 
   private static void require(boolean holds, String fault) {
