@@ -37,7 +37,7 @@ class StatementTest {
 
   @Test
   void theOtherStatementsAreReadAndTheirWordsStayNames() {
-    assertThat(Statement.parse("drop stream if exists 'a b'"))
+    assertThat(Statement.parse("drop stream if exists \"a b\""))
         .isEqualTo(new Statement.Drop("a b", true));
     assertThat(Statement.parse("DROP STREAM if")).isEqualTo(new Statement.Drop("if", false));
     assertThat(Statement.parse("DESCRIBE STREAM w;")).isEqualTo(new Statement.Describe("w"));
