@@ -11,9 +11,11 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
@@ -73,6 +75,42 @@ class HttpIT extends OwnNetwork {
     assertThat(client.send(all, BodyHandlers.ofString()).body().equals(Site.counting(0, count)))
         .as("each reading is there once, in order")
         .isTrue();
+  }
+
+  @Test
+  void smallKeyedPostsThatAKillCutsOffAreStoredOnceWhenTheyAreRetried() {
+    int count = 400;
+    Site hq = sandbox.site("hq").with("--http 127.0.0.1:0").start();
+    AtomicInteger answered = new AtomicInteger();
+    CompletableFuture<Void> first = postEach(hq, count, answered);
+    hq.process().until(() -> answered.get() >= count / 8);
+    hq.process().kill();
+    first.exceptionally(cutOff -> null).join();
+
+    answered.set(0);
+    postEach(hq.start(), count, answered).join();
+
+    assertThat(answered).hasValue(count);
+    assertThat(stored(hq)).isEqualTo(count);
+  }
+
+  /** Sends readings, each with its own key, eight at a time, and counts those answered 200. */
+  private CompletableFuture<Void> postEach(Site site, int count, AtomicInteger answered) {
+    URI target = URI.create(site.httpUrl() + "/streams/big");
+    CompletableFuture<?>[] senders = new CompletableFuture<?>[8];
+    Arrays.fill(senders, CompletableFuture.completedFuture(null));
+    for (int n = 0; n < count; n++) {
+      HttpRequest post =
+          HttpRequest.newBuilder(target)
+              .header("Idempotency-Key", "k" + n)
+              .POST(BodyPublishers.ofString(Site.counting(n, n + 1)))
+              .build();
+      senders[n % senders.length] =
+          senders[n % senders.length]
+              .thenCompose(before -> client.sendAsync(post, BodyHandlers.discarding()))
+              .thenAccept(answer -> answered.addAndGet(answer.statusCode() == 200 ? 1 : 0));
+    }
+    return CompletableFuture.allOf(senders);
   }
 
   @Test

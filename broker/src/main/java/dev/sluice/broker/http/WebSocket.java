@@ -20,6 +20,8 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOutboundHandlerAdapter;
+import io.netty.channel.ChannelPromise;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.TooLongFrameException;
 import io.netty.handler.codec.http.DefaultFullHttpRequest;
@@ -108,6 +110,7 @@ final class WebSocket extends SimpleChannelInboundHandler<WebSocketFrame> {
         .pipeline()
         .addLast(
             socket.new Boundaries(),
+            socket.new Farewell(),
             new Utf8FrameValidator(false),
             new WebSocketFrameAggregator(MAX_MESSAGE_BYTES),
             socket);
@@ -232,6 +235,18 @@ final class WebSocket extends SimpleChannelInboundHandler<WebSocketFrame> {
     channel
         .eventLoop()
         .schedule(() -> channel.close(), CLOSE_LIMIT.toNanos(), TimeUnit.NANOSECONDS);
+  }
+
+  /** Says why the socket closes when that comes from outside: a stop, or a reader dropped. */
+  private final class Farewell extends ChannelOutboundHandlerAdapter {
+    @Override
+    public void close(ChannelHandlerContext context, ChannelPromise promise) {
+      if (!closing) {
+        closing = true;
+        context.writeAndFlush(new CloseWebSocketFrame(WebSocketCloseStatus.ENDPOINT_UNAVAILABLE));
+      }
+      context.close(promise);
+    }
   }
 
   /** Notes where each message ends, which the frames behind the aggregator no longer show. */

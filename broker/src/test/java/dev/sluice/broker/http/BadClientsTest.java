@@ -3,9 +3,12 @@ package dev.sluice.broker.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.broker.Broker;
+import dev.sluice.broker.BrokerOptions;
 import dev.sluice.broker.http.server.HttpLimits;
 import dev.sluice.broker.http.server.Problem;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,6 +28,8 @@ class BadClientsTest extends OneSite {
     String tooLong = "a".repeat(HttpLimits.HEAD_BYTES + 1);
     Map<String, Integer> statuses =
         Map.of(
+            "POST /streams/a HTTP/1.0\r\n\r\n",
+            411,
             "hello\r\n\r\n",
             400,
             "GET /%zz HTTP/1.1\r\nConnection: close\r\n\r\n",
@@ -57,6 +62,20 @@ class BadClientsTest extends OneSite {
       wire.send("GET /query?from=start&to=now&sql=SELECT+*+FROM+" + stream + " HTTP/1.0\r\n\r\n");
       assertThat(wire.answer()).doesNotContain("chunked");
       assertThat(new String(wire.rest(), UTF_8)).contains(Site.counting(0, 2));
+    }
+  }
+
+  @Test
+  void aBrokerGoesWithoutADoorThatIsNotRequiredIfItsPortIsTaken(@TempDir Path folder)
+      throws IOException {
+    InetSocketAddress taken = site.broker.http().orElseThrow().address();
+    BrokerOptions options =
+        new BrokerOptions(
+            "second", new InetSocketAddress(taken.getAddress(), 0), folder, List.of());
+
+    try (Broker second =
+        Broker.start(options.withHttp(new HttpOptions(taken, List.of(), false, null)))) {
+      assertThat(second.http()).isEmpty();
     }
   }
 
@@ -109,7 +128,7 @@ class BadClientsTest extends OneSite {
         wires.add(new Wire(own).head("GET /query?sql=SELECT+*+FROM+quiet"));
         wires.get(wires.size() - 1).answer();
       }
-      own.get(all).is(503).says("its limit of 8 queries");
+      own.get(all + "&to=now").is(503).says("its limit of 8 queries");
     } finally {
       for (Wire wire : wires) {
         wire.close();

@@ -123,7 +123,7 @@ final class Site implements AutoCloseable {
             .build();
     HttpResponse<String> response =
         CLIENT.sendAsync(request, HttpResponse.BodyHandlers.ofString()).join();
-    String type = response.headers().firstValue("content-type").orElse("");
+    String type = response.headers().firstValue("content-type").orElse("").replaceFirst(";.*", "");
     Contract.check(method, request.uri().getPath(), response.statusCode(), type, response.body());
     return new Reply(response.statusCode(), response.headers(), response.body());
   }

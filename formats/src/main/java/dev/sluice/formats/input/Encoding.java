@@ -20,7 +20,8 @@ final class Encoding {
   /** ICU grants UTF-16 this much confidence on no evidence. */
   private static final int NO_CONFIDENCE = 10;
 
-  private static final int SAMPLE_BYTES = 1 << 16;
+  /** How much of a head is looked at. */
+  static final int SAMPLE_BYTES = 1 << 16;
 
   private Encoding() {}
 

@@ -4,6 +4,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;
+import java.io.StringReader;
 import java.nio.channels.FileChannel;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
@@ -94,7 +95,10 @@ public final class Input {
   }
 
   private Tape tape(byte[] whole) {
-    return tape(new ByteArrayInputStream(whole), this::adopt);
+    // A decoder's buffers would cost an input of one reading more than its parsing does.
+    return charsetIsOpen && whole.length <= Encoding.SAMPLE_BYTES
+        ? new Tape(new StringReader(new String(whole, charset)), options.skipBadLines())
+        : tape(new ByteArrayInputStream(whole), this::adopt);
   }
 
   private void readFile(FileChannel channel) throws IOException {

@@ -31,6 +31,7 @@ final class Deposit {
   private CompletableFuture<Void> sent = DONE;
   private CompletableFuture<Void> answered = DONE;
   private Publishers.@Nullable Publisher borrowed;
+  private @Nullable Key unclaimed;
   private boolean begun;
   private boolean isRetry;
   private boolean logFailed;
@@ -127,9 +128,8 @@ final class Deposit {
                         UNPROCESSABLE_ENTITY,
                         "this idempotency key was used with another body or other options;"
                             + " give each body a key of its own");
-              } else if (!used && problem == null) {
-                Publish.Builder claim = first(key.claim());
-                answered = CompletableFuture.allOf(answered, ask(claim, Batch.EMPTY, 0));
+              } else if (!used) {
+                unclaimed = key;
               }
             });
   }
@@ -155,17 +155,23 @@ final class Deposit {
       Publish.Builder publish = startsKey ? first(publisher) : numbered(publisher, sequence);
       CompletableFuture<Void> counted =
           ask(publish, batches.get(i), readingsSent)
-              .thenAccept(
-                  stored -> {
-                    if (stored) {
-                      readingsStored += size;
-                      lastStoredSequence = sequence;
-                    }
-                  });
+              .thenCompose(stored -> stored ? onStored(sequence, size) : DONE);
       readingsSent += size;
       all = CompletableFuture.allOf(all, counted);
     }
     return all;
+  }
+
+  /**
+   * A key is claimed only once some of its body is stored. Else a crash or a failed write between
+   * the two would make an honest retry look like another body.
+   */
+  private CompletableFuture<Void> onStored(long sequence, int readings) {
+    readingsStored += readings;
+    lastStoredSequence = sequence;
+    Key key = unclaimed;
+    unclaimed = null;
+    return key == null ? DONE : CompletableFuture.allOf(ask(first(key.claim()), Batch.EMPTY, 0));
   }
 
   /** Sends a batch that follows so many readings, and tells whether its number is stored. */

@@ -15,7 +15,7 @@ import dev.sluice.formats.input.InputOptions;
 import dev.sluice.formats.input.OptionText;
 import dev.sluice.proto.Protocol;
 import io.netty.handler.codec.http.HttpHeaderNames;
-import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import java.util.List;
 import java.util.Locale;
@@ -30,10 +30,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key what makes a retry safe, if the publisher gave it
  * @param given the options as they were given, which a retry must repeat
- * @param isForm whether the body was sent as a form, as curl does unless it is told otherwise
  */
-public record Order(
-    String stream, InputOptions options, @Nullable String key, String given, boolean isForm) {
+public record Order(String stream, InputOptions options, @Nullable String key, String given) {
   /** The options, which have the names and meanings of {@code sluice pub}'s. */
   public static final List<String> OPTIONS =
       List.of(
@@ -65,7 +63,13 @@ public record Order(
             .strip()
             .toLowerCase(Locale.ROOT);
     String coding = requireNonNullElse(post.header(HttpHeaderNames.CONTENT_ENCODING), "identity");
-    if (FOREIGN_TYPE.matcher(type).matches()) {
+    if (!HttpUtil.isContentLengthSet(post.request())
+        && !HttpUtil.isTransferEncodingChunked(post.request())) {
+      // HTTP takes such a body to be empty, and 200 would tell its sender that it was stored.
+      throw new Problem(
+          HttpResponseStatus.LENGTH_REQUIRED,
+          "give the body a Content-Length, or send it in chunks");
+    } else if (FOREIGN_TYPE.matcher(type).matches()) {
       throw new Problem(
           UNSUPPORTED_MEDIA_TYPE,
           "readings are JSON, JSON Lines or CSV, not %s; with curl, use --data-binary @FILE"
@@ -84,10 +88,7 @@ public record Order(
         post.pathValue(),
         post.parameters(),
         key == null ? null : unquoted(key),
-        new Labels(
-            format,
-            charset == null ? null : unquoted(charset.toString().strip()),
-            HttpHeaderValues.APPLICATION_X_WWW_FORM_URLENCODED.contentEquals(type)));
+        new Labels(format, charset == null ? null : unquoted(charset.toString().strip())));
   }
 
   /** Reads a WebSocket's message, or throws a {@link Problem}. */
@@ -97,11 +98,11 @@ public record Order(
         message.require("stream"),
         message,
         message.get("key"),
-        new Labels(null, UTF_8.name(), false));
+        new Labels(null, UTF_8.name()));
   }
 
   /** What a body's wrapping says of it. The options overrule that. */
-  private record Labels(@Nullable InputFormat format, @Nullable String charset, boolean isForm) {}
+  private record Labels(@Nullable InputFormat format, @Nullable String charset) {}
 
   private static Order of(
       Caller caller, String stream, Parameters given, @Nullable String key, Labels labels) {
@@ -117,7 +118,7 @@ public record Order(
     }
     String text = key == null ? "" : OPTIONS.stream().map(given::all).toList().toString();
     try {
-      return new Order(stream, options(given, labels), key, text, labels.isForm());
+      return new Order(stream, options(given, labels), key, text);
     } catch (IllegalArgumentException e) {
       throw Problem.badRequest(String.valueOf(e.getMessage()));
     }

@@ -62,7 +62,8 @@ final class Upload implements InputListener {
     try (body) {
       read();
       handOver();
-      if (!handedOver && isTable && order.isForm() && skippedLines == 0) {
+      // Any line of text can pass for the header of an empty table.
+      if (!handedOver && isTable && order.options().format() == null && skippedLines == 0) {
         return Problem.badRequest(
             "the body holds no readings; send JSON or CSV, and with curl use --data-binary,"
                 + " since -d drops a file's line ends");

@@ -63,29 +63,30 @@ public final class Readers {
       waitedForSinceNanos.remove(answer);
     } else if (open.contains(answer)) {
       waitedForSinceNanos.put(answer, context.loop().nanos());
-      review();
+      reviewLater();
     }
   }
 
   private void review() {
-    while (waitedForSinceNanos.size() > limits.stalledReaders()) {
-      Map.Entry<Answer, Long> first = waitedForSinceNanos.entrySet().iterator().next();
-      if (context.since(first.getValue()).compareTo(GRACE) < 0) {
-        reviewLater();
-        return;
-      }
+    List<Answer> stalled =
+        waitedForSinceNanos.entrySet().stream()
+            .takeWhile(each -> context.since(each.getValue()).compareTo(GRACE) >= 0)
+            .map(Map.Entry::getKey)
+            .toList();
+    for (int i = 0; i < stalled.size() - limits.stalledReaders(); i++) {
       context.count(Counter.HTTP_CLIENTS_DROPPED);
-      first.getKey().drop();
+      stalled.get(i).drop();
     }
+    reviewLater();
   }
 
   private void reviewLater() {
-    if (!reviewIsDue) {
+    if (!reviewIsDue && waitedForSinceNanos.size() > limits.stalledReaders()) {
       reviewIsDue = true;
       context
           .loop()
           .schedule(
-              GRACE,
+              GRACE.dividedBy(4),
               () -> {
                 reviewIsDue = false;
                 review();

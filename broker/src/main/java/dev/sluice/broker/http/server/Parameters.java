@@ -158,7 +158,7 @@ public final class Parameters {
   /** Returns whether a name is given as true, or with no value. */
   public boolean isSet(String name) {
     String value = requireNonNullElse(get(name), "false");
-    if (!value.matches("true|false|")) {
+    if (!Set.of("true", "false", "").contains(value)) {
       throw Problem.badRequest("'" + name + "' takes true or false");
     }
     return !value.equals("false");

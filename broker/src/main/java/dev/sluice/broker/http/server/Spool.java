@@ -11,7 +11,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,8 +24,18 @@ public final class Spool implements AutoCloseable {
 
   private final Path folder;
   private final Room room;
+
+  /** Drops what comes once the broker is stopping. The next start removes the files. */
   private final ExecutorService thread =
-      Executors.newSingleThreadExecutor(new DefaultThreadFactory("sluice-http-spool", true));
+      new ThreadPoolExecutor(
+          1,
+          1,
+          0,
+          TimeUnit.SECONDS,
+          new LinkedBlockingQueue<>(),
+          new DefaultThreadFactory("sluice-http-spool", true),
+          new ThreadPoolExecutor.DiscardPolicy());
+
   private final AtomicLong lastName = new AtomicLong();
 
   // The thread's own.
