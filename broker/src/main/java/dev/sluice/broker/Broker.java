@@ -4,45 +4,30 @@ import com.sun.management.UnixOperatingSystemMXBean;
 import dev.sluice.broker.core.Core;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Limits;
-import dev.sluice.broker.front.Front;
 import dev.sluice.broker.http.HttpDoor;
 import dev.sluice.broker.kafka.KafkaOptions;
 import dev.sluice.broker.kafka.KafkaSite;
 import dev.sluice.broker.log.Disk;
 import dev.sluice.broker.log.Log;
 import dev.sluice.broker.log.Rebirth;
-import dev.sluice.broker.log.StoredLog;
 import dev.sluice.broker.log.rocks.RocksStore;
 import dev.sluice.broker.log.rocks.WitnessFile;
-import dev.sluice.broker.mqtt.MqttDoor;
-import dev.sluice.broker.mqtt.store.Records;
 import dev.sluice.broker.net.Network;
-import dev.sluice.broker.operator.Scratch;
-import dev.sluice.broker.source.Sources;
 import dev.sluice.broker.trust.Credentials;
 import dev.sluice.broker.trust.Keeper;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import org.slf4j.LoggerFactory;
 
@@ -50,26 +35,17 @@ import org.slf4j.LoggerFactory;
 public final class Broker implements AutoCloseable {
   private static final int CORES = Runtime.getRuntime().availableProcessors();
 
-  /** How to undo each step of starting, the latest first. */
-  private final Deque<Runnable> closers;
-
+  private final Teardown teardown;
   private final InetSocketAddress address;
-  private final Optional<HttpDoor> http;
-  private final List<InetSocketAddress> mqtt;
+  private final Doors doors;
   private final Executor loop;
   private final CountDownLatch stopped = new CountDownLatch(1);
 
-  private Broker(
-      InetSocketAddress address,
-      Optional<HttpDoor> http,
-      List<InetSocketAddress> mqtt,
-      Executor loop,
-      Deque<Runnable> closers) {
+  private Broker(InetSocketAddress address, Doors doors, Executor loop, Teardown teardown) {
     this.address = address;
-    this.http = http;
-    this.mqtt = mqtt;
+    this.doors = doors;
     this.loop = loop;
-    this.closers = closers;
+    this.teardown = teardown;
   }
 
   /**
@@ -78,59 +54,41 @@ public final class Broker implements AutoCloseable {
    * @throws IOException naming the cause, if its port or its data folder cannot be had
    */
   public static Broker start(BrokerOptions options) throws IOException {
-    Deque<Runnable> closers = new ArrayDeque<>();
+    Teardown teardown = new Teardown();
     try {
-      return start(options, closers);
+      return start(options, teardown);
     } catch (IOException | RuntimeException e) {
-      closers.forEach(Runnable::run);
+      teardown.run();
       throw e;
     }
   }
 
-  private static Broker start(BrokerOptions options, Deque<Runnable> closers) throws IOException {
+  private static Broker start(BrokerOptions options, Teardown teardown) throws IOException {
     // SLF4J complains if a second thread logs while it starts.
     LoggerFactory.getILoggerFactory();
     // Netty and RocksDB each take a tenth of a second to load their native code.
     CompletableFuture<Network> starting = CompletableFuture.supplyAsync(Network::new);
     // Closed here only if the store fails. Otherwise it has gone already, before the store.
-    closers.push(() -> starting.thenAccept(Network::close).exceptionally(failed -> null).join());
-    RocksStore store = RocksStore.open(options.data());
-    closers.push(store::close);
-    WitnessFile witness = new WitnessFile(options.data());
-    closers.push(witness::close);
-    Queue<RocksStore> spilled = new ConcurrentLinkedQueue<>();
-    closers.push(() -> spilled.forEach(RocksStore::close));
-    Scratch scratch =
-        new Scratch(
-            () -> {
-              RocksStore opened = RocksStore.openScratch(options.data());
-              spilled.add(opened);
-              return opened;
-            });
-    Executor writer = threads("log-writer", 1, closers);
-    Executor readers = threads("log-reader", CORES, closers);
-    Executor workers = threads("worker", CORES, closers);
+    teardown.add(() -> starting.thenAccept(Network::close).exceptionally(failed -> null).join());
+    Storage storage = new Storage(options.data(), options.disk(), CORES, teardown);
+    Executor workers = teardown.threads("worker", CORES);
     Network network = starting.join();
-    closers.push(network::close);
+    teardown.add(network::close);
 
     SplittableRandom random = new SplittableRandom(new SecureRandom().nextLong());
-    OptionalLong given = options.disk().budgetBytes();
-    long budget = given.orElse(options.data().toFile().getTotalSpace() / 2);
-    Disk disk = new Disk(store, witness, budget, options.disk().syncInterval());
-    Log log = store.mending(() -> StoredLog.open(disk, network.loop(), writer, readers, random));
-    Records.checkFormat(log);
+    Log log = storage.openLog(network.loop(), random);
     Limits limits = Limits.of(Runtime.getRuntime().maxMemory(), maxOpenFiles());
     Context context = new Context(network.loop(), workers, random, limits);
     Credentials credentials = options.credentials();
     if (credentials != null) {
       Keeper keeper =
           new Keeper(credentials, options.siteName(), keys -> network.secure(keys, workers));
-      closers.push(keeper::close);
+      teardown.add(keeper::close);
       context.setGate(keeper.gate());
       keeper.start(network.loop(), () -> log.clock().nowNanos());
     }
     BiFunction<Context, Log, Core> cores =
-        (own, over) -> new Core(options.siteName(), own, over, scratch, options.joins());
+        (own, over) -> new Core(options.siteName(), own, over, storage.scratch(), options.joins());
     KafkaOptions kafka = options.kafka();
     KafkaSite site =
         kafka == null
@@ -140,7 +98,7 @@ public final class Broker implements AutoCloseable {
         site != null
             ? site.core()
             : CompletableFuture.supplyAsync(() -> cores.apply(context, log), network.loop()).join();
-    closers.push(
+    teardown.add(
         () -> {
           CompletableFuture<Boolean> drained = new CompletableFuture<>();
           network.loop().execute(() -> core.stop(() -> drained.complete(true)));
@@ -148,28 +106,15 @@ public final class Broker implements AutoCloseable {
         });
 
     if (site != null) {
-      closers.push(site::close);
+      teardown.add(site::close);
     }
     InetSocketAddress address = network.listen(options.listen(), core::accept);
     if (site != null) {
       site.join(address.getPort(), network);
     }
-    Front front = new Front(context, core::accept);
-    Optional<HttpDoor> http =
-        options.http() == null
-            ? Optional.empty()
-            : HttpDoor.open(options.http(), network, front, options.data(), List.of());
-    http.ifPresent(door -> closers.push(door::close));
-    http.ifPresent(door -> network.loop().execute(() -> core.onStatus(door::report)));
-    List<InetSocketAddress> mqtt =
-        MqttDoor.open(options.mqtt(), network, core.mqtt(), credentials != null);
-    Sources sources =
-        new Sources(
-            options.mqtt().sources(), new Sources.Host(context, log, core.mqtt(), network, mqtt));
-    closers.push(sources::close);
-    network.loop().execute(() -> core.onStatus(sources::report));
+    Doors doors = Doors.open(options, network, context, log, core, teardown);
     network.loop().execute(() -> options.peers().forEach(peer -> core.dial(peer, network)));
-    return new Broker(address, http, mqtt, network.loop(), closers);
+    return new Broker(address, doors, network.loop(), teardown);
   }
 
   private static long maxOpenFiles() {
@@ -177,23 +122,6 @@ public final class Broker implements AutoCloseable {
             && unix.getMaxFileDescriptorCount() > 0
         ? unix.getMaxFileDescriptorCount()
         : Long.MAX_VALUE;
-  }
-
-  private static Executor threads(String name, int count, Deque<Runnable> closers) {
-    ExecutorService pool =
-        Executors.newFixedThreadPool(count, new DefaultThreadFactory("sluice-" + name, true));
-    closers.push(
-        () -> {
-          pool.shutdown();
-          try {
-            // The store must not close under a task that uses it.
-            pool.awaitTermination(Long.MAX_VALUE, TimeUnit.NANOSECONDS);
-          } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IllegalStateException("interrupted while the " + name + " was busy", e);
-          }
-        });
-    return pool;
   }
 
   /**
@@ -217,12 +145,12 @@ public final class Broker implements AutoCloseable {
 
   /** Returns the addresses of its MQTT ports, in the order of its options. */
   public List<InetSocketAddress> mqttAddresses() {
-    return mqtt;
+    return doors.mqtt();
   }
 
   /** Returns its HTTP door, if it has one. */
   public Optional<HttpDoor> http() {
-    return http;
+    return doors.http();
   }
 
   /** Returns a future that is done once the core has got round to it. */
@@ -238,9 +166,7 @@ public final class Broker implements AutoCloseable {
   /** Acknowledges what it has taken, closes its connections, and frees its port and folder. */
   @Override
   public synchronized void close() {
-    while (!closers.isEmpty()) {
-      closers.pop().run();
-    }
+    teardown.run();
     stopped.countDown();
   }
 }
