@@ -89,7 +89,7 @@ services:
     <<: *site
     volumes: [south:/var/lib/sluice]
 
-  # Made-up readings, one a second at each site. It is healthy once both sites have linked to hq.
+  # Made-up readings, one a second at each site. It is healthy once hq can get them from both.
   sensors:
     <<: *container
     restart: unless-stopped
@@ -107,18 +107,16 @@ services:
       - bash
       - -c
       - |
-        readings() {
-          while :; do
-            printf '{"room": "room-%d", "temp": %d.%d, "humid": %d}\n' \
-              $$((RANDOM % 4)) $$((15 + RANDOM % 10)) $$((RANDOM % 10)) $$((40 + RANDOM % 30))
-            sleep 1
-          done
+        reading() {
+          printf '{"room": "room-%d", "temp": %d.%d, "humid": %d}\n' \
+            $$((RANDOM % 4)) $$((15 + RANDOM % 10)) $$((RANDOM % 10)) $$((40 + RANDOM % 30))
         }
         feed() {
           export SLUICE_BROKER=$$1:7400
+          reading | sluice pub climate || exit
           until [[ $$(sluice status --json) == *'{"name":"hq"'* ]]; do sleep 1; done
           : >/tmp/$$1
-          readings | sluice pub climate --format json
+          while sleep 1 && reading; do :; done | sluice pub climate --format json
         }
         feed north &
         feed south &
