@@ -92,6 +92,19 @@ class CredentialsIT extends OwnNetwork {
   }
 
   @Test
+  void aRenewalKeepsTheRoleAndTheHostsUnlessGivenOthers() {
+    Trust trust = Trust.init(sandbox, "authority");
+    trust.run(HQ + "--backbone --host a.example --host 10.0.0.1");
+
+    assertThat(trust.run("broker hq --out @elsewhere --replace"))
+        .contains("backbone 'hq' at a.example, 10.0.0.1, localhost, 127.0.0.1, ::1, good");
+    assertThat(trust.run(HQ + "--replace --host b.example"))
+        .contains("backbone 'hq' at b.example, localhost");
+    assertThat(trust.run(HQ + "--replace --edge")).contains("edge 'hq' at b.example, localhost");
+    assertThat(trust.run(HQ + "--replace")).contains("edge 'hq'");
+  }
+
+  @Test
   void keepingARevokedTokenDoesNotBringItBack() {
     Trust trust = Trust.init(sandbox, "authority");
     trust.run(HQ);

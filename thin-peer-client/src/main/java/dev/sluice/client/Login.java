@@ -99,7 +99,7 @@ public final class Login {
               .formatted(broker.role(), broker.name(), Claims.describe(file.brokers())));
     } else if (Instant.now().isAfter(end)) {
       throw new Mismatch(
-          "its certificate expired at " + end + "; 'sluice trust broker --replace' renews it");
+          "its certificate expired at " + end + "; 'sluice trust broker NAME --replace' renews it");
     }
   }
 

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -29,8 +30,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "broker",
     description =
-        "Make a broker's folder of credentials. With --replace, renew its certificate and keep its"
-            + " clients.",
+        "Make a broker's folder of credentials. With --replace, renew its certificate, and keep"
+            + " its clients, and its role and hosts unless others are given.",
     footer = {"", "Examples:", "  sluice trust broker north --host 10.1.0.2 --keep"})
 final class BrokerCommand implements Callable<Integer> {
   private static final List<String> LOOPBACK = List.of("localhost", "127.0.0.1", "::1");
@@ -46,6 +47,9 @@ final class BrokerCommand implements Callable<Integer> {
           "It may read other sites, carry their readings and define streams. Without this it is an"
               + " edge, which may not.")
   private boolean backbone;
+
+  @Option(names = "--edge", description = "With --replace: make an edge of a backbone broker.")
+  private boolean edge;
 
   @Option(
       names = "--host",
@@ -73,19 +77,23 @@ final class BrokerCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, GeneralSecurityException {
-    Claims.Role role = backbone ? Claims.Role.BACKBONE : Claims.Role.EDGE;
-    Claims claims = new Claims(role, Flags.name(name), List.of(), List.of());
-    List<String> all =
-        Stream.concat(hosts.stream().map(this::host), LOOPBACK.stream()).distinct().toList();
-    Path path = Flags.output(out, name, ".credentials");
-    if (Authority.isAt(path)) {
+    Path path = Flags.output(out, Flags.name(name), ".credentials");
+    if (backbone && edge) {
+      throw CommandFailure.badInput("give --backbone or --edge, not both");
+    } else if (Authority.isAt(path)) {
       throw CommandFailure.badInput(path + " is an authority's folder, which no broker may hold");
     } else if (!existing.allowsWriting(
         Files.exists(path.resolve(Credentials.BROKER)), path, console)) {
       return Exit.OK;
     }
     try (Authority authority = new Authority(authorityFolder.path(console))) {
-      Own own = authority.issue(claims, all, lifetime.end());
+      if (existing.replace) {
+        authority.issuedTo(name).stream().reduce((earlier, later) -> later).ifPresent(this::follow);
+      }
+      Claims.Role role = backbone ? Claims.Role.BACKBONE : Claims.Role.EDGE;
+      List<String> all =
+          Stream.concat(hosts.stream().map(this::host), LOOPBACK.stream()).distinct().toList();
+      Own own = authority.issue(new Claims(role, name, List.of(), List.of()), all, lifetime.end());
       try (PrivateFolder folder = new PrivateFolder(path)) {
         folder.write(Credentials.AUTHORITY, Pem.of(authority.chain()));
         folder.write(Credentials.REVOKED, authority.revocations());
@@ -104,6 +112,12 @@ final class BrokerCommand implements Callable<Integer> {
                   Flags.day(own.certificate().getNotAfter().toInstant())));
     }
     return Exit.OK;
+  }
+
+  /** Takes what the options leave unsaid from the certificate that is being renewed. */
+  private void follow(X509Certificate latest) {
+    backbone |= !edge && Claims.of(latest).orElseThrow().role() == Claims.Role.BACKBONE;
+    hosts = hosts.isEmpty() ? Claims.hosts(latest) : hosts;
   }
 
   private String host(String text) {

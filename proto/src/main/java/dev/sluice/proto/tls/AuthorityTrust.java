@@ -119,7 +119,7 @@ public final class AuthorityTrust extends X509ExtendedTrustManager {
     } catch (CertificateException e) {
       throw new Untrusted(
           ("its certificate is for %s, not for %s; dial one of those, or renew it with"
-                  + " 'sluice trust broker --replace --host %2$s'")
+                  + " 'sluice trust broker NAME --replace --host %2$s', and a --host for each to keep")
               .formatted(String.join(", ", Claims.hosts(leaf)), host),
           e);
     }

@@ -51,7 +51,9 @@ public record Claims(Role role, String name, List<String> grants, List<String> b
 
   /** Returns the host names and addresses that a certificate is for. */
   public static List<String> hosts(X509Certificate certificate) {
-    return names(certificate, List.of(DNS_NAME, IP_ADDRESS));
+    return names(certificate, List.of(DNS_NAME, IP_ADDRESS)).stream()
+        .map(host -> host.equals("0:0:0:0:0:0:0:1") ? "::1" : host)
+        .toList();
   }
 
   /** Returns whether a client that is meant for these brokers may deal with this one. */
