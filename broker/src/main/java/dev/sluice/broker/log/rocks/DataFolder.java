@@ -13,6 +13,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
@@ -26,6 +28,8 @@ final class DataFolder {
   private static final Logger LOGGER = LoggerFactory.getLogger(DataFolder.class);
   private static final String FORMAT_PREFIX = "sluice data folder, format ";
   private static final Pattern FORMAT = Pattern.compile(FORMAT_PREFIX + "(\\d{1,9})\\s*");
+  private static final FileAttribute<?> OWNERS_ALONE =
+      PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
 
   private DataFolder() {}
 
@@ -33,7 +37,9 @@ final class DataFolder {
   static Path prepare(Path folder) throws IOException {
     try {
       if (!Files.isDirectory(folder)) {
-        Files.createDirectories(folder);
+        // Else any user of the machine could read what the grants keep from clients.
+        Files.createDirectories(folder.toAbsolutePath().resolveSibling(""));
+        Files.createDirectories(folder, OWNERS_ALONE);
       }
       Path format = folder.resolve("format");
       if (Files.exists(format)) {

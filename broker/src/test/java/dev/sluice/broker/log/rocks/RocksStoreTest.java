@@ -16,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -50,6 +51,16 @@ class RocksStoreTest {
         System.out.println(n);
       }
     }
+  }
+
+  @Test
+  void aFolderThatItMakesIsItsOwnersAlone() throws IOException {
+    Path data = folder.resolve("site/data");
+
+    RocksStore.open(data).close();
+
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(data)))
+        .isEqualTo("rwx------");
   }
 
   @Test
