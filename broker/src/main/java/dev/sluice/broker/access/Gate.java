@@ -68,7 +68,7 @@ public final class Gate {
   /**
    * Makes the gate of a broker with credentials.
    *
-   * @param clock never behind the broker's floor
+   * @param clock the time by which it judges certificates
    * @param verifier reads a revocation, if the authority has signed it
    */
   public static Gate guarded(
@@ -107,6 +107,16 @@ public final class Gate {
     this.refresh = refresh;
   }
 
+  /** Takes up whatever has changed. {@link #admit} does so by itself. */
+  public void refresh() {
+    refresh.run();
+  }
+
+  /** Returns the time by which it judges certificates. */
+  public Instant now() {
+    return clock.instant();
+  }
+
   /** Replaces all accounts, and puts out the clients of those that have changed or gone. */
   public void setAccounts(List<Account> all) {
     Accounts next = new Accounts(new HashMap<>(), new HashMap<>());
@@ -129,7 +139,7 @@ public final class Gate {
     } else if (proof.entrance == Entrance.ANONYMOUS) {
       return ANONYMOUS;
     }
-    refresh.run();
+    refresh();
     if (proof.identity != null) {
       return admit(proof.identity, here);
     }
@@ -228,7 +238,7 @@ public final class Gate {
 
   /** Tells once, perhaps before this returns, why a client must be put out. */
   public Watch watch(Principal principal, Consumer<String> onEnded) {
-    return new Watch(principal.fault, onEnded).start();
+    return new Watch(principal::fault, onEnded).start();
   }
 
   /** Tells once, perhaps before this returns, why a certificate no longer holds. */

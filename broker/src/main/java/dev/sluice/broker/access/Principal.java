@@ -28,8 +28,7 @@ public final class Principal {
   private final boolean admin;
   private final boolean localOnly;
 
-  /** Says why what let it in no longer holds, once that is so. */
-  final Supplier<Optional<String>> fault;
+  private final Supplier<Optional<String>> fault;
 
   Principal(String name, List<Grant> grants, boolean localOnly, Supplier<Optional<String>> fault) {
     this.name = name;
@@ -55,6 +54,11 @@ public final class Principal {
   /** Returns the name of its token, certificate or password. It is empty for UNRESTRICTED. */
   public String name() {
     return name;
+  }
+
+  /** Returns why what let it in no longer holds, once that is so. */
+  public Optional<String> fault() {
+    return fault.get();
   }
 
   /** Returns whether it may do and see everything. */

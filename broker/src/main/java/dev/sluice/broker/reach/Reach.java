@@ -1,6 +1,8 @@
 package dev.sluice.broker.reach;
 
 import com.google.protobuf.InvalidProtocolBufferException;
+import dev.sluice.broker.access.Principal;
+import dev.sluice.broker.client.Failures;
 import dev.sluice.broker.front.Front;
 import dev.sluice.broker.mqtt.packet.Reason;
 import dev.sluice.broker.mqtt.session.Feed;
@@ -8,7 +10,12 @@ import dev.sluice.broker.mqtt.session.Feeds;
 import dev.sluice.broker.mqtt.session.Server;
 import dev.sluice.broker.routing.Questions;
 import dev.sluice.broker.routing.Topology;
+import dev.sluice.predicate.query.Query;
+import dev.sluice.predicate.query.QueryException;
 import dev.sluice.proto.wire.ReachCursor;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Serves an MQTT server's {@code $site/} and {@code $sql/} subscriptions. */
@@ -32,13 +39,38 @@ public final class Reach implements Feeds {
     return filter.startsWith(SiteFilter.PREFIX) || filter.startsWith(SqlFilter.PREFIX);
   }
 
+  @Override
+  public Predicate<String> readableBy(Principal principal) {
+    Map<String, Boolean> queries = new HashMap<>();
+    return topic -> {
+      if (principal.isAdmin() || !serves(topic)) {
+        return principal.maySubscribeTopics(topic);
+      }
+      return topic.startsWith(SiteFilter.PREFIX)
+          ? !principal.isLocalOnly() && principal.maySubscribeTopics(SiteFilter.topicOf(topic))
+          : queries.computeIfAbsent(topic, sql -> mayAsk(principal, sql));
+    };
+  }
+
+  private static boolean mayAsk(Principal principal, String topic) {
+    try {
+      Query query = Query.parse(SqlFilter.of(topic).sql());
+      return Failures.denial(principal, query).isEmpty();
+    } catch (QueryException noLongerAQuery) {
+      return false;
+    }
+  }
+
   /**
    * Grants are the core's to check, on the query. Retained values are asked for only after that.
    */
   @Override
   public Feed open(Feed.Request request, Feed.Sink sink) {
     if (request.principal().isLocalOnly()) {
-      return refuse(sink, Reason.NOT_AUTHORIZED, "a port without TLS reaches local topics only");
+      return refuse(
+          sink,
+          Reason.NOT_AUTHORIZED,
+          "a password, or a port without TLS, reaches local topics only");
     }
     try {
       ReachCursor from = cursorOf(request);

@@ -40,6 +40,11 @@ record SiteFilter(@Nullable String site, TopicFilter topics) {
     return new SiteFilter(site, TopicFilter.of(parts[1]));
   }
 
+  /** Returns what a topic that has been {@link #shown} is called at its site. */
+  static String topicOf(String shown) {
+    return shown.substring(shown.indexOf('/', PREFIX.length()) + 1);
+  }
+
   boolean includes(String name) {
     return site == null || site.equals(name);
   }

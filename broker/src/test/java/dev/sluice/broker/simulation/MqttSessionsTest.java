@@ -28,6 +28,8 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What MQTT promises over time, across crashes, at its ceilings and under grants. */
 class MqttSessionsTest {
@@ -397,6 +399,52 @@ class MqttSessionsTest {
     assertThat(device.receipts).containsExactly(Reason.NOT_AUTHORIZED);
     assertThat(device.subAck.reasons()).containsExactly(Reason.NOT_AUTHORIZED);
     assertThat(publisher.payloads()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"%s/#", "$share/g/%s/#", "$site/+/%s/#", "$sql/SELECT @payload FROM '%s/%%23'"})
+  void whatWasInFlightIsSentAgainOnlyUnderTheGrantsOfNow(String filter) {
+    site = network.backbone("guarded");
+    Account admin = account("admin", "#");
+    site.gate().setAccounts(List.of(admin, account("device", "#")));
+    Gadget device = as("device");
+    device.answers = false;
+    device
+        .connect()
+        .subscribe(filter.formatted("secret"), 1)
+        .subscribe(filter.formatted("open"), 1);
+    as("admin").connect().publish("secret/a", "secret").publish("open/a", "open");
+    device.await(() -> device.messages.size() == 2).vanish();
+    device.messages.clear();
+
+    site.gate().setAccounts(List.of(admin, account("device", "open/#")));
+    // A feed that is refused ends the first connection.
+    for (int i = 0; i < 2; i++) {
+      device.connect();
+      pass(10);
+    }
+
+    assertThat(device.payloads()).isNotEmpty().allMatch(payload -> payload.contains("open"));
+  }
+
+  @Test
+  void aDelayedWillDiesWithItsClientsToken() {
+    site = network.backbone("guarded");
+    Account admin = account("admin", "#");
+    site.gate().setAccounts(List.of(admin, account("kept", "#"), account("revoked", "#")));
+    Gadget watcher = as("admin").connect().subscribe("will", 1);
+    for (String name : List.of("kept", "revoked")) {
+      Gadget device = mortal(name, 60);
+      device.token = name;
+      device.connect().vanish();
+    }
+    pass(10);
+
+    site.gate().setAccounts(List.of(admin, account("kept", "#")));
+    pass(100);
+
+    assertThat(watcher.payloads()).containsExactly("kept");
   }
 
   private static String path(SplittableRandom random, String... levels) {

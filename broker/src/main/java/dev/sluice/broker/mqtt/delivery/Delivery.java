@@ -6,6 +6,7 @@ import dev.sluice.broker.mqtt.store.Message;
 import dev.sluice.broker.mqtt.store.Saver;
 import dev.sluice.proto.wire.MqttState.Progress.InFlight;
 import java.util.Arrays;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One message on its way to one subscriber. */
@@ -43,6 +44,9 @@ final class Delivery {
   long ticket = Saver.NO_TICKET;
   boolean mayHaveArrived;
   boolean takesQuota;
+
+  /** Judges its topic, if it was taken under the grants of an earlier connection. */
+  @Nullable Predicate<String> mayResend;
 
   Delivery(long position, @Nullable Message message) {
     this.position = position;

@@ -16,6 +16,7 @@ import it.unimi.dsi.fastutil.ints.Int2ObjectLinkedOpenHashMap;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,6 +81,10 @@ final class Outbox {
     }
   }
 
+  void resendOnly(Predicate<String> topics) {
+    inFlight.values().forEach(delivery -> delivery.mayResend = topics);
+  }
+
   void detach() {
     outlet = null;
     unsent.forEach(this::leaveToLog);
@@ -92,10 +97,12 @@ final class Outbox {
   /** Ends it. Shared subscriptions get back what another member may have, by section 4.8.2. */
   void abandon() {
     count(-heldBytes);
-    for (Delivery delivery : inFlight.values()) {
-      if (delivery.group != null && delivery.qos == 1) {
-        delivery.group.takeBack(delivery.position);
-      }
+    inFlight.values().forEach(Outbox::returnToGroup);
+  }
+
+  private static void returnToGroup(Delivery delivery) {
+    if (delivery.group != null && delivery.qos == 1) {
+      delivery.group.takeBack(delivery.position);
     }
   }
 
@@ -197,6 +204,10 @@ final class Outbox {
     long secondsLeft = message.secondsLeft(wallNanos);
     if (secondsLeft == 0 && !delivery.mayHaveArrived) {
       finish(delivery);
+      return;
+    } else if (delivery.mayResend != null && !delivery.mayResend.test(message.topic())) {
+      returnToGroup(delivery);
+      giveUp(delivery);
       return;
     }
     Packet.Publish packet =

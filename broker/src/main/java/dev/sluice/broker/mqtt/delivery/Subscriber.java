@@ -13,6 +13,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,6 +64,11 @@ public final class Subscriber {
   public void attach(Outlet outlet) {
     setPresent(true);
     outbox.attach(outlet);
+  }
+
+  /** Gives up, as each comes to be sent, the messages now in flight whose topics fail a test. */
+  public void resendOnly(Predicate<String> topics) {
+    outbox.resendOnly(topics);
   }
 
   /** The connection has ended. */

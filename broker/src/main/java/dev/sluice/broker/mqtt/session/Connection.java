@@ -155,8 +155,7 @@ final class Connection implements Wire.Listener {
             watch,
             new Publishing(server, this, session, principal),
             new Subscribing(server, this, session, principal));
-    session.subscriptions.holdTo(principal);
-    session.attach(this, connect, outlet);
+    session.attach(this, connect, principal, outlet);
     server.saver.whenAllTried(() -> guard(() -> welcome(connect, principal, session, answer)));
   }
 
@@ -262,7 +261,7 @@ final class Connection implements Wire.Listener {
     session.subscriptions.resumeFeeds(this, principal);
   }
 
-  /** A client that has lost its credential speaks no more, not even through its will. */
+  /** The will goes at once, so that no restart can publish it. */
   private void expel(String why) {
     requireNonNull(seat).session().dropWill();
     fail(Reason.NOT_AUTHORIZED, why);

@@ -2,6 +2,7 @@ package dev.sluice.broker.mqtt.session;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.sluice.broker.access.Principal;
 import dev.sluice.broker.mqtt.delivery.Outlet;
 import dev.sluice.broker.mqtt.delivery.Subscriber;
 import dev.sluice.broker.mqtt.packet.Packet;
@@ -52,6 +53,10 @@ final class Session {
   private final Memo identity;
   private @Nullable Connection connection;
   private @Nullable Will will;
+
+  /** Who connected last, unless that was in an earlier run. */
+  private @Nullable Principal client;
+
   private Timers.@Nullable Timer timer;
   private long expirySeconds;
   private long leftNanos;
@@ -76,7 +81,9 @@ final class Session {
   }
 
   /** Takes a connection. */
-  void attach(Connection attached, Packet.Connect connect, Outlet outlet) {
+  void attach(Connection attached, Packet.Connect connect, Principal principal, Outlet outlet) {
+    subscriptions.holdTo(principal);
+    client = principal;
     cancelTimer();
     connection = attached;
     expirySeconds = connect.sessionExpirySeconds();
@@ -173,9 +180,12 @@ final class Session {
     }
   }
 
+  /** A client that has lost its credential speaks no more, not even through its will. */
   private void publishWill() {
     if (will != null) {
-      server.publishWill(will.message(server.context::wallNanos));
+      if (client == null || client.fault().isEmpty()) {
+        server.publishWill(will.message(server.context::wallNanos));
+      }
       dropWill();
     }
   }

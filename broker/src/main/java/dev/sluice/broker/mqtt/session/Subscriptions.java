@@ -83,7 +83,7 @@ final class Subscriptions {
     List.copyOf(byText.keySet()).forEach(this::remove);
   }
 
-  /** Drops what a returning client may no longer read, and with that its queued messages. */
+  /** Drops what a returning client may no longer read, with its messages queued and in flight. */
   void holdTo(Principal principal) {
     byText.values().stream()
         .filter(each -> each.kind() != Subscription.Kind.FED)
@@ -91,6 +91,8 @@ final class Subscriptions {
         .filter(text -> !principal.maySubscribeTopics(Share.filterOf(text)))
         .toList()
         .forEach(this::remove);
+    session.subscriber.resendOnly(
+        server.feeds == null ? principal::maySubscribeTopics : server.feeds.readableBy(principal));
   }
 
   /** Starts each feed again from its cursor. */
