@@ -6,15 +6,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.broker.access.Denied;
 import dev.sluice.broker.access.Entrance;
+import dev.sluice.broker.access.Identity;
 import dev.sluice.broker.access.Proof;
 import dev.sluice.broker.trust.Credentials;
+import dev.sluice.broker.trust.Identities;
 import dev.sluice.broker.trust.Keeper;
 import dev.sluice.client.ThinPeer;
 import dev.sluice.proto.tls.Pem;
+import dev.sluice.readings.Values;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.Date;
@@ -203,6 +207,24 @@ class CredentialsIT extends OwnNetwork {
       Proof wrong = Proof.mqtt(Entrance.PLAIN, null, "valve", "sesamo".getBytes(UTF_8));
       assertThat(keeper.gate().admit(right).mayPublishTopic("tele/valve")).isTrue();
       assertThatThrownBy(() -> keeper.gate().admit(wrong)).isInstanceOf(Denied.class);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, false", "70, true"})
+  void aFloorHoldsUnlessAClockHasPutItPastTheBrokersOwnCertificate(int yearsOn, boolean isLetIn)
+      throws IOException {
+    Trust trust = Trust.init(sandbox, "authority");
+    trust.run(HQ);
+    trust.certificate("ana", "--admin --days 30");
+    Identity ana = Identities.of(trust.file("ana").own().certificate());
+    Instant floor = OffsetDateTime.now(ZoneOffset.UTC).plusYears(yearsOn).toInstant();
+
+    try (Keeper keeper =
+        new Keeper(new Credentials(sandbox.path("hq.credentials")), "hq", keys -> {})) {
+      keeper.start(Runnable::run, () -> Values.epochNanos(floor));
+
+      assertThat(keeper.gate().fault(ana).isEmpty()).isEqualTo(isLetIn);
     }
   }
 

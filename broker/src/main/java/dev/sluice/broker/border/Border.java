@@ -44,7 +44,7 @@ public final class Border {
     this.adverts = new Adverts(topology);
     this.churn = new Churn(context.loop());
     this.revocations = new Revocations(context, topology, log);
-    this.expiries = new Expiries(context, topology, log.clock());
+    this.expiries = new Expiries(context, topology);
     topology.onRoutesChanged(() -> guards.values().forEach(Guard::onRoutesChanged));
   }
 
@@ -92,6 +92,7 @@ public final class Border {
   public void onLinkDown(Link link) {
     guards.remove(link);
     revocations.onLinkDown(link);
+    expiries.onLinkDown(link);
   }
 
   /** Returns a neighbour's message as it may be acted on, or null if there is no more to do. */

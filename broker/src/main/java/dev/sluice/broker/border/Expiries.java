@@ -5,17 +5,16 @@ import dev.sluice.broker.access.Identity;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Event;
 import dev.sluice.broker.link.Link;
-import dev.sluice.broker.log.ArrivalClock;
 import dev.sluice.broker.routing.Topology;
-import dev.sluice.readings.Values;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
  * Warns before the authority, this broker's certificate or a neighbour's ends. Neighbours are
- * watched because a remote site's own warning may reach nobody. It goes by the arrival clock, so a
+ * watched because a remote site's own warning may reach nobody. It goes by the gate's clock, so a
  * gateway that boots in 1970 warns all the same.
  */
 final class Expiries {
@@ -26,6 +25,10 @@ final class Expiries {
   private static final Duration REMINDER = Duration.ofDays(7);
   private static final Duration URGENT_REMINDER = Duration.ofDays(1);
   private static final Duration CHECK_INTERVAL = Duration.ofHours(1);
+
+  /** A link may bring the time, which takes a moment to reach the gate. */
+  private static final Duration CLOCK_DELAY = Duration.ofSeconds(2);
+
   private static final String AUTHORITY = "authority";
 
   private record Ending(String subject, Instant end) {}
@@ -33,27 +36,35 @@ final class Expiries {
   private final Context context;
   private final Gate gate;
   private final Topology topology;
-  private final ArrivalClock clock;
   private final Map<Ending, Instant> remindAt = new HashMap<>();
 
-  Expiries(Context context, Topology topology, ArrivalClock clock) {
+  /** This broker's certificate, as it was when each link was made. */
+  private final Map<Link, Identity> shown = new LinkedHashMap<>();
+
+  Expiries(Context context, Topology topology) {
     this.context = context;
     this.gate = context.gate();
     this.topology = topology;
-    this.clock = clock;
     if (gate.isGuarded()) {
       checkAll();
     }
   }
 
-  /** A link may have brought the time too. */
   void onLinkUp(Link link) {
-    context.loop().execute(this::checkOwn);
+    context.loop().schedule(CLOCK_DELAY, this::checkOwn);
+    if (link.connection().transport().identity().isPresent()) {
+      gate.self().ifPresent(own -> shown.put(link, own));
+    }
     checkNeighbour(link);
+  }
+
+  void onLinkDown(Link link) {
+    shown.remove(link);
   }
 
   private void checkAll() {
     checkOwn();
+    new LinkedHashMap<>(shown).forEach(this::relinkIfRenewed);
     topology.links().forEach(this::checkNeighbour);
     context.loop().schedule(CHECK_INTERVAL, this::checkAll);
   }
@@ -64,6 +75,17 @@ final class Expiries {
         new Ending(AUTHORITY, gate.authorityEnds()),
         "The authority's certificate",
         "every certificate ends with it");
+  }
+
+  /** A neighbour sees a renewal only on a new link, and until then warns of the old certificate. */
+  private void relinkIfRenewed(Link link, Identity old) {
+    if (isNear(old.notAfter()) && gate.self().orElseThrow().notAfter().isAfter(old.notAfter())) {
+      link.connection().close("this broker's certificate has been renewed");
+    }
+  }
+
+  private boolean isNear(Instant end) {
+    return !end.isAfter(gate.now().plus(NOTICE));
   }
 
   private void checkNeighbour(Link link) {
@@ -78,8 +100,8 @@ final class Expiries {
   }
 
   private void check(Ending ending, String what, String advice) {
-    Instant now = Values.instant(clock.nowNanos());
-    if (ending.end.isAfter(now.plus(NOTICE)) || now.isBefore(remindAt.getOrDefault(ending, now))) {
+    Instant now = gate.now();
+    if (!isNear(ending.end) || now.isBefore(remindAt.getOrDefault(ending, now))) {
       return;
     }
     Duration left = Duration.between(now, ending.end);

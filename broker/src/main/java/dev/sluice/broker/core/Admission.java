@@ -63,6 +63,7 @@ final class Admission {
   }
 
   boolean admitLink(Hello hello) {
+    gate.refresh();
     Optional<Identity> shown = transport.identity();
     Optional<String> fault = shown.isPresent() ? faultOf(shown.get(), hello) : faultOfNone();
     if (fault.isPresent()) {

@@ -4,7 +4,6 @@ import com.google.protobuf.ByteString;
 import dev.sluice.broker.access.Gate;
 import dev.sluice.broker.access.Identity;
 import dev.sluice.broker.edge.Build;
-import dev.sluice.broker.edge.Loop;
 import dev.sluice.readings.Values;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
@@ -19,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -35,6 +35,7 @@ import org.slf4j.LoggerFactory;
 public final class Keeper implements AutoCloseable {
   private static final Logger LOGGER = LoggerFactory.getLogger(Keeper.class);
   private static final Duration INTERVAL = Duration.ofSeconds(1);
+  private static final Instant BUILT = Values.instant(Build.TIME_NANOS);
 
   private interface Reload {
     void run() throws BadCredentials;
@@ -50,7 +51,7 @@ public final class Keeper implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("sluice-keeper", true));
 
   /** The time that is known to have come, whatever the system's clock shows. */
-  private volatile Instant floor = Values.instant(Build.TIME_NANOS);
+  private volatile Instant floor = BUILT;
 
   /**
    * Reads the folder for the first time.
@@ -83,7 +84,7 @@ public final class Keeper implements AutoCloseable {
   }
 
   /** Starts to watch the folder, and the clock of arrivals, which is read on the loop. */
-  public void start(Loop loop, LongSupplier arrivalNanos) {
+  public void start(Executor loop, LongSupplier arrivalNanos) {
     Runnable raiseFloor =
         () -> floor = Values.instant(Math.max(Build.TIME_NANOS, arrivalNanos.getAsLong()));
     loop.execute(raiseFloor);
@@ -104,9 +105,14 @@ public final class Keeper implements AutoCloseable {
     thread.shutdown();
   }
 
+  /**
+   * A clock that was once set decades ahead leaves the floor there for good, where no certificate
+   * could ever hold again. So a floor past this broker's own gives way to a clock that is set.
+   */
   private Instant now() {
     Instant system = Instant.now();
-    return system.isAfter(floor) ? system : floor;
+    boolean isWild = system.isAfter(BUILT) && floor.isAfter(gate.self().orElseThrow().notAfter());
+    return isWild || system.isAfter(floor) ? system : floor;
   }
 
   private void refresh() {

@@ -128,6 +128,23 @@ class CertificatesTest {
         .containsExactlyInAnyOrder("north", "north", "authority");
   }
 
+  @Test
+  void aRenewalWithNoRestartEndsTheNeighboursWarningsToo() {
+    north.crash(true);
+    Instant soon = Authority.START.plus(Duration.ofDays(20));
+    north.certificate = new Identity.Broker("north", false, BigInteger.TEN, soon);
+    north.start();
+    pause();
+    assertThat(events(hq, "certificate_warning")).containsExactly("north", "north");
+
+    north.life().certificate = network.authority.issue("north", false);
+    north.gate().renew(north.life().certificate, network.authority.ends);
+    network.timeline.runFor(Duration.ofHours(26));
+
+    assertThat(events(hq, "certificate_warning")).hasSize(2);
+    assertThat(neighbours(north)).containsExactly("hub");
+  }
+
   private void revoke(Machine whom, Machine where) {
     where.learn(network.authority.revoke(whom.certificate));
     pause();

@@ -11,11 +11,8 @@ import dev.sluice.proto.wire.Execute;
 import dev.sluice.proto.wire.Executed;
 import dev.sluice.proto.wire.Reply;
 import dev.sluice.proto.wire.Request;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** A client that has been let in, and its way to the core. */
 public record Caller(Front front, Principal principal, String address) {
@@ -56,18 +53,11 @@ public record Caller(Front front, Principal principal, String address) {
 
   /** Returns the problem of a client of the core that has been closed for this reason. */
   public Problem cutOff(String reason) {
-    return new Problem(revocation().isPresent() ? UNAUTHORIZED : SERVICE_UNAVAILABLE, reason);
+    return new Problem(principal.fault().isPresent() ? UNAUTHORIZED : SERVICE_UNAVAILABLE, reason);
   }
 
   /** Tells once, on any thread, that its credential no longer holds. */
   public Gate.Watch watch(Consumer<String> onRevoked) {
     return front.context().gate().watch(principal, onRevoked);
-  }
-
-  /** Returns why its credential no longer holds, if it does not. */
-  Optional<String> revocation() {
-    AtomicReference<@Nullable String> reason = new AtomicReference<>();
-    watch(reason::set).close();
-    return Optional.ofNullable(reason.get());
   }
 }

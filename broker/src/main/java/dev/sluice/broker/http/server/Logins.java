@@ -80,12 +80,12 @@ public final class Logins {
     String name = token == null && isGuarded() ? sessionName(exchange) : null;
     Session session = name == null ? null : sessions.get(name);
     if (session != null && Objects.equals(session.origin(), origins.foreignOrigin(exchange))) {
-      Caller caller = new Caller(front, session.principal(), exchange.address());
-      Optional<String> revocation = caller.revocation();
+      front.context().gate().refresh();
+      Optional<String> revocation = session.principal().fault();
       if (revocation.isPresent()) {
         throw new Problem(UNAUTHORIZED, revocation.get());
       }
-      return caller;
+      return new Caller(front, session.principal(), exchange.address());
     }
     try {
       Proof proof = Proof.token(Tls.identity(exchange.channel()), token);
