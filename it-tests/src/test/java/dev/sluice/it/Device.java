@@ -98,9 +98,10 @@ abstract class Device implements AutoCloseable {
   }
 
   /** Waits until it has noticed that its connection is gone, and connects to the same session. */
-  final void resume() {
+  final Device resume() {
     awaitDropped();
     assertThat(connect()).as("session present").isTrue();
+    return this;
   }
 
   final void awaitDropped() {

@@ -54,19 +54,7 @@ class MqttCrashIT extends WithDevices {
   void atEveryStepOfAnExchangeInEitherDirection() {
     List<Pair> pairs = new ArrayList<>();
     for (Dialect dialect : List.of(Dialect.V3, Dialect.V5)) {
-      for (Step step : STEPS) {
-        Wire wire = closedAfter(Wire.toMqtt(port));
-        Pair pair =
-            pair(
-                dialect + " at " + step,
-                step.qos,
-                device(dialect, step.publishers ? wire.port() : port),
-                device(dialect, step.publishers ? port : wire.port()));
-        wire.lose(new Loss(step.packet, step.toward));
-        send(pair, "0");
-        wire.awaitLoss();
-        pairs.add(pair);
-      }
+      pairs.addAll(together(STEPS, step -> stuckAt(step, dialect)));
     }
     crashAndCheck(pairs, List.of("0"));
   }
@@ -74,11 +62,11 @@ class MqttCrashIT extends WithDevices {
   @Test
   void underLoad() {
     List<Pair> pairs = new ArrayList<>();
-    for (Dialect dialect : Dialect.values()) {
-      for (int qos = 1; qos <= 2; qos++) {
-        String name = dialect + " at QoS " + qos;
-        pairs.add(pair(name, qos, device(dialect, port), device(dialect, port)));
-      }
+    for (int qos : List.of(1, 2)) {
+      pairs.addAll(
+          together(
+              List.of(Dialect.values()),
+              each -> pair(each + " at QoS " + qos, qos, device(each, port), device(each, port))));
     }
     List<String> sent = IntStream.range(0, 300).mapToObj(Integer::toString).toList();
     sent.forEach(payload -> pairs.forEach(pair -> send(pair, payload)));
@@ -98,6 +86,20 @@ class MqttCrashIT extends WithDevices {
     assertThat(late.payloadsBefore("end")).containsExactly(MqttIT.EVERY_BYTE);
   }
 
+  private Pair stuckAt(Step step, Dialect dialect) {
+    Wire wire = closedAfter(Wire.toMqtt(port));
+    Pair pair =
+        pair(
+            dialect + " at " + step,
+            step.qos,
+            device(dialect, step.publishers ? wire.port() : port),
+            device(dialect, step.publishers ? port : wire.port()));
+    wire.lose(new Loss(step.packet, step.toward));
+    send(pair, "0");
+    wire.awaitLoss();
+    return pair;
+  }
+
   private Pair pair(String name, int qos, Device publisher, Device subscriber) {
     String topic = fresh(root);
     subscriber.persistent().connected().subscribed(topic, qos);
@@ -111,11 +113,9 @@ class MqttCrashIT extends WithDevices {
   private void crashAndCheck(List<Pair> pairs, List<String> sent) {
     solo.process().kill();
     solo.start();
-    for (Pair pair : pairs) {
-      pair.publisher.resume();
-      pair.subscriber.resume();
-      send(pair, "end");
-    }
+    together(pairs, pair -> pair.publisher.resume());
+    together(pairs, pair -> pair.subscriber.resume());
+    pairs.forEach(pair -> send(pair, "end"));
     for (Pair pair : pairs) {
       List<String> got = pair.subscriber.payloadsBefore("end");
       assertThat(pair.qos == 2 ? got : got.stream().distinct().toList())

@@ -37,9 +37,8 @@ class MqttIT extends WithDevices {
   void payloadsArriveByteForByteAtTheLowerOfTheTwoQos(Dialect dialect) {
     Device publisher = device(dialect, port).connected();
     List<Device> subscribers =
-        IntStream.range(0, 3)
-            .mapToObj(qos -> device(dialect, port).connected().subscribed(root + "#", qos))
-            .toList();
+        together(
+            List.of(0, 1, 2), qos -> device(dialect, port).connected().subscribed(root + "#", qos));
     for (String payload : List.of("{\"a\": 12.50}", "", EVERY_BYTE, EVERY_BYTE.repeat(800))) {
       for (int sent = 0; sent < 3; sent++) {
         publisher.publish(new Note(root + "température", payload, sent, false));

@@ -37,6 +37,7 @@ class MqttSourceIT extends WithDevices {
   private final int hostedPort = Wire.freePort();
   private Run mosquitto;
   private Site site;
+  private String options;
 
   @BeforeAll
   void startBrokers() {
@@ -62,6 +63,8 @@ class MqttSourceIT extends WithDevices {
         password_file users
         listener %d 127.0.0.1
         listener %d 127.0.0.1
+        cafile server.pem
+        require_certificate true
         %s
         listener %d 127.0.0.1
         protocol websockets
@@ -72,18 +75,21 @@ class MqttSourceIT extends WithDevices {
     startMosquitto();
     List<String> urls =
         List.of(
-            "mqtt://%s/5/#?version=5".formatted(wires.get("5").address()),
+            "mqtt://%s/5/#?version=5&topic=old/#".formatted(wires.get("5").address()),
             "mqtt://%s/3.1.1/#?version=3.1.1".formatted(wires.get("3.1.1").address()),
-            "mqtts://me@localhost:%d/tls/#?ca=server.pem&password-file=password".formatted(tlsPort),
+            "mqtts://me@localhost:%d/tls/#?ca=server.pem&password-file=password".formatted(tlsPort)
+                + "&certificate=server.pem&key=key.pem",
             "wss://me@localhost:%d?topic=wss/#&ca=server.pem&password-env=WORD".formatted(wssPort),
             "mqtt://me:not-%s@127.0.0.1:%d".formatted(PASSWORD, plainPort),
             "mqtts://127.0.0.1:%d?ca=server.pem".formatted(tlsPort),
             "mqtts://localhost:%d".formatted(tlsPort),
             "mqtt://127.0.0.1:%d?topic=v3/#&topic=other/#".formatted(hostedPort),
             "mqtt://localhost:%d".formatted(port));
-    String options = "--mqtt 127.0.0.1:%d --mqtt-source '%s'";
+    options =
+        "--mqtt 127.0.0.1:%d --mqtt-source '%s'"
+            .formatted(port, String.join("' --mqtt-source '", urls));
     site = sandbox.site("site").under("WORD=" + PASSWORD + " exec");
-    site.with(options.formatted(port, String.join("' --mqtt-source '", urls))).start();
+    site.with(options).start();
   }
 
   private void startMosquitto() {
@@ -164,6 +170,22 @@ class MqttSourceIT extends WithDevices {
       assertThat(got.stream().distinct()).isEqualTo(sent);
       assertThat(got.subList(got.indexOf("100"), got.size())).doesNotHaveDuplicates();
     }
+  }
+
+  @Test
+  void aFilterThatIsRemovedLeavesTheSession() {
+
+    Device remote = connectedHive(plainPort);
+    Device before = listening("5").subscribed("old/#", 1);
+    remote.publish("old/a", "wanted");
+    assertThat(before.take().payload()).isEqualTo("wanted");
+
+    site.stop();
+    site.with(options.replace("&topic=old/#", "")).start();
+    Device after = listening("5").subscribed("old/#", 1);
+    remote.publish("old/a", "unwanted");
+    remote.publish("5/" + root, "end");
+    assertThat(after.payloadsBefore("end")).isEmpty();
   }
 
   @Test

@@ -2,9 +2,14 @@ package dev.sluice.it;
 
 import dev.sluice.it.Device.Dialect;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -16,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class WithDevices {
   private final AtomicInteger names = new AtomicInteger();
-  private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+  private final Deque<AutoCloseable> opened = new ConcurrentLinkedDeque<>();
   Sandbox sandbox;
 
   /** This test's first topic level, with its slash. */
@@ -61,6 +66,16 @@ abstract class WithDevices {
     HiveDevice device = hive(port);
     device.connect();
     return device;
+  }
+
+  /** Does something for each item at once, since Paho sleeps for 0.3 s whenever it connects. */
+  static <T, R> List<R> together(Collection<T> items, Function<T, R> task) {
+    Executor ownThread = work -> new Thread(work).start();
+    List<CompletableFuture<R>> results =
+        items.stream()
+            .map(item -> CompletableFuture.supplyAsync(() -> task.apply(item), ownThread))
+            .toList();
+    return results.stream().map(CompletableFuture::join).toList();
   }
 
   String fresh(String prefix) {
