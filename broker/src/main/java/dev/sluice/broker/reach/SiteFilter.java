@@ -1,6 +1,7 @@
 package dev.sluice.broker.reach;
 
 import dev.sluice.broker.mqtt.packet.Packet;
+import dev.sluice.broker.mqtt.packet.Text;
 import dev.sluice.broker.mqtt.socket.FromServer;
 import dev.sluice.broker.mqtt.store.Message;
 import dev.sluice.broker.topic.Percent;
@@ -85,6 +86,7 @@ record SiteFilter(@Nullable String site, TopicFilter topics) {
     boolean fit =
         topics.matches(message.topic())
             && TopicFilter.topicFault(topic).isEmpty()
+            && Text.isFit(topic)
             && message.qos() >= 0
             && message.qos() <= 2
             && message.payload().length <= Packet.MAX_BYTES

@@ -5,6 +5,7 @@ import dev.sluice.broker.edge.Counter;
 import dev.sluice.broker.edge.Event;
 import dev.sluice.broker.log.Log;
 import dev.sluice.broker.mqtt.packet.Packet;
+import dev.sluice.broker.mqtt.packet.Text;
 import dev.sluice.broker.mqtt.session.Server;
 import dev.sluice.broker.mqtt.store.Message;
 import dev.sluice.broker.mqtt.store.Retained;
@@ -48,7 +49,10 @@ final class Arrivals {
 
   /** Takes a message. Outcomes come in the order of the calls, those of {@link #skip} included. */
   void add(Packet.Publish packet, Flag flag, Consumer<Log.Outcome> done) {
-    Optional<String> fault = TopicFilter.topicFault(packet.topic());
+    Optional<String> fault =
+        Text.isFit(packet.topic())
+            ? TopicFilter.topicFault(packet.topic())
+            : Optional.of(Text.FAULT);
     if (fault.isPresent()) {
       skip(packet.topic(), fault.get(), done);
       return;

@@ -40,6 +40,9 @@ class BadPacketsTest extends WithBroker {
           user not UTF-8             | 10 { 'MQTT' 04 82 0000 'a' 0001 ff }        | ""
           id with U+0000             | 10 { 'MQTT' 04 02 0000 0002 6100 }          | ""
           id with a surrogate        | 10 { 'MQTT' 04 02 0000 0003 eda080 }        | ""
+          id with a line's end       | 10 { 'MQTT' 04 02 0000 0002 610a }          | ""
+          user with U+007F           | 10 { 'MQTT' 04 82 0000 'a' 0001 7f }        | ""
+          will topic with U+009F     | 10 { 'MQTT' 04 06 0000 'a' 0002 c29f 'p' }  | ""
           lasting without an id      | 10 { 'MQTT' 04 00 0000 '' }                 | 20 02 00 02
           3.1 without an id          | 10 { 'MQIsdp' 03 02 0000 '' }               | 20 02 00 02
           a huge CONNECT             | 10 ffff7f                                   | ""
@@ -105,6 +108,10 @@ class BadPacketsTest extends WithBroker {
           topic with U+0000          | 30 { 0001 00 P }                 | 81
           topic in overlong UTF-8    | 30 { 0002 c0af P }               | 81
           topic with a surrogate     | 30 { 0003 edbfbf P }             | 81
+          topic with U+0001          | 30 { 0001 01 P }                 | 81
+          topic with U+FDD0          | 30 { 0003 efb790 P }             | 81
+          topic with U+1FFFF         | 30 { 0004 f09fbfbf P }           | 81
+          a filter with U+001F       | 82 { 0001 P 0001 1f 00 }         | 81
           topic of the broker's      | 30 { '$sql/x' P }                | 87
           PUBACK with flags          | 42 02 0001                       | 81
           PUBACK with id 0           | 40 02 0000                       | 82
@@ -154,6 +161,7 @@ class BadPacketsTest extends WithBroker {
           a repeated property         | 30 { 't' { 03 'a' 03 'a' } }                | 82
           a property not in UTF-8     | 30 { 't' { 26 'k' 0001 ff } }               | 81
           a property with U+0000      | 30 { 't' { 03 0001 00 } }                   | 81
+          a property with a tab       | 30 { 't' { 26 'k' 0001 09 } }               | 81
           payload format 2            | 30 { 't' { 01 02 } }                        | 82
           a response topic with #     | 30 { 't' { 08 'r/#' } }                     | 82
           a subscription id           | 30 { 't' { 0b 01 } }                        | 82

@@ -6,6 +6,7 @@ import dev.sluice.broker.mqtt.delivery.Share;
 import dev.sluice.broker.mqtt.packet.Packet;
 import dev.sluice.broker.mqtt.packet.Packet.SendRetained;
 import dev.sluice.broker.mqtt.packet.Reason;
+import dev.sluice.broker.mqtt.packet.Text;
 import dev.sluice.broker.mqtt.packet.Violation;
 import dev.sluice.broker.mqtt.session.Subscription.Kind;
 import dev.sluice.predicate.topic.TopicFilter;
@@ -87,7 +88,7 @@ final class Subscribing {
     if (isFed(filter)) {
       return Kind.FED;
     }
-    Optional<String> fault = TopicFilter.fault(filter);
+    Optional<String> fault = Text.isFit(text) ? TopicFilter.fault(filter) : Optional.of(Text.FAULT);
     if (fault.isPresent()) {
       throw Violation.malformed(fault.get());
     } else if (Share.isShared(text)) {

@@ -11,12 +11,15 @@ public final class FromServer {
   private FromServer() {}
 
   /**
-   * Returns the properties to keep of a version 5 PUBLISH, given what follows its fixed header.
-   *
-   * @throws Violation if it is malformed
+   * Returns the properties to keep of a version 5 PUBLISH, given what follows its fixed header. If
+   * one is not allowed, it keeps none: to hang up would bring the same message back for ever.
    */
   public static byte[] forwarded(int firstByte, ByteBuf body) {
-    return Screen.ofServer().checkServersPublish(firstByte, body);
+    try {
+      return Screen.ofServer().checkServersPublish(firstByte, body);
+    } catch (Violation fault) {
+      return new byte[0];
+    }
   }
 
   /** Returns a packet that holds none of Netty's buffers. */

@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.broker.mqtt.packet.Packet;
 import dev.sluice.broker.mqtt.packet.Reason;
+import dev.sluice.broker.mqtt.packet.Text;
 import dev.sluice.broker.mqtt.packet.Version;
 import dev.sluice.broker.mqtt.packet.Violation;
 import io.netty.buffer.ByteBuf;
@@ -170,13 +171,15 @@ final class Screen {
     if (has(found, AUTHENTICATION_DATA) && !has(found, AUTHENTICATION_METHOD)) {
       throw protocolError("CONNECT has authentication data without a method");
     }
-    skipField(in);
+    checkText(in);
     if (hasWill) {
       checkProperties(in, IN_WILL);
-      skipField(in);
-      skipField(in);
+      skipField(checkText(in));
     }
-    for (int left = Integer.bitCount(flags & 0xC0); left > 0; left--) {
+    if ((flags & 0x80) != 0) {
+      checkText(in);
+    }
+    if ((flags & 0x40) != 0) {
       skipField(in);
     }
     checkEnd(in);
@@ -198,7 +201,7 @@ final class Screen {
     if ((flags & 0x0E) == 0x08) {
       throw malformed("a message at QoS 0 is marked as a duplicate");
     }
-    skipField(in);
+    checkText(in);
     if ((flags & 0x06) != 0) {
       checkId(in);
     }
@@ -297,7 +300,8 @@ final class Screen {
       case MAXIMUM_PACKET_SIZE -> valid = in.readInt() != 0;
       case SUBSCRIPTION_IDENTIFIER -> valid = readWholeNumber(in) != 0;
       case RESPONSE_TOPIC -> {
-        String topic = field(in).toString(UTF_8);
+        String topic = field(in.duplicate()).toString(UTF_8);
+        checkText(in);
         valid = !topic.isEmpty() && !topic.contains("+") && !topic.contains("#");
       }
       case TOPIC_ALIAS -> {
@@ -310,8 +314,9 @@ final class Screen {
       case TOPIC_ALIAS_MAXIMUM -> in.skipBytes(Short.BYTES);
       case PUBLICATION_EXPIRY_INTERVAL, SESSION_EXPIRY_INTERVAL, WILL_DELAY_INTERVAL ->
           in.skipBytes(Integer.BYTES);
-      case USER_PROPERTY -> skipField(skipField(in));
-      default -> skipField(in);
+      case CORRELATION_DATA, AUTHENTICATION_DATA -> skipField(in);
+      case USER_PROPERTY -> checkText(checkText(in));
+      default -> checkText(in);
     }
     if (!valid) {
       throw protocolError("property " + property + " has a value that is not allowed");
@@ -340,6 +345,20 @@ final class Screen {
 
   private static ByteBuf field(ByteBuf in) {
     return in.readSlice(in.readUnsignedShort());
+  }
+
+  private static ByteBuf checkText(ByteBuf in) {
+    int length = in.readUnsignedShort();
+    int start = in.readerIndex();
+    in.skipBytes(length);
+    if (in.forEachByte(start, length, b -> b >= ' ' && b <= '~') < 0) {
+      return in;
+    } else if (!ByteBufUtil.isText(in, start, length, UTF_8)) {
+      throw malformed("a string is not in UTF-8");
+    } else if (!Text.isFit(in.toString(start, length, UTF_8))) {
+      throw malformed(Text.FAULT);
+    }
+    return in;
   }
 
   private static ByteBuf skipField(ByteBuf in) {
