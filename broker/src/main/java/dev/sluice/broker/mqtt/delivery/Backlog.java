@@ -110,6 +110,13 @@ final class Backlog {
     }
   }
 
+  /** Returns whether it may have a message from before a position. */
+  boolean hasAnyBefore(long position) {
+    return queue.isEmpty()
+        ? !ranges.isEmpty() && ranges.firstStart() < position
+        : queue.getFirst().position < position;
+  }
+
   /** Returns the next delivery, if it is at hand. */
   @Nullable Delivery poll() {
     Delivery next = queue.poll();

@@ -71,6 +71,7 @@ final class Group {
   void setPresent(Subscriber member, boolean isPresent) {
     if (isPresent) {
       present.add(member);
+      member.callWhenFree(this);
     } else {
       present.remove(member);
       turns.remove(member);
@@ -81,7 +82,7 @@ final class Group {
   /** A present member may have room. */
   void onRoom(Subscriber member) {
     turns.add(member);
-    deal.soon();
+    deal();
   }
 
   /** Takes back a message at QoS 1 whose member's session ended without acknowledging it. */
@@ -104,6 +105,7 @@ final class Group {
       Options options = members.get(member);
       if (options == null || !member.outbox.couldSendAtOnce()) {
         turns.remove(member);
+        member.callWhenFree(this);
         continue;
       }
       Delivery next = next();

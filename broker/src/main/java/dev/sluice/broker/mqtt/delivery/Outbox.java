@@ -292,6 +292,9 @@ final class Outbox {
 
   private void onRead(Log.Range range) {
     reading = false;
+    if (range.lost() != null) {
+      post.context.count(Counter.MQTT_RANGES_MISSED);
+    }
     Messages rows = new Messages(range.batch());
     for (Delivery each : unsent) {
       boolean isLacking = each.stage == Stage.UNSENT && each.message == null;

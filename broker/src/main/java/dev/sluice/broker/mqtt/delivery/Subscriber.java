@@ -17,9 +17,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The half of a session that receives. Whenever its outbox has room it fills it: first with the
- * retained values of new subscriptions, so that none follows a newer message, and then in turn from
- * its backlog and its other sources.
+ * The half of a session that receives. Whenever its outbox has room it fills it, in turn from its
+ * backlog and its other sources. A new subscription's retained values take its place in the log:
+ * after all older messages, before all newer.
  */
 public final class Subscriber {
   private static final int MESSAGES_PER_TURN = 64;
@@ -41,7 +41,11 @@ public final class Subscriber {
   private final Backlog backlog;
   private final Map<TopicFilter, Snapshot> snapshots = new LinkedHashMap<>();
   private final Map<Share, Group> groups = new LinkedHashMap<>();
+
+  // Only those that may have something, so that a message costs the same however many there are.
   private final Set<Source> sources = new LinkedHashSet<>();
+  private final Set<Group> waitingGroups = new LinkedHashSet<>();
+
   private boolean present;
 
   /**
@@ -95,6 +99,7 @@ public final class Subscriber {
   /** Sends the values that are retained now under a filter that it has subscribed to. */
   public void sendRetained(TopicFilter filter) {
     if (post.retained.next(filter, null) != null) {
+      snapshots.remove(filter);
       snapshots.put(filter, new Snapshot(post.journal.position(), null));
       memo.soon();
     }
@@ -120,11 +125,12 @@ public final class Subscriber {
   public void leave(Share share) {
     Group group = groups.remove(share);
     if (group != null) {
+      waitingGroups.remove(group);
       group.leave(this);
     }
   }
 
-  /** Asks a source for messages from now on, or no longer. */
+  /** Asks a source for messages until it has none, or no longer. */
   public void setSource(Source source, boolean asked) {
     if (asked) {
       sources.add(source);
@@ -186,6 +192,11 @@ public final class Subscriber {
     }
   }
 
+  /** Has a group deal to it again once it has room. */
+  void callWhenFree(Group group) {
+    waitingGroups.add(group);
+  }
+
   boolean isDurable() {
     return durable;
   }
@@ -202,13 +213,18 @@ public final class Subscriber {
       outbox.send();
     }
     post.countSent();
-    if (!groups.isEmpty() && outbox.couldSendAtOnce()) {
-      groups.values().forEach(group -> group.onRoom(this));
+    while (!waitingGroups.isEmpty() && outbox.couldSendAtOnce()) {
+      removeFirst(waitingGroups).onRoom(this);
     }
   }
 
+  private boolean areRetainedDue() {
+    return !snapshots.isEmpty()
+        && !backlog.hasAnyBefore(snapshots.values().iterator().next().before());
+  }
+
   private boolean takeRetained() {
-    if (snapshots.isEmpty()) {
+    if (!areRetainedDue()) {
       return false;
     }
     Map.Entry<TopicFilter, Snapshot> first = snapshots.entrySet().iterator().next();
@@ -230,16 +246,27 @@ public final class Subscriber {
 
   private boolean takeTurn() {
     boolean took = false;
-    for (Source source : sources) {
-      took |= outbox.hasRoom() && source.supply();
+    while (!took && !sources.isEmpty()) {
+      Source source = removeFirst(sources);
+      took = source.supply();
+      setSource(source, took);
     }
     Delivery next;
     for (int i = 0;
-        i < MESSAGES_PER_TURN && outbox.hasRoom() && (next = backlog.poll()) != null;
+        i < MESSAGES_PER_TURN
+            && outbox.hasRoom()
+            && !areRetainedDue()
+            && (next = backlog.poll()) != null;
         i++) {
       outbox.add(next);
       took = true;
     }
     return took;
+  }
+
+  private static <T> T removeFirst(Set<T> inOrder) {
+    T first = inOrder.iterator().next();
+    inOrder.remove(first);
+    return first;
   }
 }

@@ -36,8 +36,8 @@ public interface Feed {
     void onOpened(byte[] cursor);
 
     /**
-     * It cannot start, or cannot go on. Past its SUBACK the client is told by being disconnected,
-     * and the subscription is removed unless the reason is {@link Reason#QUOTA_EXCEEDED} or {@link
+     * It cannot start, or cannot go on. Past its SUBACK the client is told by being disconnected.
+     * The subscription is removed unless the reason is {@link Reason#QUOTA_EXCEEDED} or {@link
      * Reason#SERVER_BUSY}, which may pass.
      */
     void onRefused(Reason reason, String text);

@@ -141,7 +141,8 @@ final class Subscriptions {
     cursors.putAll(saved.getCursorsMap());
   }
 
-  private void closeTap(String text) {
+  /** Stops a feed, and keeps its subscription and its cursor if it has them. */
+  void closeTap(String text) {
     Tap tap = taps.remove(text);
     if (tap != null) {
       tap.close();

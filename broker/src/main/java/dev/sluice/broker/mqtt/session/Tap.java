@@ -35,7 +35,7 @@ final class Tap implements Feed.Sink, Subscriber.Source {
   }
 
   void open(Feeds feeds, Feed.Request request) {
-    session.subscriber.setSource(this, true);
+
     feed = feeds.open(request, this);
     if (closed) {
       feed.close();
@@ -60,6 +60,7 @@ final class Tap implements Feed.Sink, Subscriber.Source {
       session.subscriptions.put(subscription);
       session.subscriptions.setCursor(subscription.text(), cursor);
       session.progress.soon();
+      session.subscriber.setSource(this, true);
       waiting.accept(Reason.granted(subscription.options().qos()), "");
     }
   }
@@ -69,8 +70,10 @@ final class Tap implements Feed.Sink, Subscriber.Source {
     if (closed) {
       return;
     }
-    close();
-    if (answer != null || (reason != Reason.QUOTA_EXCEEDED && reason != Reason.SERVER_BUSY)) {
+    if (reason == Reason.QUOTA_EXCEEDED || reason == Reason.SERVER_BUSY) {
+      // Clients subscribe again at each connection, and must not lose their place by it.
+      session.subscriptions.closeTap(subscription.text());
+    } else {
       session.subscriptions.remove(subscription.text());
     }
     if (answer != null) {
@@ -91,6 +94,7 @@ final class Tap implements Feed.Sink, Subscriber.Source {
       throw new IllegalArgumentException(messages.size() + " messages came at once");
     } else if (!closed) {
       chunks.add(new Chunk(messages, areRetained, cursorAfter));
+      session.subscriber.setSource(this, true);
       session.subscriber.wake();
     }
   }
