@@ -75,6 +75,12 @@ final class Gadget {
         Packet.Publish.NO_IDS);
   }
 
+  static Packet.Subscribe subscription(String filter, int qos) {
+    Options options = new Options(qos, false, false, 0);
+    return new Packet.Subscribe(
+        Packet.MAX_ID, List.of(new Packet.Request(filter, options, Packet.SendRetained.ALWAYS)));
+  }
+
   boolean isConnected() {
     return isDialled() && connAck != null;
   }
@@ -120,11 +126,7 @@ final class Gadget {
 
   Gadget subscribe(String filter, int qos) {
     subAck = null;
-    Options options = new Options(qos, false, false, 0);
-    send(
-        new Packet.Subscribe(
-            Packet.MAX_ID,
-            List.of(new Packet.Request(filter, options, Packet.SendRetained.ALWAYS))));
+    send(subscription(filter, qos));
     return await(() -> subAck != null);
   }
 
@@ -162,6 +164,11 @@ final class Gadget {
       on.upNanos = Math.max(on.upNanos, timeline.nanos() + timeline.anyNanosUpTo(LONGEST_DELAY));
       on.broker.after(on.upNanos - timeline.nanos(), () -> on.arrive(packet));
     }
+  }
+
+  /** Has packets reach the broker this very moment. */
+  void deliver(Packet.FromClient... packets) {
+    line.listener.onPackets(List.of(packets));
   }
 
   Gadget await(BooleanSupplier done) {

@@ -181,8 +181,10 @@ class MqttSessionsTest {
     away.connect().subscribe("t", 1).vanish();
     Devices devices = new Devices(network, "site");
     List<String> sent = IntStream.range(0, 70_000).mapToObj(String::valueOf).toList();
-    sent.forEach(payload -> devices.send("t", payload));
-    devices.flush();
+    for (int first = 0; first < sent.size(); first += 10_000) {
+      sent.subList(first, first + 10_000).forEach(payload -> devices.send("t", payload));
+      devices.flush();
+    }
     restart();
 
     away.connect().await(() -> away.messages.size() >= sent.size());
@@ -280,6 +282,13 @@ class MqttSessionsTest {
     assertThat(known.connect().connAck.sessionPresent()).isTrue();
     assertThat(known.subscribe("/".repeat(100), 1).subAck.reasons())
         .containsExactly(Reason.QUOTA_EXCEEDED);
+
+    Gadget passing = mortal("passing", 0);
+    passing.expirySeconds = 0;
+    assertThat(passing.connect().subscribe("t", 1).subAck.reasons())
+        .containsExactly(Reason.GRANTED_QOS_1);
+    known.will = passing.will;
+    assertThat(known.connect().connAck.sessionPresent()).isTrue();
   }
 
   @Test

@@ -24,6 +24,11 @@ class MqttStormTest {
     Seeds.forEach(150, seed -> new Weather(seed).blow());
   }
 
+  @Test
+  void aMessageThatTheDiskRefusedIsNotOvertaken() {
+    Seeds.forEach(30, seed -> new Weather(seed).flicker());
+  }
+
   private static final class Weather {
     final Simulation network;
     final SplittableRandom random;
@@ -38,6 +43,27 @@ class MqttStormTest {
       random = network.timeline.random;
       site = network.machine("site");
       diskFails = random.nextInt(4) == 0;
+    }
+
+    /** The disk fails and recovers while each publisher has several writes under way. */
+    void flicker() {
+      Map<String, Gadget> publishers = Map.of("a", gadget("a"), "b", gadget("b"));
+      Gadget exact = gadget("exact").subscribe("t/#", 2);
+      for (int step = 0; step < 300; step++) {
+        String name = random.nextBoolean() ? "a" : "b";
+        if (publishers.get(name).unanswered() < 10) {
+          publish(name, publishers.get(name));
+        }
+        all.stream().filter(each -> !each.isDialled()).forEach(this::dial);
+        site.disk().failWrites(random.nextInt(10) == 0);
+        network.timeline.runFor(
+            Duration.ofNanos(network.timeline.anyNanosUpTo(Duration.ofMillis(20))));
+      }
+      heal();
+
+      sent.forEach(
+          (name, payloads) ->
+              assertThat(from(name, exact.payloads().stream())).isEqualTo(payloads));
     }
 
     void blow() {
@@ -60,27 +86,16 @@ class MqttStormTest {
       assertThat(all).allMatch(each -> each.unanswered() == 0);
       sent.forEach(
           (name, payloads) -> {
-            assertInOrder(from(name, exact.payloads().stream()), payloads);
-            assertInOrder(from(name, atLeast.payloads().stream().distinct()), payloads);
+            assertThat(from(name, exact.payloads().stream())).isEqualTo(payloads);
+            assertThat(from(name, atLeast.payloads().stream().distinct())).isEqualTo(payloads);
             assertThat(from(name, team.stream().flatMap(each -> each.payloads().stream())))
                 .containsExactlyInAnyOrderElementsOf(payloads);
           });
-      assertInOrder(picky.payloads(), sent.get("b"));
+      assertThat(picky.payloads()).isEqualTo(sent.get("b"));
       Gadget late = gadget("late").subscribe("t/#", 2);
       site.crash(false);
       heal();
-      assertThat(late.payloads()).hasSameSizeAs(retained.values()).doesNotHaveDuplicates();
-      if (!diskFails) {
-        assertThat(late.payloads()).hasSameElementsAs(retained.values());
-      }
-    }
-
-    /** A message that the disk refused is sent again, and may then follow one that it took. */
-    void assertInOrder(List<String> got, List<String> wanted) {
-      assertThat(got).containsExactlyInAnyOrderElementsOf(wanted);
-      if (!diskFails) {
-        assertThat(got).isEqualTo(wanted);
-      }
+      assertThat(late.payloads()).containsExactlyInAnyOrderElementsOf(retained.values());
     }
 
     Gadget gadget(String id) {

@@ -83,8 +83,9 @@ final class Admission {
     Session.Name name =
         new Session.Name(principal.name(), assigned == null ? connect.clientId() : assigned);
     Session known = server.sessions.find(name);
-    if (!server.sessionRoom.fits(
-        known == null ? name.weight() + Will.weigh(will) : Will.weigh(will) - known.willWeight())) {
+    if (!server.hasRoomFor(
+        known == null ? name.weight() + Will.weigh(will) : Will.weigh(will) - known.willWeight(),
+        known == null && connect.sessionExpirySeconds() > 0)) {
       refuse(Reason.QUOTA_EXCEEDED, "the sessions fill their share of the broker's memory");
       return;
     }

@@ -191,6 +191,11 @@ final class Connection implements Wire.Listener {
   private void proceed() {
     boolean published = false;
     while (!held && state != State.CLOSED && !deferred.isEmpty()) {
+      if (server.inlet.isRefusing() && deferred.element() instanceof Packet.Publish) {
+        hold();
+        server.inlet.afterOutcomes(() -> guard(this::release));
+        break;
+      }
       Packet.FromClient packet = deferred.remove();
       published |= packet instanceof Packet.Publish;
       take(packet);
@@ -234,7 +239,7 @@ final class Connection implements Wire.Listener {
     } else if (packet instanceof Packet.Ack ack) {
       seated.session().subscriber.onAck(ack);
     } else if (packet instanceof Packet.Subscribe subscribe) {
-      seated.subscribing().onSubscribe(subscribe);
+      seated.subscribing().onSubscribe(subscribe, seated.publishing().owesAnswers());
     } else if (packet instanceof Packet.Unsubscribe unsubscribe) {
       seated.subscribing().onUnsubscribe(unsubscribe);
     } else if (packet instanceof Packet.Ping ping) {

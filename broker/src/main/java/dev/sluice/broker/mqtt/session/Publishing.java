@@ -69,6 +69,11 @@ final class Publishing {
             "'%s' may not publish to '%s'".formatted(principal.name(), topic));
   }
 
+  /** Returns whether a message of this client's has had no answer yet. */
+  boolean owesAnswers() {
+    return unacknowledged > 0 || !session.arriving.isEmpty();
+  }
+
   void onPublish(Packet.Publish packet) {
     String topic = topicOf(packet);
     int qos = packet.qos();
@@ -76,8 +81,13 @@ final class Publishing {
     takeQuota(qos, id);
     if (qos == 2 && (session.received.contains(id) || session.arriving.contains(id))) {
       // It is the same message again [MQTT-4.3.3-10], and shares the fate of the first.
+      boolean wasStored = session.received.contains(id);
       server.inlet.afterOutcomes(
-          () -> onOutcome(qos, id, session.received.contains(id) ? null : "the log refused it"));
+          () ->
+              onOutcome(
+                  qos,
+                  id,
+                  wasStored || session.received.contains(id) ? null : "the log refused it"));
       return;
     }
     Message message = Message.of(packet, topic).lasting(packet.expirySeconds(), wallNanos);

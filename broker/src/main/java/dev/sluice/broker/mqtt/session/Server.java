@@ -172,6 +172,15 @@ public final class Server {
     return stopped;
   }
 
+  /**
+   * Returns whether the sessions may take so much more. Lasting ones leave a part of the room free,
+   * or those whose clients never return would in the end keep everybody out.
+   */
+  boolean hasRoomFor(long bytes, boolean lasts) {
+    long spareBytes = lasts && bytes > 0 ? context.limits().stateBytes() / 8 : 0;
+    return sessionRoom.fits(bytes + spareBytes);
+  }
+
   /** Nobody can be told that a will is refused, so with no room it is published unretained. */
   void publishWill(Message will) {
     inlet.add(retained.hasRoomFor(will) ? will : will.unretained(), Sender.NOBODY, null);

@@ -18,7 +18,8 @@ import java.util.function.BiConsumer;
 /**
  * Takes one connection's SUBSCRIBE and UNSUBSCRIBE. Each first waits for the messages that came
  * before it, from any client, to be stored. So a client that publishes a retained value and then
- * subscribes gets it as retained, although the disk lies between.
+ * subscribes gets it as retained, although the disk lies between. A SUBSCRIBE does not wait if all
+ * of those are other clients' and still to be acknowledged: they may have been sent after it.
  */
 final class Subscribing {
   private final Server server;
@@ -33,13 +34,20 @@ final class Subscribing {
     this.principal = principal;
   }
 
-  void onSubscribe(Packet.Subscribe packet) {
+  void onSubscribe(Packet.Subscribe packet, boolean followsOwnMessages) {
     for (Packet.Request request : packet.requests()) {
       if (kindOf(request.filter()) == Kind.SHARED && request.options().noLocal()) {
         throw Violation.protocolError("a shared subscription cannot have No Local");
       }
     }
-    inTurn(new Answering(packet)::proceed);
+    Answering answering = new Answering(packet);
+    if (followsOwnMessages || server.inlet.hasSettledMessages()) {
+      inTurn(answering::proceed);
+    } else {
+      connection.hold();
+      connection.holdMessages();
+      answering.proceed();
+    }
   }
 
   void onUnsubscribe(Packet.Unsubscribe packet) {
@@ -112,7 +120,7 @@ final class Subscribing {
     boolean wantsRetained =
         request.sendRetained() == SendRetained.ALWAYS
             || (request.sendRetained() == SendRetained.IF_NEW && old == null);
-    if (old == null && !server.sessionRoom.fits(wanted.weight())) {
+    if (old == null && !server.hasRoomFor(wanted.weight(), session.durable)) {
       answer.accept(Reason.QUOTA_EXCEEDED, "the sessions fill their share of the broker's memory");
     } else if (kind == Kind.FED && Share.isShared(text)) {
       answer.accept(

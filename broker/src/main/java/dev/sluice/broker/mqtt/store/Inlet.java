@@ -37,6 +37,12 @@ public final class Inlet {
   private long publisher;
   private long sequence;
 
+  /** How many of the waiting batches, from the first on, the log refuses because it refused one. */
+  private int doomedBatches;
+
+  /** How many of them, from the first on, it takes to include every message that is settled. */
+  private int settledBatches;
+
   /** Makes one that shares its ceiling with the other doors. */
   public Inlet(Context context, Log log, Catalog catalog, Unstored unstored) {
     this.context = context;
@@ -59,6 +65,9 @@ public final class Inlet {
     if (done != null) {
       waiting.getLast().add(done);
     }
+    if (done == null || message.retain()) {
+      settledBatches = waiting.size();
+    }
     if (builder.isFull()) {
       flush();
     }
@@ -71,6 +80,22 @@ public final class Inlet {
     } else {
       waiting.getLast().add(outcome -> task.run());
     }
+  }
+
+  /**
+   * Returns whether a message is on its way that a new subscription must count as past: one whose
+   * publisher waits for no answer, or a retained value.
+   */
+  public boolean hasSettledMessages() {
+    return settledBatches > 0;
+  }
+
+  /**
+   * Returns whether some publishers have yet to hear that a message is refused. Until then they
+   * must add none, or it could be stored ahead of the one that they will send again.
+   */
+  public boolean isRefusing() {
+    return doomedBatches > 0;
   }
 
   /** Returns whether publishers should wait for {@link #whenIdle}. */
@@ -93,28 +118,31 @@ public final class Inlet {
     long weight = batch.weight();
     Optional<String> refusal = unstored.refusal().or(() -> catalog.refusal(Messages.STREAM));
     unstored.add(weight);
-    if (sequence == 0) {
+    if (sequence++ == 0) {
       publisher = context.random().nextLong();
     }
     long by = publisher;
     Consumer<Log.Outcome> done = outcome -> onOutcome(by, batch.size(), weight, outcome);
     try {
       if (refusal.isEmpty()) {
-        log.append(Messages.STREAM, by, sequence + 1, catalog.admit(Messages.STREAM, batch), done);
-        sequence++;
+        log.append(Messages.STREAM, by, sequence, catalog.admit(Messages.STREAM, batch), done);
         return;
       }
     } catch (BadReading bad) {
       refusal = Optional.of(bad.getMessage());
     }
-    log.refuse(Messages.STREAM, by, sequence + 1, refusal.get(), done);
+    log.refuse(Messages.STREAM, by, sequence, refusal.get(), done);
   }
 
   private void onOutcome(long by, int messages, long weight, Log.Outcome outcome) {
     if (outcome.refusal() != null) {
       context.count(Counter.REFUSED_MQTT_MESSAGES, messages);
-      // The log would wait for that batch for ever. It is for the clients to send theirs again.
-      sequence = by == publisher ? 0 : sequence;
+      if (by == publisher && sequence != 0) {
+        flush();
+        doomedBatches = waiting.size();
+        // The log would wait for that batch for ever. It is for the clients to send theirs again.
+        sequence = 0;
+      }
     }
     List<Consumer<Log.Outcome>> callbacks = waiting.getFirst();
     try {
@@ -124,6 +152,8 @@ public final class Inlet {
       }
     } finally {
       waiting.removeFirst();
+      doomedBatches = Math.max(0, doomedBatches - 1);
+      settledBatches = Math.max(0, settledBatches - 1);
       unstored.release(weight);
     }
   }
