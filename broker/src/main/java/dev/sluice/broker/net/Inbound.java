@@ -177,7 +177,6 @@ final class Inbound extends ChannelInboundHandlerAdapter {
   }
 
   private void setReading(boolean reading) {
-    // Epoll forgets a socket whose input has ended, and throws if it is then told to read.
     if (!inputEnded) {
       channel.config().setAutoRead(reading);
     }

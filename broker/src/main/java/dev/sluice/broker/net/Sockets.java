@@ -6,7 +6,6 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.epoll.Epoll;
-import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
@@ -31,8 +30,7 @@ record Sockets(
 
   static Sockets best() {
     return Epoll.isAvailable()
-        ? new Sockets(
-            EpollIoHandler.newFactory(), EpollServerSocketChannel::new, EpollSocketChannel::new)
+        ? new Sockets(SteadyEpoll.factory(), EpollServerSocketChannel::new, EpollSocketChannel::new)
         : portable();
   }
 

@@ -66,6 +66,21 @@ class BadClientsTest extends OneSite {
   }
 
   @Test
+  void aClientThatClosesItsSendingHalfGetsAllOfEachAnswer() throws IOException {
+    String rows = Site.counting(0, 200_000);
+    try (Wire wire = new Wire(site)) {
+      wire.head("POST " + target, "Content-Length: " + rows.length()).send(rows);
+      wire.send("GET /query?from=start&to=now&sql=SELECT+*+FROM+" + stream + " HTTP/1.0\r\n\r\n");
+      wire.socket.shutdownOutput();
+      assertThat(wire.answer()).contains("\"stored\":200000");
+      assertThat(wire.answer()).startsWith("HTTP/1.1 200");
+      assertThat(new String(wire.rest(), UTF_8).replaceAll("(?m)^ *\\{\"@event.*\n|^ +", ""))
+          .hasSameSizeAs(rows)
+          .isEqualTo(rows);
+    }
+  }
+
+  @Test
   void aBrokerGoesWithoutADoorThatIsNotRequiredIfItsPortIsTaken(@TempDir Path folder)
       throws IOException {
     InetSocketAddress taken = site.broker.http().orElseThrow().address();

@@ -22,6 +22,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.net.Socket;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -177,6 +178,22 @@ class TransportTest {
       assertThat(reader.read(in)).isNull();
       assertThat(end.awaitClosed()).isEqualTo("closed by this broker");
       assertThat(end.arrivals).isEmpty();
+    }
+  }
+
+  @Test
+  void anEndThatHasStoppedSendingStillGetsMoreThanItsSocketHolds() throws Exception {
+    Message large = slice(1, noise(1, 1_000_000));
+    try (Socket socket = rig.socket()) {
+      End end = rig.greet(socket, false);
+      end.run(transport -> transport.setReading(false));
+      new FrameWriter(Effort.FAST).write(PING, socket.getOutputStream());
+      socket.shutdownOutput();
+      assertThat(end.arrivals.poll(100, MILLISECONDS)).isNull();
+      end.send(large);
+      Message got = new FrameReader().read(new BufferedInputStream(socket.getInputStream()));
+      assertThat(got).isNotNull();
+      assertThat(Arrays.deepEquals(words(got), words(large))).isTrue();
     }
   }
 

@@ -190,7 +190,6 @@ final class Conversation extends ChannelInboundHandlerAdapter {
       }
     }
     advancing = false;
-    // Netty's epoll transport fails any change of interest once the input has ended.
     if (!inputEnded) {
       channel.config().setAutoRead(early.isEmpty() && phase != Phase.SPILLING);
     }
