@@ -29,9 +29,6 @@ final class Backlog {
   /** What it may hold even when others have taken all the room. */
   private static final long OWN_QUEUED_BYTES = 4 << 10;
 
-  /** What it keeps of a read even then, so that the read was worth making. */
-  private static final long REFILL_BYTES = 32 << 10;
-
   private static final long ABSENT = Long.MAX_VALUE;
 
   /** The key of the session whose own messages No Local leaves out. */
@@ -166,7 +163,7 @@ final class Backlog {
   private void refill(Delivery delivery, long end) {
     if (!isWanted(delivery) || (!ranges.isEmpty() && delivery.position >= ranges.firstStart())) {
       return;
-    } else if (queuedBytes < REFILL_BYTES || hasRoomFor(delivery.queuedBytes)) {
+    } else if (queue.isEmpty() || hasRoomFor(delivery.queuedBytes)) {
       enqueue(delivery);
     } else {
       ranges.prepend(delivery.position, end);

@@ -109,7 +109,7 @@ final class Outbox {
   boolean hasRoom() {
     return outlet != null
         && Math.max(inFlight.size(), unsent.size()) < MAX_MESSAGES
-        && (heldBytes < OWN_HELD_BYTES || (heldBytes < MAX_HELD_BYTES && post.outboxes.fits(1)));
+        && mayHoldMore();
   }
 
   /** Returns whether a further message would wait for nothing but a save. */
@@ -301,11 +301,15 @@ final class Outbox {
       boolean isInRange = each.position >= range.from() && each.position < range.to();
       if (isLacking && isInRange && rows.size() == 0) {
         giveUp(each);
-      } else if (isLacking && isInRange) {
+      } else if (isLacking && isInRange && (each.position == range.from() || mayHoldMore())) {
         hold(each, Message.at(rows, (int) (each.position - range.from())));
       }
     }
     wake.run();
+  }
+
+  private boolean mayHoldMore() {
+    return heldBytes < OWN_HELD_BYTES || (heldBytes < MAX_HELD_BYTES && post.outboxes.fits(1));
   }
 
   private void hold(Delivery delivery, @Nullable Message message) {

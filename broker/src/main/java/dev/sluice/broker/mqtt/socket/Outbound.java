@@ -6,6 +6,7 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.SslHandler;
@@ -28,6 +29,14 @@ import org.slf4j.LoggerFactory;
 final class Outbound extends ChannelInboundHandlerAdapter {
   private static final Logger LOG = LoggerFactory.getLogger(Outbound.class);
   private static final int BUFFER_BYTES = 32 << 10;
+  private static final int CROWDED_BUFFER_BYTES = 2 << 10;
+
+  /** What is left free at a buffer's end, so that the header which comes last seldom grows it. */
+  private static final int SPARE_BYTES = 128;
+
+  /** The channel is not writable while it holds anything, so it holds one buffer at most. */
+  private static final WriteBufferWaterMark ONE_BUFFER = new WriteBufferWaterMark(1, 1);
+
   private static final byte[] NO_PAYLOAD = {};
 
   /** How long a client has to read the last packets. */
@@ -38,19 +47,23 @@ final class Outbound extends ChannelInboundHandlerAdapter {
 
   private final SocketChannel channel;
   private final Encoder encoder;
+  private final Totals totals;
   private final LongConsumer onEncoded;
   private final Deque<Packet.ToClient> queue = new ArrayDeque<>(2);
   private byte[] payload = NO_PAYLOAD;
   private int payloadWritten;
+  private int heldBytes;
   private boolean draining;
   private boolean finishing;
   private boolean finished;
 
   /** Makes one that reports the weight of the packets that leave its queue. */
-  Outbound(SocketChannel channel, Encoder encoder, LongConsumer onEncoded) {
+  Outbound(SocketChannel channel, Encoder encoder, Totals totals, LongConsumer onEncoded) {
     this.channel = channel;
     this.encoder = encoder;
+    this.totals = totals;
     this.onEncoded = onEncoded;
+    channel.config().setWriteBufferWaterMark(ONE_BUFFER);
   }
 
   void write(List<Packet.ToClient> packets) {
@@ -109,14 +122,19 @@ final class Outbound extends ChannelInboundHandlerAdapter {
     draining = true;
     long weight = 0;
     while (hasMore() && channel.isWritable()) {
-      ByteBuf out = channel.alloc().ioBuffer(expectedBytes());
-      while (hasMore() && out.readableBytes() < BUFFER_BYTES) {
-        weight += fill(out);
+      int limit = totals.isCrowded() ? CROWDED_BUFFER_BYTES : BUFFER_BYTES;
+      ByteBuf out = channel.alloc().ioBuffer((int) Math.min(limit, expectedBytes()));
+      while (hasMore() && out.readableBytes() < limit - SPARE_BYTES) {
+        weight += fill(out, limit);
       }
+      hold(out.capacity());
       channel.writeAndFlush(out, channel.voidPromise());
     }
     while (!channel.isActive() && !queue.isEmpty()) {
       weight += queue.remove().weight();
+    }
+    if (channel.isWritable() || !channel.isActive()) {
+      hold(0);
     }
     draining = false;
     onEncoded.accept(weight);
@@ -132,14 +150,19 @@ final class Outbound extends ChannelInboundHandlerAdapter {
     return payloadWritten < payload.length || !queue.isEmpty();
   }
 
-  private int expectedBytes() {
+  private void hold(int bytes) {
+    totals.addOutgoing(bytes - heldBytes);
+    heldBytes = bytes;
+  }
+
+  private long expectedBytes() {
     Packet next = queue.peek();
     long each = next instanceof Packet.Publish ? next.weight() : Integer.BYTES;
-    return (int) Math.min(2 * BUFFER_BYTES, payload.length - payloadWritten + each * queue.size());
+    return payload.length - payloadWritten + each * queue.size();
   }
 
   /** Writes the next packet or the next piece of a payload, and returns the weight dequeued. */
-  private int fill(ByteBuf out) {
+  private int fill(ByteBuf out, int limit) {
     int weight = 0;
     if (payloadWritten == payload.length) {
       Packet.ToClient packet = queue.remove();
@@ -148,7 +171,7 @@ final class Outbound extends ChannelInboundHandlerAdapter {
       payload = packet instanceof Packet.Publish publish ? publish.payload() : NO_PAYLOAD;
       payloadWritten = 0;
     }
-    int piece = Math.min(BUFFER_BYTES, payload.length - payloadWritten);
+    int piece = Math.min(Math.max(0, limit - out.readableBytes()), payload.length - payloadWritten);
     out.writeBytes(payload, payloadWritten, piece);
     payloadWritten += piece;
     if (payloadWritten == payload.length) {

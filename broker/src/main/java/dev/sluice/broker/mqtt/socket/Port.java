@@ -8,7 +8,6 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.SocketChannel;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
 
@@ -17,8 +16,7 @@ public final class Port {
   private final Loop loop;
   private final UnfinishedFrames unfinished;
   private final BiPredicate<String, String> allowsPage;
-  private final SocketWire.Totals totals =
-      new SocketWire.Totals(new AtomicLong(), new AtomicLong());
+  private final Totals totals = new Totals();
 
   /** Makes one that judges a browser's page by the Host and the Origin of its request. */
   public Port(Loop loop, UnfinishedFrames unfinished, BiPredicate<String, String> allowsPage) {

@@ -20,16 +20,8 @@ final class SocketWire implements Wire, Inbound.Sink {
   /** Past this weight of packets not yet encoded, it is not writable until nearly all have gone. */
   private static final int BACKLOG_BYTES = 128 << 10;
 
-  /** The same, while all the backlogs of its port together are past their ceiling. */
+  /** The same, while its port is crowded. */
   private static final int SHORT_BACKLOG_BYTES = 4 << 10;
-
-  private static final int ALL_BACKLOGS_BYTES = 16 << 20;
-
-  /** Past this weight of packets waiting for the loop, over all wires, their threads wait. */
-  private static final int HANDED_OVER_BYTES = 1 << 20;
-
-  /** What the wires of one port hold together. */
-  record Totals(AtomicLong handedOverBytes, AtomicLong backlogBytes) {}
 
   private final Loop loop;
   private final SocketChannel channel;
@@ -59,7 +51,7 @@ final class SocketWire implements Wire, Inbound.Sink {
     this.flush = new Chore(loop, this::flush);
     Encoder encoder = new Encoder();
     inbound = new Inbound(this, encoder, unfinished.new Share());
-    outbound = new Outbound(channel, encoder, this::onEncoded);
+    outbound = new Outbound(channel, encoder, totals, this::onEncoded);
     channel.pipeline().addLast(inbound.handlers()).addLast(outbound);
   }
 
@@ -73,8 +65,9 @@ final class SocketWire implements Wire, Inbound.Sink {
     if (!closed) {
       unflushed.add(packet);
       unflushedBytes += packet.weight();
-      boolean isCrowded = totals.backlogBytes().get() > ALL_BACKLOGS_BYTES;
-      if (unflushedBytes + backlogBytes.get() > (isCrowded ? SHORT_BACKLOG_BYTES : BACKLOG_BYTES)) {
+
+      if (unflushedBytes + backlogBytes.get()
+          > (totals.isCrowded() ? SHORT_BACKLOG_BYTES : BACKLOG_BYTES)) {
         writable = false;
       }
       flush.soon();
@@ -116,7 +109,7 @@ final class SocketWire implements Wire, Inbound.Sink {
 
   @Override
   public boolean wantsMore() {
-    if (reading && totals.handedOverBytes().get() > HANDED_OVER_BYTES) {
+    if (reading && totals.isLoopBehind()) {
       // By the time the loop runs this, it has taken all that waits now.
       loop.execute(() -> onSocketThread(inbound::resume));
       return false;
@@ -127,10 +120,10 @@ final class SocketWire implements Wire, Inbound.Sink {
   @Override
   public void onPackets(List<Packet.FromClient> packets) {
     long weight = weigh(packets);
-    totals.handedOverBytes().addAndGet(weight);
+    totals.addIncoming(weight);
     loop.execute(
         () -> {
-          totals.handedOverBytes().addAndGet(-weight);
+          totals.addIncoming(-weight);
           if (listener != null && !closed) {
             listener.onPackets(packets);
           }
@@ -149,7 +142,7 @@ final class SocketWire implements Wire, Inbound.Sink {
     if (!unflushed.isEmpty()) {
       List<Packet.ToClient> packets = unflushed;
       backlogBytes.addAndGet(unflushedBytes);
-      totals.backlogBytes().addAndGet(unflushedBytes);
+      totals.addOutgoing(unflushedBytes);
       unflushed = new ArrayList<>();
       unflushedBytes = 0;
       onSocketThread(() -> outbound.write(packets));
@@ -157,7 +150,7 @@ final class SocketWire implements Wire, Inbound.Sink {
   }
 
   private void onEncoded(long weight) {
-    totals.backlogBytes().addAndGet(-weight);
+    totals.addOutgoing(-weight);
     if (backlogBytes.addAndGet(-weight) <= SHORT_BACKLOG_BYTES && !writable) {
       loop.execute(this::checkWritable);
     }

@@ -4,6 +4,7 @@ import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Counter;
 import dev.sluice.broker.log.Log;
 import dev.sluice.broker.topic.Messages;
+import dev.sluice.readings.Batch;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.function.Consumer;
@@ -15,11 +16,16 @@ import java.util.function.Consumer;
  */
 public final class Journal {
   private static final int MAX_READS = 4;
+  private static final int MAX_RECENT = 8;
   private static final Log.Wanted WHOLE_MESSAGES = new Log.Wanted(column -> true, false);
 
   private final Context context;
   private final Log log;
   private final Queue<Runnable> queued = new ArrayDeque<>();
+
+  /** The latest reads, kept only while others wait: those who lack the same share its payloads. */
+  private final Queue<Log.Range> recent = new ArrayDeque<>();
+
   private int reads;
   private long origin;
   private long head;
@@ -62,26 +68,46 @@ public final class Journal {
 
   /** Reads from a position on, as {@link Log#read} does. */
   public void read(long from, long to, Consumer<Log.Range> done) {
-    queued.add(
-        () ->
-            log.read(
-                origin,
-                from,
-                to,
-                WHOLE_MESSAGES,
-                range -> {
-                  reads--;
-                  startReads();
-                  done.accept(range);
-                }));
+    queued.add(() -> start(from, to, done));
     startReads();
   }
 
   private void startReads() {
     while (reads < MAX_READS && !queued.isEmpty()) {
       reads++;
-      context.count(Counter.LOG_READS);
       queued.remove().run();
     }
+  }
+
+  private void start(long from, long to, Consumer<Log.Range> done) {
+    for (Log.Range had : recent) {
+      if (had.from() <= from && from < had.to()) {
+        long end = Math.min(to, had.to());
+        Batch part = had.batch().slice((int) (from - had.from()), (int) (end - had.from()));
+        context.loop().execute(() -> finish(new Log.Range(from, end, part, null), done));
+        return;
+      }
+    }
+    context.count(Counter.LOG_READS);
+    log.read(
+        origin,
+        from,
+        to,
+        WHOLE_MESSAGES,
+        range -> {
+          if (range.batch().size() > 0 && recent.add(range) && recent.size() > MAX_RECENT) {
+            recent.remove();
+          }
+          finish(range, done);
+        });
+  }
+
+  private void finish(Log.Range range, Consumer<Log.Range> done) {
+    reads--;
+    startReads();
+    if (reads == 0) {
+      recent.clear();
+    }
+    done.accept(range);
   }
 }
