@@ -31,11 +31,12 @@ class ReportsTest {
     assertThat(recording.out())
         .isEqualTo(
             """
-            {"name":"hq","brokers":[],"missing":[],"links":[{"peer":"ship","address":"","cost":0,\
+            {"name":"hq","brokers":[],"missing":[],"revoked":[],\
+            "links":[{"peer":"ship","address":"","cost":0,\
             "bytes_sent":1152921504606846976,"bytes_received":0,\
             "bytes_per_second":0,"budget_bytes":0,"spent_bytes":0,"bytes_saved":0,\
             "readings_sent":0,"readings_received":0}],"origins":[],"flows":[],\
-            "subscribers":[],"counters":{"a":0,"b":2},"dedups":[],"joins":[]}
+            "subscribers":[],"counters":{"a":0,"b":2},"dedups":[],"joins":[],"sources":[]}
             """);
   }
 

@@ -38,7 +38,7 @@ class WindowingTest {
         Query.parse(
             "SELECT @window_end, sum(a + b) / count(*) AS r FROM s WINDOW HOPPING (SIZE 90 MINUTES,"
                 + " ADVANCE BY 1 HOUR, GRACE 0 SECONDS) WHERE c > 1 GROUP BY d.e HAVING min(f) > 0");
-    assertThat(query.fields()).hasToString("a, b, c, d, f, @time");
+    assertThat(query.fields()).hasToString("a, b, c, d.e, f, @time");
     assertThat(Query.parse(query.sql())).isEqualTo(query);
     Windowing windowing = (Windowing) query.operation().orElseThrow();
     assertThat(windowing.aggregates().stream().map(Expr::sql))
