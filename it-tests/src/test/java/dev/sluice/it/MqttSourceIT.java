@@ -14,9 +14,11 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -144,6 +146,22 @@ class MqttSourceIT extends WithDevices {
     assertThat(local.payloadsBefore("end")).isEmpty();
     assertThat(connectedHive(port).subscribed(topic, 1).take())
         .isEqualTo(new Note(topic, "live", 1, true));
+  }
+
+  @Test
+  void moreRetainedValuesThanMosquittoWouldQueueAllArrive() {
+    int count = 3500;
+    Device local = listening("5");
+    Device remote = connectedHive(plainPort);
+
+    reconnect(
+        "5", () -> IntStream.range(0, count).forEach(n -> remote.retain("5/" + root + n, "on")));
+
+    Set<String> topics = new HashSet<>();
+    while (topics.size() < count) {
+      topics.add(local.take().topic());
+    }
+    assertThat(topics).contains("5/" + root + 0, "5/" + root + (count - 1));
   }
 
   @Test

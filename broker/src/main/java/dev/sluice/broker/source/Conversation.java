@@ -109,7 +109,9 @@ final class Conversation extends SimpleChannelInboundHandler<Object> {
   void begin() {
     MqttProperties terms = new MqttProperties();
     terms.add(new IntegerProperty(SESSION_EXPIRY_INTERVAL, (int) Packet.NEVER));
-    terms.add(new IntegerProperty(RECEIVE_MAXIMUM, Packet.RECEIVE_MAXIMUM));
+    // A server drops what fits neither this nor its queue, even retained values that it sends at
+    // once.
+    terms.add(new IntegerProperty(RECEIVE_MAXIMUM, Packet.MAX_ID));
     send(
         MqttMessageBuilders.connect()
             .protocolVersion(version)

@@ -2,6 +2,8 @@ package dev.sluice.broker.mqtt;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.broker.mqtt.socket.FromServer;
+import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
@@ -182,6 +184,13 @@ class BadPacketsTest extends WithBroker {
   void aBadPacketOfVersion5GetsItsReason(String name, String packet, String reason)
       throws IOException {
     v5().send(packet).expectDisconnect(Integer.parseInt(reason, 16));
+  }
+
+  @Test
+  void aSourcesMessageLosesPropertiesThatAreNotAllowed() {
+    byte[] body = Raw.bytes("'t' { 03 'text' 26 'k' 0001 0a } <payload>");
+
+    assertThat(FromServer.forwarded(0x30, Unpooled.wrappedBuffer(body))).isEmpty();
   }
 
   @Test

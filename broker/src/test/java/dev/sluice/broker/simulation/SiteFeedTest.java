@@ -112,10 +112,12 @@ class SiteFeedTest {
     store(north, new Message("x/qos", payload, 3, false, Message.NO_PROPERTIES, 0));
     store(north, new Message("x/alias", payload, 1, false, new byte[] {0x23, 0, 1}, 0));
     store(north, new Message("x/cut", payload, 1, false, new byte[] {0x03, 0, 9}, 0));
+    store(north, new Message("x/\n", payload, 1, false, Message.NO_PROPERTIES, 0));
+    store(north, new Message("x/text", payload, 1, false, new byte[] {0x03, 0, 1, -1}, 0));
     store(north, new Message("x/good", payload, 1, false, new byte[] {0x01, 0}, 0));
     timeline.runFor(A_WHILE);
     assertThat(mirror.live).extracting(Message::topic).containsExactly("$site/north/x/good");
-    assertThat(hq.counter("mqtt_site_messages_skipped")).isEqualTo(4);
+    assertThat(hq.counter("mqtt_site_messages_skipped")).isEqualTo(6);
   }
 
   @Test
