@@ -29,6 +29,7 @@ import dev.sluice.benchmarks.system.SubscribeBenchmark;
 import dev.sluice.benchmarks.system.TlsBenchmark;
 import dev.sluice.benchmarks.tls.CrowdBenchmark;
 import dev.sluice.benchmarks.topic.TopicsBenchmark;
+import dev.sluice.benchmarks.wide.FeaturesBenchmark;
 import dev.sluice.benchmarks.wide.ShapesBenchmark;
 import dev.sluice.benchmarks.window.WindowBenchmark;
 import java.util.ArrayList;
@@ -77,6 +78,7 @@ final class Catalog {
     all.add(new TopicsBenchmark());
 
     all.add(new ShapesBenchmark());
+    all.add(new FeaturesBenchmark());
 
     // Endurance.
     all.add(new OutageBenchmark());

@@ -4,6 +4,9 @@ import dev.sluice.benchmarks.Report;
 import dev.sluice.benchmarks.rig.Rig;
 import dev.sluice.client.Login;
 import dev.sluice.client.PeerOptions;
+import dev.sluice.proto.tls.LoginFile;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,13 +32,23 @@ public final class Credentials {
     return rig.file(broker + ".credentials");
   }
 
+  /** Returns the login of a broker that has been started. */
+  public Path login(String broker) {
+    return rig.file(broker + "-client.login");
+  }
+
+  /** Returns the token in that login. */
+  public String token(String broker) throws IOException {
+    return LoginFile.parse(Files.readString(login(broker))).token();
+  }
+
   /** Starts a backbone broker, whose clients connect with a token. */
   public SluiceBroker start(String name, List<Integer> peerPorts, String... options)
       throws Exception {
     trust("broker", name, "--backbone");
     trust("token", name + "-client", "--admin", "--credentials", of(name).toString());
     Map<String, String> variables = Map.of("SLUICE_CREDENTIALS", of(name).toString());
-    Login login = Login.read(rig.file(name + "-client.login"));
+    Login login = Login.read(login(name));
     int port = SluiceBroker.start(rig, name, peerPorts, variables, options).port();
     return new SluiceBroker(port, PeerOptions.defaults().login(login));
   }

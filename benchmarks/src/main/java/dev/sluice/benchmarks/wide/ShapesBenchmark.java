@@ -23,7 +23,7 @@ public final class ShapesBenchmark implements Benchmark {
 
   @Override
   public String name() {
-    return "wide";
+    return "shapes";
   }
 
   @Override
