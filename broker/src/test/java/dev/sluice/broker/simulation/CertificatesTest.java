@@ -129,7 +129,7 @@ class CertificatesTest {
   }
 
   @Test
-  void aRenewalWithNoRestartEndsTheNeighboursWarningsToo() {
+  void aRenewalOfACertificateThatEndsSoonMakesEachLinkAgainOnce() {
     north.crash(true);
     Instant soon = Authority.START.plus(Duration.ofDays(20));
     north.certificate = new Identity.Broker("north", false, BigInteger.TEN, soon);
@@ -137,10 +137,12 @@ class CertificatesTest {
     pause();
     assertThat(events(hq, "certificate_warning")).containsExactly("north", "north");
 
+    int linksMade = events(north, "link_up").size();
     north.life().certificate = network.authority.issue("north", false);
     north.gate().renew(north.life().certificate, network.authority.ends);
     network.timeline.runFor(Duration.ofHours(26));
 
+    assertThat(events(north, "link_up")).hasSize(linksMade + 1);
     assertThat(events(hq, "certificate_warning")).hasSize(2);
     assertThat(neighbours(north)).containsExactly("hub");
   }
