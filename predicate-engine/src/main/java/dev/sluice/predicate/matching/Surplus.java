@@ -23,14 +23,15 @@ final class Surplus {
   private static final double COST_PER_INTERVAL = 1e-15;
 
   /**
- * Past so many, an interval costs as much as a little surplus. Else, beside terms whose merging adds anything at all, one
- * list of names would take in every newcomer, and be sent again whole each time.
- */
-private static final int CHEAP_INTERVALS = 128;
+   * Past so many, an interval costs as much as a little surplus. Else, beside terms whose merging
+   * adds anything at all, one list of names would take in every newcomer, and be sent again whole
+   * each time.
+   */
+  private static final int CHEAP_INTERVALS = 128;
 
-private static final double COST_PER_DEAR_INTERVAL = 1e-6;
+  private static final double COST_PER_DEAR_INTERVAL = 1e-6;
 
-private final Space space;
+  private final Space space;
   private final Sample sample;
 
   Surplus(Space space) {
@@ -109,7 +110,10 @@ private final Space space;
             : span + overlap * first * second - union;
     // Volumes suppose that every reading has every field, so they underrate keeping everything.
     double lastResort = intervals == 0 && !keepsResidual ? 1 : 0;
-    return Math.max(0, added) + intervals * COST_PER_INTERVAL + Math.max(0, intervals - CHEAP_INTERVALS) * COST_PER_DEAR_INTERVAL + lastResort;
+    return Math.max(0, added)
+        + intervals * COST_PER_INTERVAL
+        + Math.max(0, intervals - CHEAP_INTERVALS) * COST_PER_DEAR_INTERVAL
+        + lastResort;
   }
 
   private static double residualShare(Term term) {
