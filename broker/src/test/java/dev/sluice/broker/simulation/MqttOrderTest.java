@@ -72,24 +72,21 @@ class MqttOrderTest {
   @Test
   void noMessageIsStoredBehindOneWhoseRefusalIsOnItsWay() {
     Gadget subscriber = gadget("subscriber").subscribe("t", 1);
-    for (int micros = 1; micros < 100_000; micros *= 2) {
-      Gadget other = gadget("other");
-      Gadget publisher = gadget("publisher " + micros);
-      settle();
-      subscriber.messages.clear();
-      long refused = site.counter("refused_mqtt_messages");
-      site.disk().failWrites(true);
-      other.deliver(Gadget.message("u", "refused", 1, false, 1, Packet.UNSET));
-      network.timeline.runFor(Duration.ofNanos(1000L * micros));
-      publisher.deliver(Gadget.message("t", "first", 2, false, 1, Packet.UNSET));
-      other.await(() -> site.counter("refused_mqtt_messages") > refused);
-      site.disk().failWrites(false);
+    Gadget publisher = gadget("publisher");
+    site.disk().failWrites(true);
+    site.mqtt()
+        .store(
+            message(false),
+            firstRefusal -> {
+              site.disk().failWrites(false);
+              publisher.deliver(Gadget.message("t", "second", 2, false, 2, Packet.UNSET));
+            });
 
-      publisher.deliver(Gadget.message("t", "second", 2, false, 2, Packet.UNSET));
-      settle();
+    publisher.deliver(Gadget.message("t", "first", 2, false, 1, Packet.UNSET));
+    settle();
 
-      assertThat(subscriber.payloads()).isIn(List.of(), List.of("first", "second"));
-    }
+    assertThat(publisher.disconnect.reason()).isEqualTo(Reason.QUOTA_EXCEEDED);
+    assertThat(subscriber.payloads()).isEmpty();
   }
 
   @Test
