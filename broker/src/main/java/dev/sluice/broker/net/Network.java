@@ -14,6 +14,7 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.ServerChannelRecvByteBufAllocator;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.socket.SocketChannel;
@@ -41,6 +42,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Network implements Dialler, AutoCloseable {
   private static final Duration HELLO_LIMIT = Duration.ofSeconds(30);
+
+  /** Left to itself Netty's epoll takes one, so each of a crowd would wait a turn of the loop. */
+  private static final int ACCEPTS_PER_POLL = 64;
 
   private final Sockets sockets;
   private final Duration helloLimit;
@@ -173,6 +177,11 @@ public final class Network implements Dialler, AutoCloseable {
             .group(threads)
             .channelFactory(sockets.servers())
             .option(ChannelOption.SO_REUSEADDR, true)
+            .option(
+                ChannelOption.RECVBUF_ALLOCATOR,
+                new ServerChannelRecvByteBufAllocator()
+                    .respectMaybeMoreData(false)
+                    .maxMessagesPerRead(ACCEPTS_PER_POLL))
             .childHandler(
                 new ChannelInitializer<SocketChannel>() {
                   @Override

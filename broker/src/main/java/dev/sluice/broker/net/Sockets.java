@@ -41,10 +41,15 @@ record Sockets(
 
   /**
    * Keeps the kernel from queueing megabytes for a slow link, where an alarm could not overtake
-   * them. Linux can cap the unsent bytes alone; elsewhere the cap includes those in flight.
+   * them. Linux can cap the unsent bytes alone; elsewhere the cap includes those in flight. Any
+   * thread may ask, but only the channel's can tell that it will not close meanwhile.
    */
   static void keepBacklogShort(Channel channel) {
-    if (channel instanceof EpollSocketChannel epoll) {
+    if (!channel.eventLoop().inEventLoop()) {
+      CoreLoop.on(channel.eventLoop(), () -> keepBacklogShort(channel));
+    } else if (!channel.isOpen()) {
+      return;
+    } else if (channel instanceof EpollSocketChannel epoll) {
       epoll.config().setTcpNotSentLowAt(UNSENT_BYTES);
     } else {
       channel.config().setOption(ChannelOption.SO_SNDBUF, SEND_BUFFER_BYTES);

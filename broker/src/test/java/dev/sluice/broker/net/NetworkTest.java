@@ -11,6 +11,7 @@ import dev.sluice.broker.edge.Transport;
 import dev.sluice.proto.Effort;
 import dev.sluice.proto.FrameWriter;
 import dev.sluice.proto.Message;
+import io.netty.channel.Channel;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -21,12 +22,67 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class NetworkTest {
+  @ParameterizedTest
+  @EnumSource(names = {"ONE_THREAD", "PORTABLE"})
+  void aCrowdThatWaitsIsAcceptedBeforeTheLoopsNextTurn(Rig.Setup setup) throws Exception {
+    List<Socket> crowd = new ArrayList<>();
+    try (Rig rig = new Rig(setup)) {
+      Loop loop = rig.network.loop();
+      AtomicInteger accepted = new AtomicInteger();
+      CompletableFuture<Integer> atNextTurn = new CompletableFuture<>();
+      InetSocketAddress door =
+          rig.network.serve(
+              new InetSocketAddress(rig.address.getAddress(), 0),
+              channel -> {
+                accepted.incrementAndGet();
+                loop.execute(() -> atNextTurn.complete(accepted.get()));
+              });
+      CompletableFuture<Void> busy = new CompletableFuture<>();
+      CompletableFuture<Void> gathered = new CompletableFuture<>();
+      loop.execute(
+          () -> {
+            busy.complete(null);
+            gathered.join();
+          });
+      busy.join();
+      try {
+        for (int i = 0; i < 40; i++) {
+          crowd.add(new Socket(door.getAddress(), door.getPort()));
+        }
+      } finally {
+        gathered.complete(null);
+      }
+      assertThat(atNextTurn.get(End.PATIENCE_SECONDS, SECONDS)).isEqualTo(40);
+    } finally {
+      for (Socket socket : crowd) {
+        socket.close();
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Rig.Setup.class)
+  void aDoorMayShortenTheBacklogOfAClientThatHasJustGone(Rig.Setup setup) throws Exception {
+    try (Rig rig = new Rig(setup)) {
+      CompletableFuture<Channel> gone = new CompletableFuture<>();
+      InetSocketAddress door =
+          rig.network.serve(
+              new InetSocketAddress(rig.address.getAddress(), 0),
+              channel -> channel.closeFuture().addListener(closed -> gone.complete(channel)));
+      new Socket(door.getAddress(), door.getPort()).close();
+
+      assertThat(gone.thenAcceptAsync(Network::keepBacklogShort, rig.network.loop()))
+          .succeedsWithin(Duration.ofSeconds(End.PATIENCE_SECONDS));
+    }
+  }
+
   @ParameterizedTest
   @EnumSource(Rig.Setup.class)
   void aBusyPortIsNamedAndIsFreeAgainAtOnceAfterAClose(Rig.Setup setup) throws Exception {
