@@ -9,11 +9,13 @@ import java.util.function.Consumer;
 /** Where a broker's front doors get their clients of the core. */
 public final class Front {
   private final Context context;
+  private final Turns turns;
   private final BiFunction<Transport, Principal, Transport.Listener> core;
 
   /** Makes the front of a core that accepts connections through this function. */
   public Front(Context context, BiFunction<Transport, Principal, Transport.Listener> core) {
     this.context = context;
+    this.turns = new Turns(context.loop());
     this.core = core;
   }
 
@@ -30,6 +32,6 @@ public final class Front {
    * @param onClosed hears the reason if the core ends it, after all its work has failed
    */
   public LocalClient connect(Principal principal, String address, Consumer<String> onClosed) {
-    return new LocalClient(context, address, pipe -> core.apply(pipe, principal), onClosed);
+    return new LocalClient(context, turns, address, pipe -> core.apply(pipe, principal), onClosed);
   }
 }

@@ -41,20 +41,24 @@ public final class LocalClient {
       long publisher, long sequence, CompletableFuture<Optional<NotStored>> outcome) {}
 
   private final Loop loop;
+  private final Turns turns;
   private final Session session;
   private final Pipe pipe;
   private final Consumer<String> onClosed;
   private final Map<Subscriber, Feed> feeds = new HashMap<>();
   private final Queue<Sent> unanswered = new ArrayDeque<>();
   private @Nullable String endedBecause;
+  private boolean reading = true;
   private boolean dispatchIsDue;
 
   LocalClient(
       Context context,
+      Turns turns,
       String address,
       Function<Transport, Transport.Listener> core,
       Consumer<String> onClosed) {
     this.loop = context.loop();
+    this.turns = turns;
     this.onClosed = onClosed;
     session = new Session(context.random()::nextLong);
     pipe = new Pipe(loop, address);
@@ -121,7 +125,8 @@ public final class LocalClient {
 
   /** Stops or resumes taking anything from the core, acknowledgements and replies included. */
   public void setReading(boolean reading) {
-    pipe.setReading(reading);
+    this.reading = reading;
+    pace();
   }
 
   /** Ends its feeds without a word to their listeners, and fails what else is unanswered. */
@@ -176,12 +181,19 @@ public final class LocalClient {
     }
   }
 
+  /** Nothing more is taken from the core while some of it waits for a turn. */
+  private void pace() {
+    pipe.setReading(reading && !dispatchIsDue);
+  }
+
   private void dispatchSoon() {
     if (!dispatchIsDue && session.hasEvents()) {
       dispatchIsDue = true;
-      loop.execute(
+      pace();
+      turns.later(
           () -> {
             dispatchIsDue = false;
+            pace();
             dispatch();
           });
     }
@@ -221,7 +233,9 @@ public final class LocalClient {
           NotStored refusal = frame.getNotStored();
           answer(refusal.getPublisher(), refusal.getSequence(), Optional.of(refusal));
         }
-        dispatch();
+        if (session.hasEvents() && !turns.tryNow(LocalClient.this::dispatch)) {
+          dispatchSoon();
+        }
       }
     }
 
