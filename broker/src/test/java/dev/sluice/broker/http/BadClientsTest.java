@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -104,6 +105,34 @@ class BadClientsTest extends OneSite {
       assertThat(body.answer()).startsWith("HTTP/1.1 408");
       assertThat(silent.rest()).isEmpty();
       assertThat(own.stored(stream)).isEmpty();
+    }
+  }
+
+  @Test
+  void aReaderMayPauseForLongNearTheEndOfAnAnswer(@TempDir Path folder) throws Exception {
+    HttpLimits hasty =
+        new HttpLimits(
+            50, 1 << 20, 1 << 30, 1 << 20, 20, 20, Duration.ofMillis(400), Site.PATIENCE);
+    Map<Integer, Wire> wires = new TreeMap<>();
+    try (Site own = new Site(folder, "own", hasty)) {
+      own.post(target, Site.counting(0, 12_000)).is(200);
+      for (int rows = 2000; rows <= 12_000; rows += 2000) {
+        String sql = Site.encode("SELECT * FROM " + stream + " WHERE n < " + rows);
+        wires.put(
+            rows,
+            new Wire(own).send("GET /query?from=start&to=now&sql=" + sql + " HTTP/1.0\r\n\r\n"));
+      }
+      for (int i = 0; i < 3; i++) {
+        try (Wire silent = new Wire(own)) {
+          assertThat(silent.rest()).as("closed once the broker's patience is over").isEmpty();
+        }
+      }
+      for (Map.Entry<Integer, Wire> each : wires.entrySet()) {
+        try (Wire wire = each.getValue()) {
+          String last = Site.counting(each.getKey() - 1, each.getKey());
+          assertThat(new String(wire.rest(), UTF_8).endsWith(last)).as(last).isTrue();
+        }
+      }
     }
   }
 

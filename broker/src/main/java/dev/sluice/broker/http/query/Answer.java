@@ -44,6 +44,9 @@ public final class Answer implements Feed.Listener {
   private boolean incomplete;
   private boolean over;
 
+  /** It is whole, and ends once its reader has taken the rest, however slowly. */
+  private boolean draining;
+
   Answer(Readers readers, Caller caller, Subscribe.Builder query, Wording wording, Outlet outlet) {
     this.readers = readers;
     this.caller = caller;
@@ -57,6 +60,7 @@ public final class Answer implements Feed.Listener {
   /** Ends it without a word to its reader. */
   public void close() {
     over = true;
+    draining = false;
     client.close();
     readers.leave(this);
   }
@@ -138,7 +142,14 @@ public final class Answer implements Feed.Listener {
   }
 
   private void end(boolean whole) {
-    if (!over) {
+    if (over) {
+      return;
+    } else if (whole && unwrittenBytes > 0) {
+      over = true;
+      draining = true;
+      client.close();
+      readers.setWaitedFor(this, true);
+    } else {
       close();
       outlet.end(whole);
     }
@@ -184,6 +195,12 @@ public final class Answer implements Feed.Listener {
       drop();
     } else if (!over) {
       addUnwritten(-bytes);
+    } else if (draining) {
+      unwrittenBytes -= bytes;
+      if (unwrittenBytes == 0) {
+        close();
+        outlet.end(true);
+      }
     }
   }
 

@@ -62,7 +62,7 @@ public final class Readers {
     if (!waiting) {
       waitedForSinceNanos.remove(answer);
     } else if (open.contains(answer)) {
-      waitedForSinceNanos.put(answer, context.loop().nanos());
+      waitedForSinceNanos.putIfAbsent(answer, context.loop().nanos());
       reviewLater();
     }
   }
