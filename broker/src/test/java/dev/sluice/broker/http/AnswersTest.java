@@ -1,5 +1,6 @@
 package dev.sluice.broker.http;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +51,20 @@ class AnswersTest extends OneSite {
   private static String until(BufferedReader answer, String words) throws IOException {
     String line = answer.readLine();
     return line.contains(words) ? line.strip() : until(answer, words);
+  }
+
+  @Test
+  void sqlMayBeGzippedOrHaveAByteOrderMarkButMustBeUtf8() throws IOException {
+    String row = "{\"town\":\"Tromsø\"}\n";
+    String sql = "SELECT * FROM " + stream + " WHERE town = 'Tromsø'";
+    String once = "/query?from=start&to=now";
+    site.post(target, row).is(200);
+
+    assertThat(site.send("POST", once, PublishTest.gzip(sql)).body()).contains(row);
+    assertThat(site.post(once, "\uFEFF{\"sql\": \"" + sql + "\"}").body()).contains(row);
+    site.send("POST", once, sql.getBytes(ISO_8859_1)).is(400).says("not UTF-8");
+    site.send("POST", once, Arrays.copyOf(PublishTest.gzip(sql), 20)).is(400).says("gzip");
+    site.send("POST", once, PublishTest.gzip(" ".repeat(17 << 20))).is(413);
   }
 
   @Test

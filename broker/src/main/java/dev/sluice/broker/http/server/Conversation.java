@@ -227,7 +227,8 @@ final class Conversation extends ChannelInboundHandlerAdapter {
     }
     // The decoder's own words could quote a token.
     return Problem.badRequest(
-        "this is not well-formed HTTP/1.1; check its lengths, and escape any space in its URL");
+        "this is not well-formed HTTP/1.1; end its lines with CR LF, check its lengths,"
+            + " and escape any space in its URL");
   }
 
   private void onHead(HttpRequest request) {

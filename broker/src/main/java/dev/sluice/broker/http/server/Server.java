@@ -7,19 +7,25 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Counter;
+import dev.sluice.formats.input.Gzip;
 import io.netty.channel.Channel;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpServerCodec;
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
+import java.util.zip.ZipException;
 
 /** What all of a door's connections share. It decides what becomes of each request. */
 public final class Server {
@@ -138,6 +144,10 @@ public final class Server {
           case SQL -> MAX_SQL_BYTES;
           case READINGS -> limits.bodyBytes();
         };
+    requireAtMost(limit, bodyBytes);
+  }
+
+  private static void requireAtMost(long limit, long bodyBytes) {
     if (bodyBytes > limit) {
       throw new Problem(
           REQUEST_ENTITY_TOO_LARGE, "the body is over the limit of " + limit + " bytes");
@@ -171,21 +181,33 @@ public final class Server {
 
   /** Goes by the text and not its media type, since curl calls everything a form. */
   private static void addSql(Route route, Exchange exchange, Body body) {
-    byte[] bytes;
-    try (body) {
-      bytes = body.bytes();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    String text = new String(bytes, UTF_8);
+    String text = textOf(body);
     Parameters all = exchange.parameters();
     if (text.stripLeading().startsWith("{")) {
-      all.addAll(Parameters.ofJson(bytes, null));
+      all.addAll(Parameters.ofJson(text.getBytes(UTF_8), null));
     } else if (route.parameters().stream().anyMatch(name -> text.startsWith(name + "="))) {
       all.addAll(Parameters.ofForm(text));
     } else {
-      all.add(SQL, text.startsWith("\uFEFF") ? text.substring(1) : text);
+      all.add(SQL, text);
     }
     all.allow(route.parameters());
+  }
+
+  /** Closes the body. Text in another encoding is refused, since it would match the wrong rows. */
+  private static String textOf(Body body) {
+    try (body;
+        InputStream raw = body.open();
+        InputStream plain = Gzip.unpack(raw)) {
+      byte[] bytes = plain.readNBytes(MAX_SQL_BYTES + 1);
+      requireAtMost(MAX_SQL_BYTES, bytes.length);
+      String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+      return text.startsWith("\uFEFF") ? text.substring(1) : text;
+    } catch (CharacterCodingException e) {
+      throw Problem.badRequest("the body is not UTF-8; encode it so");
+    } catch (ZipException | EOFException e) {
+      throw Problem.badRequest("the body's gzip data is cut short or damaged");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }
