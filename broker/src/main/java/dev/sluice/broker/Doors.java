@@ -31,7 +31,7 @@ record Doors(Optional<HttpDoor> http, List<InetSocketAddress> mqtt) {
                 network,
                 new Front(context, core::accept),
                 options.data(),
-                List.of());
+                core.catalog()::definition);
     http.ifPresent(door -> teardown.add(door::close));
     List<InetSocketAddress> mqtt =
         MqttDoor.open(options.mqtt(), network, core.mqtt(), options.credentials() != null);

@@ -124,6 +124,28 @@ class DoorsIT {
   }
 
   @Test
+  void eachClientHasIdempotencyKeysOfItsOwn() throws Exception {
+    String grants = "--publish keyed --subscribe keyed";
+    String one = trust.token("one", "hq", grants);
+    String two = trust.token("two", "hq", grants);
+    String three = trust.token("three", "hq", grants);
+
+    assertThat(postWithKey(one, "{\"n\":1}")).contains("\"retry\":false");
+    assertThat(postWithKey(two, "{\"n\":1}")).contains("\"retry\":false");
+    assertThat(postWithKey(three, "{\"n\":2}")).contains("\"retry\":false");
+    assertThat(postWithKey(one, "{\"n\":1}")).contains("\"retry\":true");
+    assertThat(postWithKey(two, "{\"n\":2}")).contains("\"status\":422");
+
+    assertThat(send(request("/query?from=start&to=now&sql=SELECT+n+FROM+keyed", one)).body())
+        .isEqualTo("{\"n\":1}\n{\"n\":1}\n{\"n\":2}\n");
+  }
+
+  private String postWithKey(String token, String body) throws Exception {
+    HttpRequest.Builder keyed = request("/streams/keyed", token).header("Idempotency-Key", "k");
+    return send(keyed.POST(BodyPublishers.ofString(body))).body();
+  }
+
+  @Test
   void revokingEndsAnHttpStream() throws Exception {
     String token = trust.token("streamer", "hq", GRANTS);
     String path = "/query?cursors=true&sql=SELECT+*+FROM+weather";

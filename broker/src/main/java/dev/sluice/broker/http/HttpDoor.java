@@ -12,6 +12,7 @@ import dev.sluice.broker.http.server.Route;
 import dev.sluice.broker.http.server.Server;
 import dev.sluice.broker.http.server.Spool;
 import dev.sluice.broker.net.Network;
+import dev.sluice.predicate.query.Definition;
 import dev.sluice.proto.wire.Status;
 import io.netty.util.NetUtil;
 import java.io.IOException;
@@ -20,6 +21,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,7 +41,7 @@ public final class HttpDoor implements AutoCloseable {
       Network network,
       Front front,
       Path data,
-      List<Route> more)
+      Function<String, Optional<Definition>> definitions)
       throws IOException {
     Context context = front.context();
     Origins origins =
@@ -48,7 +50,7 @@ public final class HttpDoor implements AutoCloseable {
     Logins logins = new Logins(front, origins);
     Readers readers = new Readers(context, limits);
     spool = new Spool(data.resolve("uploads"), limits);
-    publishing = new Publishing(context, limits);
+    publishing = new Publishing(context, limits, definitions);
     routes.add(publishing.route());
     routes.addAll(new Queries(readers, context.loop()).routes());
     routes.add(WebSocket.route(new WebSocket.Services(limits, spool, publishing, readers)));
@@ -56,7 +58,6 @@ public final class HttpDoor implements AutoCloseable {
     routes.add(Scrapes.route(context, data));
     routes.addAll(logins.routes());
     routes.addAll(ConsoleFiles.routes(context));
-    routes.addAll(more);
     server = new Server(context, limits, spool, origins, logins, routes);
     address = network.serve(options.listen(), server::accept);
     String scheme = context.gate().isGuarded() ? "https" : "http";
@@ -68,11 +69,15 @@ public final class HttpDoor implements AutoCloseable {
    * called on the loop.
    *
    * @param data the broker's data folder, where large bodies wait
-   * @param more routes to serve besides the door's own
+   * @param definitions gives a stream's definition, on the loop
    * @throws IOException naming the cause, if its address cannot be had
    */
   public static Optional<HttpDoor> open(
-      HttpOptions options, Network network, Front front, Path data, List<Route> more)
+      HttpOptions options,
+      Network network,
+      Front front,
+      Path data,
+      Function<String, Optional<Definition>> definitions)
       throws IOException {
     HttpLimits limits =
         options.limits() != null
@@ -80,7 +85,7 @@ public final class HttpDoor implements AutoCloseable {
             : HttpLimits.of(
                 Runtime.getRuntime().maxMemory(), front.context().limits().connections());
     try {
-      return Optional.of(new HttpDoor(options, limits, network, front, data, more));
+      return Optional.of(new HttpDoor(options, limits, network, front, data, definitions));
     } catch (IOException e) {
       if (options.isRequired()) {
         throw e;

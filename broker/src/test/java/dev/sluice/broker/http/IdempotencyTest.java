@@ -3,11 +3,13 @@ package dev.sluice.broker.http;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -64,6 +66,22 @@ class IdempotencyTest extends OneSite {
 
     assertThat(site.stored(stream)).isEqualTo(Site.counting(0, 2));
     assertThat(site.stored(stream + "b")).isEqualTo(Site.counting(0, 2));
+  }
+
+  @Test
+  void whatOtherSitesHoldDoesNotMakeARetryLookLikeAnotherBody(@TempDir Path folder)
+      throws Exception {
+    String table = "n,id\n" + "1,a\n".repeat(50) + "broken,b\n";
+    String lenient = target + "?skip-bad-lines";
+    site.post("/sql", "CREATE STREAM " + stream + " (n NUMBER)").is(200);
+    assertThat(site.post(lenient, table, KEY).is(200).number("skipped")).isEqualTo(1);
+
+    try (Site other = new Site(folder, "other", Site.LIMITS, site)) {
+      other.post(target, "{\"n\": 0.5}\n{\"n\": null}").is(200);
+      Site.await(() -> site.post("/sql", "DESCRIBE " + stream).body().contains("other"));
+
+      assertThat(site.post(lenient, table, KEY).is(200).body()).contains("\"retry\":true");
+    }
   }
 
   @Test

@@ -8,6 +8,7 @@ import dev.sluice.broker.log.rocks.RocksStore;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -127,6 +128,22 @@ class PublishTest extends OneSite {
     assertThat(stored == 0).isEqualTo(before < LARGE);
     site.post(target, Site.counting(stored, stored + 1)).is(200);
     assertThat(site.stored(stream)).isEqualTo(Site.counting(0, stored + 1));
+  }
+
+  @Test
+  void aBodyThatTheDiskCannotHoldIsRefusedAndMayBeSentAgain(@TempDir Path folder)
+      throws IOException {
+    String body = Site.counting(0, 120_000);
+    try (Site own = new Site(folder, "own", Site.LIMITS)) {
+      Path obstacle = Files.createFile(own.data.resolve("uploads"));
+
+      own.post(target, body).is(507).says("send it in parts");
+      own.post(target, Site.counting(0, 1)).is(200);
+      Files.delete(obstacle);
+      own.post(target, body).is(200);
+
+      assertThat(own.stored(stream)).isEqualTo(Site.counting(0, 1) + body);
+    }
   }
 
   @Test

@@ -8,20 +8,26 @@ import dev.sluice.broker.http.server.Exchange;
 import dev.sluice.broker.http.server.HttpLimits;
 import dev.sluice.broker.http.server.Problem;
 import dev.sluice.broker.http.server.Route;
+import dev.sluice.predicate.query.Definition;
+import dev.sluice.predicate.scalar.Type;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Stores bodies of readings. Used on the loop. */
 public final class Publishing implements AutoCloseable {
   private static final int THREADS =
       Math.max(2, Math.min(4, Runtime.getRuntime().availableProcessors()));
+  private static final Set<Type> NUMBERS = Set.of(Type.NUMBER, Type.INTEGER, Type.DOUBLE);
 
   /**
    * What becomes of a body.
@@ -33,6 +39,7 @@ public final class Publishing implements AutoCloseable {
       CompletableFuture<Void> sent, CompletableFuture<Map<String, Object>> receipt) {}
 
   private final Loop loop;
+  private final Function<String, Optional<Definition>> definitions;
   private final Publishers publishers;
   private final Unstored unstored;
 
@@ -44,7 +51,9 @@ public final class Publishing implements AutoCloseable {
   private final Map<List<String>, CompletableFuture<?>> turns = new HashMap<>();
 
   /** Makes a door's way to publish. It starts threads as they are needed. */
-  public Publishing(Context context, HttpLimits limits) {
+  public Publishing(
+      Context context, HttpLimits limits, Function<String, Optional<Definition>> definitions) {
+    this.definitions = definitions;
     loop = context.loop();
     publishers = new Publishers(context);
     unstored = new Unstored(limits);
@@ -86,7 +95,8 @@ public final class Publishing implements AutoCloseable {
   @SuppressWarnings("FutureReturnValueIgnored") // Each of them ends in the outcome.
   private void start(Caller caller, Order order, Body body, Outcome outcome) {
     Deposit deposit = new Deposit(caller, order.stream(), publishers);
-    Upload upload = new Upload(caller, order, body, deposit, unstored);
+    Upload upload =
+        new Upload(caller, order, body, deposit, unstored, numberFields(order.stream()));
     ExecutorService threads = body.isSmall() ? smallBodies : largeBodies;
     CompletableFuture<@Nullable Problem> parsed;
     if (threads.isShutdown()) {
@@ -111,6 +121,14 @@ public final class Publishing implements AutoCloseable {
               }
             },
             loop);
+  }
+
+  private List<String> numberFields(String stream) {
+    return definitions.apply(stream).stream()
+        .flatMap(defined -> defined.fields().stream())
+        .filter(field -> NUMBERS.contains(field.type()))
+        .map(Definition.Field::name)
+        .toList();
   }
 
   /** Stops parsing. Any thread may call this. */

@@ -11,7 +11,6 @@ import dev.sluice.formats.input.BadInputException;
 import dev.sluice.formats.input.Dialect;
 import dev.sluice.formats.input.Input;
 import dev.sluice.formats.input.InputListener;
-import dev.sluice.proto.Replies;
 import dev.sluice.readings.Batch;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -22,7 +21,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Parses one body, on a thread that may wait, and hands its batches to a {@link Deposit}. */
@@ -40,15 +38,26 @@ final class Upload implements InputListener {
   private final Deposit deposit;
   private final Unstored unstored;
   private final Loop loop;
+  private final List<String> definedNumberFields;
   private final List<String> notices = new ArrayList<>();
+
+  /** Empty unless the parser has asked. Only then do they bear on the readings, and on the key. */
   private List<String> numberFields = List.of();
+
   private List<Batch> held = new ArrayList<>();
   private long heldBytes;
   private boolean handedOver;
   private boolean isTable;
   private long skippedLines;
 
-  Upload(Caller caller, Order order, Body body, Deposit deposit, Unstored unstored) {
+  Upload(
+      Caller caller,
+      Order order,
+      Body body,
+      Deposit deposit,
+      Unstored unstored,
+      List<String> definedNumberFields) {
+    this.definedNumberFields = definedNumberFields;
     this.caller = caller;
     this.order = order;
     this.body = body;
@@ -157,13 +166,7 @@ final class Upload implements InputListener {
 
   @Override
   public List<String> numberFields() {
-    // If the stream is new, or not this caller's to read, the core still checks each reading.
-    numberFields =
-        CompletableFuture.completedFuture(Replies.describe(order.stream()))
-            .thenComposeAsync(caller::execute, loop)
-            .thenApply(described -> Replies.numberFields(Replies.rows(described)))
-            .exceptionally(refused -> List.of())
-            .join();
+    numberFields = definedNumberFields;
     return numberFields;
   }
 }
