@@ -58,6 +58,19 @@ abstract class LogContract {
   }
 
   @Test
+  void aPublisherThatItDoesNotKnowGoesOnByItsOwnWordAndStoresNothingTwice() throws Exception {
+    assertThat(store(1, 8, counting(90, 99)).refusal()).contains("out of turn");
+    loop.execute(() -> log.resumePublisher(1, 8));
+    assertThat(store(1, 8, counting(0, 2))).isEqualTo(Log.Outcome.STORED);
+    restart();
+
+    loop.execute(() -> log.resumePublisher(1, 8));
+    assertThat(store(1, 8, counting(0, 2))).isEqualTo(Log.Outcome.STORED);
+    assertThat(store(1, 9, counting(2, 3))).isEqualTo(Log.Outcome.STORED);
+    assertThat(numbers(0)).isEqualTo(range(0, 3));
+  }
+
+  @Test
   void showsEachBatchBeforeItsOutcomeAndReadsItBack() {
     assertThat(store(1, 1, counting(0, 3))).isEqualTo(Log.Outcome.STORED);
     assertThat(commits).singleElement().satisfies(c -> assertThat(c.origin().head()).isEqualTo(3));

@@ -74,6 +74,9 @@ final class Intake {
           answer(connection, publish, outcome);
           unstored.release(weight);
         };
+    if (publish.getFollowsStored() && log.membership().getSite() != 0) {
+      log.resumePublisher(publisher, publish.getSequence());
+    }
     Optional<String> full = catalog.refusal(publish.getStream());
     if (full.isPresent()) {
       context.count(Counter.REFUSED_BATCHES);

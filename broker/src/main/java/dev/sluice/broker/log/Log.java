@@ -110,6 +110,12 @@ public interface Log {
   void forgetPublisher(long publisher, Duration after);
 
   /**
+   * Takes a publisher's word that its batches before this one are stored, in case the log has
+   * forgotten it. The call that appends or refuses this batch comes next.
+   */
+  void resumePublisher(long publisher, long sequence);
+
+  /**
    * Reads a range that starts at {@code from} and ends after it, at {@code to} or sooner, so that
    * it weighs about a full batch. {@code to} is not past the head.
    */

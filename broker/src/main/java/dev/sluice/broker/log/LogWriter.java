@@ -90,6 +90,7 @@ final class LogWriter {
     unsavedMemos.putAll(round.memos);
     round.trims.stream().filter(trim -> trim.cause() == Log.Cause.DROP).forEach(unsavedDrops::add);
     round.lapses.forEach(lapse -> newLapses.add(Layout.lapse(lapse)));
+    round.vouched.forEach(this::resume);
     Result result = write(round.appends, round.trims);
     newLapses.clear();
     if (!round.lapses.isEmpty() && failure == null) {
@@ -104,6 +105,15 @@ final class LogWriter {
       }
     }
     return result;
+  }
+
+  /** The number is written with the publisher's next batch, which may fall in the next round. */
+  private void resume(long publisher, long sequence) {
+    try {
+      cache(publisher, Math.max(sequence, storedSequence(publisher)));
+    } catch (IOException e) {
+      LOG.debug("The publisher's batch will meet the same fault", e);
+    }
   }
 
   private Result write(List<Append> appends, List<Round.Trim> trims) {

@@ -18,4 +18,7 @@ final class Round {
   final List<Consumer<Boolean>> waiters = new ArrayList<>();
   final List<Lapses.Lapse> lapses = new ArrayList<>();
   long lapsesAddedNanos;
+
+  /** By publisher, the last sequence number that it says is stored. */
+  final Map<Long, Long> vouched = new LinkedHashMap<>();
 }

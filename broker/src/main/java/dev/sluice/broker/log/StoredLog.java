@@ -193,6 +193,11 @@ public final class StoredLog implements Log {
   }
 
   @Override
+  public void resumePublisher(long publisher, long sequence) {
+    rounds.add(round -> round.vouched.merge(publisher, sequence - 1, Math::max));
+  }
+
+  @Override
   public void trim(long origin, long before, Cause cause) {
     rounds.add(round -> round.trims.add(new Round.Trim(origin, before, cause)));
   }

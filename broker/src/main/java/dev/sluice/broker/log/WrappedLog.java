@@ -141,6 +141,11 @@ public abstract class WrappedLog implements Log {
   }
 
   @Override
+  public void resumePublisher(long publisher, long sequence) {
+    inner.resumePublisher(publisher, sequence);
+  }
+
+  @Override
   public void read(long origin, long from, long to, Wanted wanted, Consumer<Range> done) {
     inner.read(origin, from, to, wanted, done);
   }

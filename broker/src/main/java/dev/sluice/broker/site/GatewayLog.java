@@ -8,7 +8,9 @@ import dev.sluice.proto.wire.Membership;
 import dev.sluice.readings.Batch;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -24,6 +26,7 @@ final class GatewayLog extends WrappedLog {
   private final Membership membership;
   private final Outlet outlet;
   private final Map<Long, Duration> toForget = new HashMap<>();
+  private final Set<Long> toResume = new HashSet<>();
 
   GatewayLog(Log local, Membership membership, Outlet outlet) {
     super(local);
@@ -63,12 +66,19 @@ final class GatewayLog extends WrappedLog {
     toForget.put(publisher, after);
   }
 
+  /** So does this. */
+  @Override
+  public void resumePublisher(long publisher, long sequence) {
+    toResume.add(publisher);
+  }
+
   private Forward.Builder request(String stream, long publisher, long sequence) {
     Duration after = toForget.remove(publisher);
     return Forward.newBuilder()
         .setStream(stream)
         .setPublisher(publisher)
         .setSequence(sequence)
+        .setFollowsStored(toResume.remove(publisher))
         .setForgetAfterSeconds(after == null ? 0 : after.toSeconds());
   }
 }

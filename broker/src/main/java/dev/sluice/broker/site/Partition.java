@@ -75,6 +75,9 @@ public final class Partition {
       log.forgetPublisher(
           request.getPublisher(), Duration.ofSeconds(request.getForgetAfterSeconds()));
     }
+    if (request.getFollowsStored()) {
+      log.resumePublisher(request.getPublisher(), request.getSequence());
+    }
     if (request.hasRefusal()) {
       log.refuse(stream, request.getPublisher(), request.getSequence(), request.getRefusal(), done);
     } else {

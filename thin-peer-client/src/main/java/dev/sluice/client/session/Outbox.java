@@ -214,6 +214,7 @@ public final class Outbox {
   private void transmit(Sent sent) {
     Publish.Builder publish =
         Publish.newBuilder().setStream(stream).setPublisher(id).setSequence(sent.sequence());
+    publish.setFollowsStored(idSite != 0 && sent.sequence() == inFlight.getFirst().sequence());
     line.send(Frame.newBuilder().setPublish(publish), sent.batch());
   }
 

@@ -219,6 +219,10 @@ final class Deposit {
   }
 
   private Publish.Builder numbered(long id, long sequence) {
-    return Publish.newBuilder().setStream(stream).setPublisher(id).setSequence(sequence);
+    return Publish.newBuilder()
+        .setStream(stream)
+        .setPublisher(id)
+        .setSequence(sequence)
+        .setFollowsStored(borrowed != null && sequence == lastStoredSequence + 1);
   }
 }
