@@ -12,6 +12,9 @@ import dev.sluice.proto.Address;
 import dev.sluice.readings.Batch;
 import dev.sluice.readings.Reading;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -100,7 +103,8 @@ class KafkaLogIT extends LogContract {
   void itsTopicsKeepAllUntilTheOperatorSaysOtherwiseAndThenTheRangeIsNamed() throws Exception {
     store(1, 1, counting(0, 5));
     assertThat(KAFKA.setting(topic(), "retention.ms")).isEqualTo("-1");
-    assertThat(KAFKA.setting("sluice-" + site + "-state", "cleanup.policy")).isEqualTo("compact");
+    assertThat(KAFKA.setting("sluice-" + site + "-state", "cleanup.policy"))
+        .isEqualTo("compact,delete");
 
     KAFKA.set(topic(), "retention.ms", "1");
     Run.await("Kafka's retention", () -> KAFKA.offset(topic(), 0, OffsetSpec.earliest()) > 0);
@@ -141,6 +145,32 @@ class KafkaLogIT extends LogContract {
 
     Run.await("the records to go", () -> KAFKA.offset(topic(), 0, OffsetSpec.earliest()) > 0);
     assertThat(numbers(0)).isEqualTo(range(2, 4));
+  }
+
+  @Test
+  @SuppressWarnings("FutureReturnValueIgnored") // Closing waits for them.
+  void theStateIsCutToASnapshotThatLacksOnlyPublishersLongSilent() throws Exception {
+    store(1, 1, counting(0, 2));
+    drop();
+    String state = "sluice-" + site + "-state";
+    long lastWeek = Instant.now().minus(Duration.ofDays(7)).toEpochMilli();
+    byte[] one = ByteBuffer.allocate(Long.BYTES).putLong(1).array();
+    try (Producer<byte[], byte[]> producer = KAFKA.producer(Map.of())) {
+      for (int i = 0; i < 48_000; i++) {
+        byte[] publisher =
+            ByteBuffer.allocate(10).put(new byte[] {1, 'p'}).putLong(100 + i % 12_000).array();
+        producer.send(new ProducerRecord<>(state, 0, lastWeek, publisher, one));
+      }
+    }
+    start();
+    Run.await("the cut", () -> KAFKA.offset(state, 0, OffsetSpec.earliest()) > 48_000);
+    restart();
+
+    assertThat(KAFKA.consume(state, 0)).hasSizeLessThan(30);
+    assertThat(store(1, 1, counting(90, 99))).isEqualTo(Log.Outcome.STORED);
+    assertThat(store(1, 2, counting(2, 3))).isEqualTo(Log.Outcome.STORED);
+    assertThat(store(100, 2, counting(90, 99)).refusal()).contains("out of turn");
+    assertThat(numbers(0)).isEqualTo(range(0, 3));
   }
 
   @Test

@@ -60,14 +60,19 @@ class KafkaSiteIT extends OwnNetwork {
   @Test
   void aSiteWhoseTopicsAreDeletedMakesThemAgainAndGoesOn() {
     Site broker = member("a", "wiped", "").start();
-    broker.publish("s", Site.counting(0, 2));
-    KAFKA.topics("sluice-wiped-").forEach(KAFKA::delete);
+    try (ThinPeer peer = ThinPeer.connect(broker.address());
+        Publisher lasting = peer.publisher("s")) {
+      lasting.publish(Reading.of("n", 0));
+      lasting.flush();
+      KAFKA.topics("sluice-wiped-").forEach(KAFKA::delete);
 
-    broker.process().untilSaid("'sluice-wiped-state' was deleted");
-    broker.publish("s", Site.counting(2, 4));
+      broker.process().untilSaid("'sluice-wiped-state' was deleted");
+      lasting.publish(Reading.of("n", 2));
+    }
+    broker.publish("s", Site.counting(3, 4));
     assertThat(Run.numbers(broker.ask("SELECT n FROM s").exits(0).out(), "n"))
-        .containsExactly(2, 3);
-    assertThat(KAFKA.setting("sluice-wiped-state", "cleanup.policy")).isEqualTo("compact");
+        .containsExactlyInAnyOrder(2, 3);
+    assertThat(KAFKA.setting("sluice-wiped-state", "cleanup.policy")).isEqualTo("compact,delete");
     assertThat(KAFKA.topics("sluice-wiped-charter")).isNotEmpty();
   }
 

@@ -10,12 +10,11 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
@@ -23,16 +22,20 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * One partition's store. Segments lie in their streams' topics. Every other key lies in the
- * compacted topic of state, and in memory. A write is one transaction over both.
+ * One partition's store. Segments lie in their streams' topics. Every other key lies in its {@link
+ * State}. A write is one transaction over both.
  *
  * <p>When a write fails nobody knows whether it was made, and another broker may hold the partition
  * by now. So the store is then spent, and says so before the write returns. Opening it again fences
  * every earlier writer, and has Kafka settle the doubt.
  */
 final class KafkaStore implements Store, AutoCloseable {
+  private static final Logger LOGGER = LoggerFactory.getLogger(KafkaStore.class);
+
   /** Each stream costs Kafka a topic, with a log for each of the site's partitions. */
   static final int MAX_STREAMS = 500;
 
@@ -45,8 +48,7 @@ final class KafkaStore implements Store, AutoCloseable {
   private final int partition;
   private final Consumer<RuntimeException> onSpent;
   private final Producer<byte[], byte[]> producer;
-  private final NavigableMap<byte[], byte[]> state =
-      new ConcurrentSkipListMap<>(Arrays::compareUnsigned);
+  private final State state;
   private final Map<Long, Shelf> shelves = new ConcurrentHashMap<>();
   private boolean spent;
 
@@ -62,14 +64,15 @@ final class KafkaStore implements Store, AutoCloseable {
     this.pages = pages;
     this.partition = partition;
     this.onSpent = onSpent;
+    this.state = new State(new TopicPartition(cluster.names.state(), partition));
     this.producer =
         cluster.producer(Map.of("transactional.id", cluster.names.transactionalId(partition)));
   }
 
   /** Fences the partition's former holder, and reads the state that it left. No segment is read. */
   void takeOver(long brokerId) {
-    TopicPartition place =
-        new TopicPartition(topics.ensure(cluster.names.state()).name(), partition);
+    TopicPartition place = state.place();
+    topics.ensure(place.topic());
     // This returns once the former holder's last transaction is committed or aborted.
     producer.initTransactions();
     Fetcher.Bounds bounds = cluster.fetching(fetcher -> fetcher.bounds(place));
@@ -77,24 +80,15 @@ final class KafkaStore implements Store, AutoCloseable {
       long from = next;
       Fetcher.Fetched fetched =
           cluster.fetching(fetcher -> fetcher.fetch(place, from, bounds.end()));
-      for (ConsumerRecord<byte[], byte[]> record : fetched.records()) {
-        byte[] key = record.key();
-        if (key != null && key.length > 1 && key[0] == Charter.FORMAT_VERSION) {
-          apply(new Change(Arrays.copyOfRange(key, 1, key.length), record.value()));
-        }
-      }
+      fetched.records().forEach(record -> state.replay(record).ifPresent(this::onChange));
       next = fetched.next();
     }
-    apply(Layout.brokerId(brokerId));
+    state.lengthen(bounds.end() - bounds.first());
+    state.apply(Layout.brokerId(brokerId), System.currentTimeMillis());
   }
 
-  private void apply(Change change) {
-    if (change.value() == null) {
-      state.remove(change.key());
-    } else {
-      state.put(change.key(), change.value());
-      Layout.describedBy(change).ifPresent(this::shelve);
-    }
+  private void onChange(Change change) {
+    Layout.describedBy(change).ifPresent(this::shelve);
   }
 
   private void shelve(Layout.Described origin) {
@@ -112,12 +106,8 @@ final class KafkaStore implements Store, AutoCloseable {
   public void scan(byte[] from, byte[] to, Visitor visitor) throws IOException {
     if (Layout.isSegment(from)) {
       scanSegments(Layout.originOf(from), Layout.segmentEnd(from) - 1, visitor);
-      return;
-    }
-    for (Map.Entry<byte[], byte[]> entry : state.subMap(from, to).entrySet()) {
-      if (!visitor.visit(entry.getKey(), entry.getValue())) {
-        return;
-      }
+    } else {
+      state.scan(from, to, visitor);
     }
   }
 
@@ -149,9 +139,17 @@ final class KafkaStore implements Store, AutoCloseable {
       throw new IOException("the partition has been let go");
     }
     Set<Topics.Topic> touched = new HashSet<>();
+    long nowMillis = System.currentTimeMillis();
+    AtomicLong snapshotOffset = new AtomicLong(Long.MAX_VALUE);
     try {
       List<ProducerRecord<byte[], byte[]>> records = recordsOf(changes, touched);
       producer.beginTransaction();
+      for (ProducerRecord<byte[], byte[]> record : state.snapshotIfDue(nowMillis)) {
+        producer.send(
+            record,
+            (sent, fault) ->
+                snapshotOffset.accumulateAndGet(fault == null ? sent.offset() : -1, Math::min));
+      }
       records.forEach(producer::send);
       producer.commitTransaction();
     } catch (KafkaException | IllegalStateException e) {
@@ -160,7 +158,34 @@ final class KafkaStore implements Store, AutoCloseable {
       onSpent.accept(e);
       throw new IOException(cluster.describe(e), e);
     }
-    changes.stream().filter(change -> !Layout.isSegment(change.key())).forEach(this::apply);
+    List<Change> ofState = changes.stream().filter(each -> !Layout.isSegment(each.key())).toList();
+    ofState.forEach(change -> state.apply(change, nowMillis));
+    ofState.forEach(this::onChange);
+    // The transaction's marker takes an offset too.
+    state.lengthen(ofState.size() + 1);
+    if (snapshotOffset.get() > 0 && snapshotOffset.get() < Long.MAX_VALUE) {
+      cutStateBefore(snapshotOffset.get());
+    }
+  }
+
+  /** Waits for nothing: what this fails to remove goes with the next snapshot. */
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private void cutStateBefore(long offset) {
+    cluster
+        .admin
+        .deleteRecords(Map.of(state.place(), RecordsToDelete.beforeOffset(offset)))
+        .all()
+        .whenComplete(
+            (done, fault) -> {
+              if (fault != null) {
+                LOGGER.warn(
+                    "Kafka keeps the old records of {}, which slows a failover: {}. The topic's"
+                        + " cleanup.policy must be 'compact,delete', and this broker be allowed to"
+                        + " delete from it",
+                    state.place(),
+                    fault.getMessage());
+              }
+            });
   }
 
   private List<ProducerRecord<byte[], byte[]>> recordsOf(
@@ -169,10 +194,7 @@ final class KafkaStore implements Store, AutoCloseable {
     for (Change change : changes) {
       byte[] value = change.value();
       if (!Layout.isSegment(change.key())) {
-        byte[] key = new byte[1 + change.key().length];
-        key[0] = Charter.FORMAT_VERSION;
-        System.arraycopy(change.key(), 0, key, 1, change.key().length);
-        records.add(new ProducerRecord<>(cluster.names.state(), partition, key, value));
+        records.add(state.recordOf(change));
       } else if (value != null) {
         // A segment is removed only to undo a write that failed, and then it was never made.
         Layout.Described origin = originOf(Layout.originOf(change.key()), changes);

@@ -165,15 +165,16 @@ final class Topics {
   private Map<String, String> settingsOf(String name) {
     Map<String, String> settings = new HashMap<>();
     settings.put("min.insync.replicas", charter.replicas() >= Charter.WANTED_REPLICAS ? "2" : "1");
+    settings.put("retention.ms", "-1");
+    settings.put("retention.bytes", "-1");
     if (name.equals(cluster.names.state())) {
-      settings.put("cleanup.policy", "compact");
+      // Kafka removes records on request only from a topic whose policy includes "delete".
+      settings.put("cleanup.policy", "compact,delete");
       settings.put("max.message.bytes", Integer.toString(Cluster.MAX_STATE_BYTES));
-      // The newest segment is never compacted, and whoever takes a partition over reads all of it.
+      // Kafka gives the space of removed records back a whole segment at a time.
       settings.put("segment.bytes", Integer.toString(Cluster.MAX_STATE_BYTES));
     } else {
       settings.put("cleanup.policy", "delete");
-      settings.put("retention.ms", "-1");
-      settings.put("retention.bytes", "-1");
     }
     return settings;
   }

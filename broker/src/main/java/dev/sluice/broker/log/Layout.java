@@ -191,6 +191,11 @@ public final class Layout {
     return key[0] == SEGMENT;
   }
 
+  /** Returns whether a key is that of a publisher's sequence number. */
+  public static boolean isSequence(byte[] key) {
+    return key[0] == PUBLISHER;
+  }
+
   /** Returns the id in a segment's key. */
   public static long originOf(byte[] segmentKey) {
     return ByteBuffer.wrap(segmentKey).getLong(1);
