@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -145,6 +146,44 @@ class KafkaLogIT extends LogContract {
 
     Run.await("the records to go", () -> KAFKA.offset(topic(), 0, OffsetSpec.earliest()) > 0);
     assertThat(numbers(0)).isEqualTo(range(2, 4));
+  }
+
+  @Test
+  void aFormerHolderThatRemovesLateLeavesItsSuccessorsReadings() throws Exception {
+    drop();
+    logs = Logs.of(options(site, OptionalInt.of(1)));
+    ThreadLoop paused = new ThreadLoop();
+    Logs.Open former = logs.open(0, paused, reason -> {});
+    CompletableFuture<Log.Commit> stored = new CompletableFuture<>();
+    paused.execute(() -> former.log().onCommit(stored::complete));
+    paused.execute(() -> former.log().append(STREAM, 1, 1, counting(0, 2), outcome -> {}));
+    long origin = stored.join().origin().id();
+    long written = KAFKA.offset(topic(), 0, OffsetSpec.latest());
+    String state = "sluice-" + site + "-state";
+    int before = KAFKA.consume(state, 0).size();
+    CompletableFuture<Boolean> woken = new CompletableFuture<>();
+    paused.execute(
+        () -> {
+          former.log().trim(origin, 2, Log.Cause.DROP);
+          woken.join();
+        });
+    Run.await("the trim", () -> KAFKA.consume(state, 0).size() > before);
+
+    open = logs.open(0, loop, spent::add);
+    log = open.log();
+    log.onCommit(commits::add);
+    Run.await("the successor's sweep", () -> KAFKA.offset(topic(), 0, OffsetSpec.earliest()) > 0);
+    store(1, 2, counting(2, 4));
+    woken.complete(true);
+    // Nothing tells when the former's sweep is over. It takes fewer round trips than these do.
+    for (int turn = 0; turn < 10; turn++) {
+      assertThat(KAFKA.consume(topic(), 0)).hasSize(1);
+    }
+    former.close();
+    paused.thread.shutdownNow();
+
+    assertThat(KAFKA.offset(topic(), 0, OffsetSpec.earliest())).isLessThanOrEqualTo(written);
+    assertThat(numbers(2)).isEqualTo(range(2, 4));
   }
 
   @Test

@@ -10,9 +10,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The whole segments of one origin that a fetch has brought, and the offset that follows them. */
 record Page(List<Page.Segment> segments, long nextOffset) {
-  /** The readings from {@code start} up to {@code end}, and the offset of their first piece. */
+  /**
+   * The readings from {@code start} up to {@code end}, and the offsets of their first piece and
+   * their last.
+   */
   @SuppressWarnings("ArrayRecordComponent") // Passed along, never compared.
-  record Segment(long start, long end, long offset, byte[] value) {}
+  record Segment(long start, long end, long offset, long lastOffset, byte[] value) {}
 
   /** Fetches from an offset, and on to the end of the last segment that it has begun. */
   static Page read(
@@ -27,7 +30,7 @@ record Page(List<Page.Segment> segments, long nextOffset) {
         Piece piece = Piece.parse(record.key());
         if (piece != null && piece.belongsTo(origin) && record.value() != null) {
           open = piece.index() == 0 ? new Assembly(record.offset()) : open;
-          Segment whole = open == null ? null : open.add(piece, record.value());
+          Segment whole = open == null ? null : open.add(piece, record.offset(), record.value());
           if (whole != null) {
             segments.add(whole);
             open = null;
@@ -64,14 +67,14 @@ record Page(List<Page.Segment> segments, long nextOffset) {
     }
 
     /** Returns the segment, once this is its last piece. */
-    @Nullable Segment add(Piece piece, byte[] bytes) {
+    @Nullable Segment add(Piece piece, long pieceOffset, byte[] bytes) {
       if (piece.count() == 1) {
-        return new Segment(piece.start(), piece.end(), offset, bytes);
+        return new Segment(piece.start(), piece.end(), offset, pieceOffset, bytes);
       }
       value.writeBytes(bytes);
       return piece.index() + 1 < piece.count()
           ? null
-          : new Segment(piece.start(), piece.end(), offset, value.toByteArray());
+          : new Segment(piece.start(), piece.end(), offset, pieceOffset, value.toByteArray());
     }
   }
 }

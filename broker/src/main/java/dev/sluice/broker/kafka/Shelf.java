@@ -27,8 +27,8 @@ final class Shelf {
   /** Names the page that starts at a position, as one run of its log sees it. */
   record PageKey(long epoch, long start) {}
 
-  /** The first segments that end after a position, if any, and an offset that none precedes. */
-  private record Found(List<Page.Segment> segments, long offset) {
+  /** The first segments that end after a position, if any. */
+  private record Found(List<Page.Segment> segments) {
     boolean holds(long position) {
       return !segments.isEmpty() && segments.get(0).start() <= position;
     }
@@ -82,10 +82,19 @@ final class Shelf {
     }
   }
 
-  /** Has Kafka remove the segments before a position. */
+  /**
+   * Has Kafka remove the segments before a position at which one ends. Kafka fences no removal, so
+   * this may run after another broker has taken over and written on. It therefore cuts only behind
+   * a segment that it has seen, and never at the partition's end.
+   */
   void removeBefore(long position) {
-    RecordsToDelete older = RecordsToDelete.beforeOffset(find(position).offset());
-    Cluster.await(cluster.admin.deleteRecords(Map.of(place, older)).all());
+    Found last = find(position - 1);
+    if (last.holds(position - 1)) {
+      Page.Segment segment = last.segments().get(0);
+      long offset = segment.end() == position ? segment.lastOffset() + 1 : segment.offset();
+      RecordsToDelete older = RecordsToDelete.beforeOffset(offset);
+      Cluster.await(cluster.admin.deleteRecords(Map.of(place, older)).all());
+    }
   }
 
   private Found find(long position) {
@@ -107,7 +116,7 @@ final class Shelf {
   }
 
   private Found bisect(Fetcher fetcher, long position, long from, long to, long end) {
-    Found first = new Found(List.of(), end);
+    Found first = new Found(List.of());
     long low = from;
     long high = to;
     long probe = low;
@@ -118,7 +127,7 @@ final class Shelf {
       } else {
         high = probe;
         List<Page.Segment> after = page.after(position);
-        first = after.isEmpty() ? first : new Found(after, after.get(0).offset());
+        first = after.isEmpty() ? first : new Found(after);
         if (first.holds(position)) {
           break;
         }
