@@ -183,10 +183,13 @@ class KafkaTopicIT {
     KAFKA.create("late", 1, Map.of());
     KAFKA.produce("late", 0, jsons(4, 9));
     Run.await("the new topic", () -> live.size() >= 9);
+    String gone = "a part of 'late' at 'shop' is gone";
+    Run.await(
+        "the end of both old partitions",
+        () -> notices.stream().filter(each -> each.contains(gone)).count() >= 2);
 
     assertThat(live).isEqualTo(LongStream.range(0, 9).boxed().toList());
     assertThat(numbers("SELECT n FROM late")).containsExactly(4L, 5L, 6L, 7L, 8L);
-    assertThat(notices).anyMatch(notice -> notice.contains("'late' at 'shop'"));
   }
 
   @Test

@@ -161,7 +161,9 @@ public final class Clients {
 
   private void onOriginLost(Origin origin) {
     String text =
-        "the log of '%s' at '%s' has gone back to an older copy, which holds none of it"
+        (origin.site().isPartition()
+                ? "a part of '%s' at '%s' is gone, as when Kafka's topic is deleted"
+                : "the log of '%s' at '%s' has gone back to an older copy, which holds none of it")
             .formatted(origin.stream(), origin.site().name());
     extents
         .getOrDefault(origin.stream(), Set.of())

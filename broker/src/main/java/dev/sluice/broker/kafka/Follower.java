@@ -199,7 +199,8 @@ final class Follower implements Runnable {
     }
     Consumer<byte[], byte[]> open = consumer == null ? connect() : consumer;
     ConsumerRecords<byte[], byte[]> records = open.poll(POLL);
-    if (isSurveyDue()) {
+    // A fetch names the topic, and would go on in another of that name.
+    if (!records.isEmpty() || isSurveyDue()) {
       survey();
     }
     if (open == consumer) {
