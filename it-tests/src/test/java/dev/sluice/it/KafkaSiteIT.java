@@ -132,7 +132,9 @@ class KafkaSiteIT extends OwnNetwork {
 
     broker.stop();
     sandbox.shell(Map.of(), "rm -r a").exits(0);
-    broker.start();
+    sandbox.site("hq", broker.address()).under(QUICK_JVM).start();
+    broker.start().awaitBrokers(2);
+    assertThat(broker.process().err()).doesNotContain("Refused");
     post(ports.get(0));
     assertThat(Run.numbers(broker.ask("SELECT n FROM s").exits(0).out(), "n"))
         .containsExactly(0, 1);

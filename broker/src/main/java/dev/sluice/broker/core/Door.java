@@ -90,9 +90,14 @@ final class Door implements Transport.Listener {
     if (!(isLink ? admission.admitLink(hello) : admission.admitClient(hello))) {
       return;
     }
+    Optional<String> notReady = core.notReadyFor(hello);
+    if (notReady.isPresent()) {
+      // The other end is not at fault, and will try again, so there is nothing to warn of.
+      connection.refuse(notReady.get());
+      return;
+    }
     Optional<String> fault =
         Protocol.versionFault(hello)
-            .or(() -> core.notReadyFor(hello))
             .or(() -> isLink ? checkPlace(hello) : Optional.empty())
             .or(() -> isLink ? Optional.empty() : checkRoom(0));
     if (fault.isPresent()) {
