@@ -33,7 +33,14 @@ public final class Link {
     this.connection = connection;
     this.neighbour = neighbour;
     this.cost = cost;
-    connection.pace(Long.MAX_VALUE);
+    if (!isInProcess()) {
+      connection.pace(Long.MAX_VALUE);
+    }
+  }
+
+  /** Returns whether it joins two cores of one process, and so has no queue worth managing. */
+  public boolean isInProcess() {
+    return connection.transport().isInProcess();
   }
 
   public Connection connection() {

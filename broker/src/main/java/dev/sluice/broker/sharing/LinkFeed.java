@@ -60,6 +60,12 @@ final class LinkFeed extends Feed {
             });
   }
 
+  // As at the head of a local log: the collector would pause to copy what is close by anyway.
+  @Override
+  boolean cachesForNewcomers() {
+    return opened == null || !opened.neighbour.link().isInProcess();
+  }
+
   @Override
   long backlog() {
     return backlog;
