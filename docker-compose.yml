@@ -3,6 +3,8 @@
 #   mvn package -DskipTests
 #   docker compose up --wait
 #   docker compose exec hq sluice sub "SELECT @origin, * FROM climate WHERE temp > 20"
+#
+# With --profile kafka, a fourth site has two brokers over Kafka. See docs/scaling.md.
 
 x-container: &container
   image: ${COMPOSE_PROJECT_NAME:-sluice}-broker
@@ -27,6 +29,20 @@ x-site: &site
   depends_on:
     hq: {condition: service_healthy}
 
+x-east: &east
+  <<: *site
+  profiles: [kafka]
+  volumes: [east:/var/lib/sluice]
+  depends_on:
+    hq: {condition: service_healthy}
+    kafka: {condition: service_started}
+
+x-east-environment: &east-environment
+  <<: *environment
+  SLUICE_PEER: hq:7400
+  SLUICE_KAFKA: kafka:9092
+  SLUICE_SITE: east
+
 services:
   # Makes whatever credentials are missing, and ends. It alone sees the authority's key; each broker
   # has a volume of its own, with its own key and a token that works nowhere else.
@@ -47,6 +63,7 @@ services:
       - hq:/sites/hq
       - north:/sites/north
       - south:/sites/south
+      - east:/sites/east
       - sensors:/sensors
     command:
       - sh
@@ -55,7 +72,11 @@ services:
         for name in $$(ls /sites); do
           cd /sites/$$name
           [ ! -e .equipped ] || continue
-          case $$name in hq) role=--backbone ;; *) role= ;; esac
+          case $$name in
+            hq) role=--backbone ;;
+            east) role='--backbone --host east-1 --host east-2' ;;
+            *) role= ;;
+          esac
           [ -e "$$SLUICE_AUTHORITY/authority.key" ] || sluice trust init
           sluice trust broker $$name $$role --host $$name --out credentials --keep
           sluice trust token admin --admin --credentials credentials --keep
@@ -88,6 +109,41 @@ services:
   south:
     <<: *site
     volumes: [south:/var/lib/sluice]
+
+  east-1:
+    <<: *east
+    networks: [default, kafka]
+    environment:
+      <<: *east-environment
+      SLUICE_ADVERTISE: east-1:7400
+      SLUICE_DATA: east-1
+
+  east-2:
+    <<: *east
+    networks: [default, kafka]
+    environment:
+      <<: *east-environment
+      SLUICE_ADVERTISE: east-2:7400
+      SLUICE_DATA: east-2
+
+  # One node, so one copy of each reading. It asks for no password, so only east's brokers reach it.
+  kafka:
+    image: ${KAFKA_IMAGE:-apache/kafka:4.4.0}
+    profiles: [kafka]
+    restart: unless-stopped
+    networks: [kafka]
+    volumes: [kafka:/var/lib/kafka/data]
+    environment:
+      KAFKA_NODE_ID: 1
+      KAFKA_PROCESS_ROLES: broker,controller
+      KAFKA_LISTENERS: PLAINTEXT://kafka:9092,CONTROLLER://localhost:9093
+      KAFKA_ADVERTISED_LISTENERS: PLAINTEXT://kafka:9092
+      KAFKA_CONTROLLER_LISTENER_NAMES: CONTROLLER
+      KAFKA_CONTROLLER_QUORUM_VOTERS: 1@localhost:9093
+      KAFKA_LOG_DIRS: /var/lib/kafka/data
+      KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
+      KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR: 1
+      KAFKA_TRANSACTION_STATE_LOG_MIN_ISR: 1
 
   # Made-up readings, one a second at each site. It is healthy once hq can get them from both.
   sensors:
@@ -122,9 +178,14 @@ services:
         feed south &
         wait -n
 
+networks:
+  kafka: {internal: true}
+
 volumes:
   authority:
   hq:
   north:
   south:
+  east:
+  kafka:
   sensors:
