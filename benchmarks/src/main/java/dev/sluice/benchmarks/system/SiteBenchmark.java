@@ -12,10 +12,12 @@ import dev.sluice.benchmarks.rig.Sample;
 import dev.sluice.client.Publisher;
 import dev.sluice.client.ThinPeer;
 import dev.sluice.readings.Batch;
+import dev.sluice.readings.Reading;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
@@ -49,6 +51,7 @@ public final class SiteBenchmark implements Benchmark {
       for (int brokers : List.of(1, 2, 4)) {
         divide(site.growTo(brokers), report, quick ? 2 : 60);
       }
+      report.show("one reading, to its callback", timeLoneReadings(site, quick ? 10 : 100));
       try (Load load = new Load(site)) {
         load.round(1);
         report.show("a round, nothing failing", Figure.measure(" s", 1, 5, () -> load.round(1)));
@@ -77,6 +80,24 @@ public final class SiteBenchmark implements Benchmark {
           Target.atMost(Math.min(100, 100 * EVEN / members.size())));
       double[] nanos = Arrays.stream(cpu).map(seconds -> seconds * 1e9 / total).toArray();
       report.show(row + ", CPU of each", Figure.of(" ns a reading", nanos));
+    }
+  }
+
+  private static Figure timeLoneReadings(SluiceSite site, int count) throws Exception {
+    try (ThinPeer peer = site.connect(0)) {
+      Semaphore delivered = new Semaphore(0);
+      peer.subscribe("SELECT * FROM lone", row -> delivered.release());
+      Publisher publisher = peer.publisher("lone");
+      return Figure.measure(
+          " ms",
+          count / 2,
+          count,
+          () -> {
+            long start = System.nanoTime();
+            publisher.publish(Reading.of("n", 1));
+            delivered.acquire();
+            return (System.nanoTime() - start) / 1e6;
+          });
     }
   }
 
