@@ -50,8 +50,10 @@ class KafkaTopicIT {
 
   @AfterAll
   static void stop() {
-    hq.close();
     sandbox.close();
+    if (hq != null) {
+      hq.close();
+    }
   }
 
   @Test
@@ -63,7 +65,8 @@ class KafkaTopicIT {
     long notJsonBefore = shop.status().getCountersOrThrow("records_not_json");
     define("orders");
 
-    assertThat(numbers("SELECT n FROM orders WHERE n > 1")).containsExactlyInAnyOrder(2L, 3L);
+    assertThat(numbers("SELECT n FROM orders WHERE n > 1 AND @origin = 'shop'"))
+        .containsExactlyInAnyOrder(2L, 3L);
     assertThat(ask("SELECT @payload AS v, @origin AS o FROM orders WHERE n IS NULL"))
         .containsExactlyInAnyOrder(
             Reading.of("v", "oops {", "o", "shop"), Reading.of("v", 42, "o", "shop"));
