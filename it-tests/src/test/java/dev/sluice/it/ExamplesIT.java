@@ -35,6 +35,7 @@ class ExamplesIT extends SharedBroker {
     sandbox.write("log.jsonl", Site.counting(0, 3));
     solo.sluice("pub", "weather", "weather.csv", "--time", "time_hour").exits(0);
     solo.subscribe("SELECT * FROM listed");
+    sandbox.broker("neighbour", solo.address()).awaitBrokers(2);
   }
 
   Stream<String> examples() {
