@@ -65,6 +65,9 @@ public final class Protocol {
       return Optional.of("a stream's name has 1 to " + MAX_STREAM_NAME_CHARS + " characters");
     } else if (stream.chars().anyMatch(Character::isISOControl)) {
       return Optional.of("a stream's name has no control characters");
+    } else if (stream.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {
+      // UTF-8 cannot hold it, so the name would be stored as another.
+      return Optional.of("a stream's name has half of a surrogate pair");
     } else if (stream.equals(EVENTS_STREAM)) {
       return Optional.of("only brokers publish to '" + EVENTS_STREAM + "'");
     } else if ((stream + "/").startsWith(Envelope.TOPICS_STREAM + "/")) {

@@ -1,5 +1,7 @@
 package dev.sluice.broker.http;
 
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -138,6 +140,13 @@ class WebSocketTest extends OneSite {
       assertThat(client.next("problem").get("column").intValue()).isEqualTo(10);
       client.send("{'type':'publish','id':2,'stream':'S','readings':[{'n':0},7]}");
       assertThat(client.next("problem").get("stored").intValue()).isZero();
+      client.send("{'type':'publish','stream':'\\ud800','readings':[{}]}");
+      assertThat(client.next("problem").get("detail").stringValue()).contains("surrogate");
+      client
+          .socket
+          .sendText(new String("{\"readings\":[]}".getBytes(UTF_16LE), UTF_8), true)
+          .join();
+      assertThat(client.next("problem").get("detail").stringValue()).contains("not UTF-8");
       client.send("{'type':'publish','id':3,'stream':'S','readings':[{'é':0}]}");
       client.next("stored");
 

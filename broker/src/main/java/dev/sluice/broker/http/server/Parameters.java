@@ -56,6 +56,9 @@ public final class Parameters {
     try (JsonParser json = JSON.createParser(ObjectReadContext.empty(), text)) {
       if (json.nextToken() != JsonToken.START_OBJECT) {
         throw Problem.badRequest("expected a JSON object, in braces");
+      } else if (json.currentLocation().getByteOffset() < 0) {
+        // Jackson reads UTF-16 too, but then counts no bytes.
+        throw Problem.badRequest("the JSON is not UTF-8; encode it so");
       }
       for (String name; (name = json.nextName()) != null; ) {
         JsonToken token = json.nextToken();
