@@ -1,7 +1,6 @@
 package dev.sluice.broker.core;
 
 import dev.sluice.broker.access.Principal;
-import dev.sluice.predicate.query.Source;
 import dev.sluice.proto.wire.Plan;
 import dev.sluice.proto.wire.Status;
 
@@ -14,7 +13,7 @@ final class Redaction {
 
   /**
    * Copies what may be seen, so that a part which is added to the report stays hidden until it is
-   * named here. Its subscribers must be only those that the client oversees.
+   * named here. Its origins, flows and subscribers must be only those that the client may see.
    */
   static Status of(Status whole, Principal asker) {
     if (asker.isAdmin()) {
@@ -26,14 +25,12 @@ final class Redaction {
             .addAllBrokers(whole.getBrokersList())
             .addAllMissing(whole.getMissingList())
             .addAllRevoked(whole.getRevokedList())
+            .addAllOrigins(whole.getOriginsList())
             .addAllSubscribers(whole.getSubscribersList())
             .putAllCounters(whole.getCountersMap());
     whole.getLinksList().forEach(link -> seen.addLinks(link.toBuilder().clearAddress()));
-    whole.getOriginsList().stream()
-        .filter(origin -> asker.mayKnowOf(Source.of(origin.getStream())))
-        .forEach(seen::addOrigins);
-    whole.getFlowsList().stream()
-        .filter(flow -> asker.maySubscribe(flow.getStream()))
+    whole
+        .getFlowsList()
         .forEach(
             flow ->
                 seen.addFlows(flow.toBuilder().clearCover().clearFields().clearSubscriberIds()));

@@ -5,12 +5,14 @@ import dev.sluice.broker.log.Log;
 import dev.sluice.broker.routing.Route;
 import dev.sluice.broker.routing.Site;
 import dev.sluice.broker.routing.Topology;
+import dev.sluice.predicate.query.Source;
 import dev.sluice.proto.wire.Status;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 
 /** Gathers what {@code sluice status} shows. */
 final class Reports {
@@ -19,16 +21,18 @@ final class Reports {
 
   private Reports() {}
 
+  /** Leaves out what the asker may not see before it cuts a list, so none of that takes a place. */
   static Status status(Core core, Collection<Log.OriginState> origins, Principal asker) {
     Status.Builder status = Status.newBuilder().setName(core.topology.self().name());
     addSites(core.topology, status);
     core.topology.links().forEach(link -> status.addLinks(link.report()));
     origins.stream()
+        .filter(each -> asker.isAdmin() || asker.mayKnowOf(Source.of(each.stream())))
         .limit(MAX_LISTED)
         .forEach(
             each -> status.addOriginsBuilder().setStream(each.stream()).setReadings(each.head()));
     status.addAllMissing(core.unmetPeers.addresses());
-    addFlows(core, status);
+    addFlows(core, status, stream -> asker.isAdmin() || asker.maySubscribe(stream));
     core.clients.report(status, MAX_LISTED, asker);
     core.space.report(status);
     core.mqtt().report(status);
@@ -43,8 +47,12 @@ final class Reports {
 
   /** Adds the flows of readings, and what the operators have to say, their flows included. */
   static void addFlows(Core core, Status.Builder status) {
-    core.sharing.report(status, MAX_LISTED);
-    core.operators.forEach(kind -> kind.report(status, MAX_LISTED));
+    addFlows(core, status, stream -> true);
+  }
+
+  private static void addFlows(Core core, Status.Builder status, Predicate<String> streams) {
+    core.sharing.report(status, MAX_LISTED, streams);
+    core.operators.forEach(kind -> kind.report(status, MAX_LISTED, streams));
   }
 
   /** Lists a site of several brokers once: by its nearest, and as missing if any part is. */

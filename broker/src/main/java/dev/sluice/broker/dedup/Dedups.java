@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -114,7 +115,7 @@ public final class Dedups implements Operators {
   }
 
   @Override
-  public void report(Status.Builder status, int most) {
+  public void report(Status.Builder status, int most, Predicate<String> streams) {
     Stream.of(
             sieves.report(),
             running.stream().flatMap(operator -> operator.report().stream()),

@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /** A broker's joins: those of its subscribers, and its origins' part in anyone's. */
 public final class Joins implements Operators {
@@ -131,7 +132,7 @@ public final class Joins implements Operators {
   }
 
   @Override
-  public void report(Status.Builder status, int limit) {
+  public void report(Status.Builder status, int limit, Predicate<String> streams) {
     gatherers.entrySet().stream()
         .limit(limit)
         .forEach(

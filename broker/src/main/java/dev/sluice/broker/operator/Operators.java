@@ -3,6 +3,7 @@ package dev.sluice.broker.operator;
 import dev.sluice.predicate.query.Query;
 import dev.sluice.proto.wire.Plan;
 import dev.sluice.proto.wire.Status;
+import java.util.function.Predicate;
 
 /** One kind of operator at one broker, with whatever its queries share. Used on the loop. */
 public interface Operators {
@@ -15,6 +16,6 @@ public interface Operators {
   /** Fills in how a query would be served, changing nothing, and then runs {@code done}. */
   void explain(Query query, Plan.Builder plan, Runnable done);
 
-  /** Adds up to {@code limit} entries to a report. */
-  void report(Status.Builder status, int limit);
+  /** Adds up to {@code limit} entries to a report, with flows only of the {@code streams}. */
+  void report(Status.Builder status, int limit, Predicate<String> streams);
 }

@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** The flows on one link, in both directions, by their numbers. */
 final class Neighbour {
@@ -127,12 +128,14 @@ final class Neighbour {
     List.copyOf(incoming.values()).forEach(feed -> feed.onFlowLost(false));
   }
 
-  void report(Status.Builder status, int limit) {
+  void report(Status.Builder status, int limit, Predicate<String> streams) {
     String self = selfName();
     incoming.values().stream()
+        .filter(feed -> streams.test(feed.relay.origin().stream()))
         .limit(Math.max(0, limit - status.getFlowsCount()))
         .forEach(feed -> status.addFlows(feed.report().setFrom(link.name()).setTo(self)));
     outgoing.values().stream()
+        .filter(flow -> streams.test(flow.relay().origin().stream()))
         .limit(Math.max(0, limit - status.getFlowsCount()))
         .forEach(flow -> status.addFlows(flow.report().setFrom(self).setTo(link.name())));
   }

@@ -16,6 +16,7 @@ import dev.sluice.proto.wire.Plan;
 import dev.sluice.proto.wire.Status;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** A broker's relays, one for each origin, and the flows on its links. */
@@ -99,9 +100,9 @@ public final class Sharing {
         .build();
   }
 
-  /** Adds up to {@code limit} flows to a report. */
-  public void report(Status.Builder status, int limit) {
-    neighbours.values().forEach(neighbour -> neighbour.report(status, limit));
+  /** Adds up to {@code limit} flows of the {@code streams} to a report. */
+  public void report(Status.Builder status, int limit, Predicate<String> streams) {
+    neighbours.values().forEach(neighbour -> neighbour.report(status, limit, streams));
   }
 
   private Relay ownRelay(Log.OriginState state) {

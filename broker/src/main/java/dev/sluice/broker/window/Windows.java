@@ -13,6 +13,7 @@ import dev.sluice.predicate.query.Query;
 import dev.sluice.predicate.query.Windowing;
 import dev.sluice.proto.wire.Plan;
 import dev.sluice.proto.wire.Status;
+import java.util.function.Predicate;
 
 /** One broker's windows: for its own subscribers, and for those beyond its links. */
 public final class Windows implements HopByHop {
@@ -49,8 +50,12 @@ public final class Windows implements HopByHop {
   }
 
   @Override
-  public void report(Status.Builder status, int limit) {
-    exchange.flows().limit(limit).forEach(status::addFlows);
+  public void report(Status.Builder status, int limit, Predicate<String> streams) {
+    exchange
+        .flows()
+        .filter(flow -> streams.test(flow.getStream()))
+        .limit(limit)
+        .forEach(status::addFlows);
     status.putCounters("window_state_bytes", room.usedBytes());
     status.putCounters("window_spills", room.spills());
   }

@@ -190,6 +190,33 @@ class GrantsTest {
   }
 
   @Test
+  void statusListsAClientsOwnStreamsAmongMoreThanItCanList() {
+    Desk site = new Desk(network, "site");
+    for (int i = 0; i < 1001; i++) {
+      admin.publish("here" + i, Reading.of("n", i));
+      site.publish("there" + i, Reading.of("n", i));
+      admin.watch("SELECT * FROM there" + i);
+    }
+    ana.publish("notes", Reading.of("n", 1));
+    ana.watch("SELECT id FROM weather");
+    Request.Builder report = Request.newBuilder().setStatus(true);
+
+    Status whole = admin.ask(report).getStatus();
+    Status own = ana.ask(report).getStatus();
+
+    assertThat(whole.getOriginsList())
+        .extracting(Status.Origin::getStream)
+        .hasSize(1000)
+        .doesNotContain("notes");
+    assertThat(whole.getFlowsList())
+        .extracting(Status.Flow::getStream)
+        .hasSize(1000)
+        .doesNotContain("weather");
+    assertThat(own.getOriginsList()).extracting(Status.Origin::getStream).containsExactly("notes");
+    assertThat(own.getFlowsList()).extracting(Status.Flow::getStream).containsExactly("weather");
+  }
+
+  @Test
   void twoClientsThatDrawOnePublishersIdAreBothStored() {
     for (String name : List.of("ana", "ben", "ben")) {
       Client client = new Client(network.timeline, List.of(network.at("hq")), () -> 42);
