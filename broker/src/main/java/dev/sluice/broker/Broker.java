@@ -88,7 +88,14 @@ public final class Broker implements AutoCloseable {
       keeper.start(network.loop(), () -> log.clock().nowNanos());
     }
     BiFunction<Context, Log, Core> cores =
-        (own, over) -> new Core(options.siteName(), own, over, storage.scratch(), options.joins());
+        (own, over) ->
+            new Core(
+                options.siteName(),
+                own,
+                over,
+                storage.scratch(),
+                options.joins(),
+                options.mqtt().maxSessionExpirySeconds());
     KafkaOptions kafka = options.kafka();
     KafkaSite site =
         kafka == null

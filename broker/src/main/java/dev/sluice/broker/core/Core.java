@@ -68,7 +68,13 @@ public final class Core {
   private @Nullable String notReady;
 
   /** Makes a broker over an open log. */
-  public Core(String name, Context context, Log log, Scratch scratch, JoinOptions joins) {
+  public Core(
+      String name,
+      Context context,
+      Log log,
+      Scratch scratch,
+      JoinOptions joins,
+      long maxSessionExpirySeconds) {
     this.context = context;
     this.log = log;
     this.clocks = new Clocks(context, log.clock());
@@ -96,7 +102,7 @@ public final class Core {
             unmetPeers,
             status -> Reports.addFlows(this, status));
     this.explainer = new Explainer(topology, questions, sharing, operators);
-    this.mqtt = new Server(context, log, catalog, clients.unstored());
+    this.mqtt = new Server(context, log, catalog, clients.unstored(), maxSessionExpirySeconds);
     mqtt.setFeeds(new Reach(new Front(context, this::accept), topology, questions, mqtt));
     log.onCommit(this::onCommit);
     log.onWithdrawal(this::onWithdrawal);

@@ -2,6 +2,7 @@ package dev.sluice.broker.mqtt;
 
 import dev.sluice.broker.access.Entrance;
 import dev.sluice.broker.http.server.Origins;
+import dev.sluice.broker.mqtt.packet.Packet;
 import dev.sluice.broker.source.Upstream;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -11,10 +12,17 @@ import java.util.List;
  *
  * @param origins other origins whose pages may connect, such as {@code https://example.org}
  * @param sources the brokers that it subscribes at, with or without a door
+ * @param maxSessionExpirySeconds the longest that a session waits for its client, from 1 to {@link
+ *     Packet#NEVER}
  */
-public record MqttOptions(List<Listener> listeners, List<String> origins, List<Upstream> sources) {
+public record MqttOptions(
+    List<Listener> listeners,
+    List<String> origins,
+    List<Upstream> sources,
+    long maxSessionExpirySeconds) {
   /** No door. */
-  public static final MqttOptions OFF = new MqttOptions(List.of(), List.of(), List.of());
+  public static final MqttOptions OFF =
+      new MqttOptions(List.of(), List.of(), List.of(), Packet.NEVER);
 
   /**
    * One port, for both TCP and WebSocket.
@@ -36,7 +44,10 @@ public record MqttOptions(List<Listener> listeners, List<String> origins, List<U
   /** Returns these options with only the ports that were asked for. */
   public MqttOptions withoutDefaults() {
     return new MqttOptions(
-        listeners.stream().filter(Listener::isRequired).toList(), origins, sources);
+        listeners.stream().filter(Listener::isRequired).toList(),
+        origins,
+        sources,
+        maxSessionExpirySeconds);
   }
 
   /** Returns whether the broker may be given any message to store. */

@@ -7,6 +7,7 @@ import dev.sluice.broker.BrokerOptions;
 import dev.sluice.broker.DiskOptions;
 import dev.sluice.broker.access.Entrance;
 import dev.sluice.broker.join.gather.JoinOptions;
+import dev.sluice.broker.mqtt.packet.Packet;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -37,7 +38,8 @@ abstract class WithBroker {
         new MqttOptions(
             List.of(new MqttOptions.Listener(any, Entrance.SECURE, true)),
             List.of(ALLOWED_ORIGIN),
-            List.of());
+            List.of(),
+            maxSessionExpirySeconds());
     broker =
         Broker.start(
             new BrokerOptions(
@@ -64,6 +66,10 @@ abstract class WithBroker {
   @AfterAll
   void stop() {
     broker.close();
+  }
+
+  long maxSessionExpirySeconds() {
+    return Packet.NEVER;
   }
 
   InetSocketAddress address() {

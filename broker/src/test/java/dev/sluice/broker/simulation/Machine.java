@@ -15,6 +15,7 @@ import dev.sluice.broker.log.MemoryFile;
 import dev.sluice.broker.log.MemoryStore;
 import dev.sluice.broker.log.Store;
 import dev.sluice.broker.log.StoredLog;
+import dev.sluice.broker.mqtt.packet.Packet;
 import dev.sluice.broker.mqtt.session.Server;
 import dev.sluice.broker.operator.Scratch;
 import dev.sluice.proto.Effort;
@@ -56,6 +57,7 @@ final class Machine {
   private final List<Consumer<Log>> startListeners = new ArrayList<>();
   private MemoryStore disk = new MemoryStore();
   private MemoryFile witness = new MemoryFile();
+  long maxSessionExpirySeconds = Packet.NEVER;
   long budgetBytes = Long.MAX_VALUE;
   Duration syncInterval = Duration.ZERO;
   private Life life;
@@ -161,7 +163,8 @@ final class Machine {
   }
 
   Core newCore(Context context, Log log) {
-    return new Core(name, context, log, new Scratch(MemoryStore::new), joins);
+    return new Core(
+        name, context, log, new Scratch(MemoryStore::new), joins, maxSessionExpirySeconds);
   }
 
   /** Kills the broker, and loses what its disk had not synced. */

@@ -73,6 +73,36 @@ class MqttSessionsTest {
   }
 
   @Test
+  void theBrokersCeilingEndsSessionsOfEveryKindSavedOnesToo() {
+    Gadget stale = gadget("stale");
+    Gadget saved = gadget("saved");
+    Gadget old = gadget("old");
+    List.of(stale, saved, old).forEach(each -> each.version = Version.V3_1_1);
+    stale.connect().vanish();
+    pass(600);
+    saved.connect().vanish();
+    pass(500);
+
+    site.maxSessionExpirySeconds = 1000;
+    restart();
+    pass(490);
+    assertThat(site.counter("mqtt_sessions")).isOne();
+    pass(20);
+    assertThat(site.counter("mqtt_sessions")).isZero();
+
+    gadget("staying").connect();
+    old.connect().vanish();
+    Gadget prolonging = gadget("prolonging");
+    prolonging.expirySeconds = 10;
+    prolonging.connect().send(new Packet.Goodbye(false, Packet.NEVER));
+    pass(990);
+    assertThat(site.counter("mqtt_sessions")).isEqualTo(3);
+    pass(20);
+    assertThat(site.counter("mqtt_sessions")).isOne();
+    assertThat(old.connect().connAck.sessionPresent()).isFalse();
+  }
+
+  @Test
   void aDelayedWillWaitsForTheDelayOrTheSessionsEndAndAReturnCancelsIt() {
     Gadget watcher = gadget("watcher").connect().subscribe("will", 1);
     Gadget returning = mortal("returning", 60);

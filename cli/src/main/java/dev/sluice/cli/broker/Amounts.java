@@ -1,6 +1,7 @@
 package dev.sluice.cli.broker;
 
 import dev.sluice.broker.edge.Allowance;
+import dev.sluice.broker.mqtt.packet.Packet;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
@@ -17,7 +18,21 @@ final class Amounts {
   private static final Pattern INTERVAL = Pattern.compile("0|(\\d{1,6}(?:\\.\\d{1,3})?) ?(ms|s|m)");
   private static final Map<String, Integer> MILLIS = Map.of("ms", 1, "s", 1000, "m", 60_000);
 
+  // No "m": it means months to Mosquitto, and minutes in an interval.
+  private static final Pattern EXPIRY = Pattern.compile("never|([1-9]\\d{0,9}) ?(s|min|h|d|w)");
+  private static final Map<String, Integer> SECONDS =
+      Map.of("s", 1, "min", 60, "h", 3600, "d", 86_400, "w", 604_800);
+
   private Amounts() {}
+
+  /** Reads an MQTT session's expiry. One too long for MQTT to express, 136 years, is never. */
+  static long expirySeconds(String text) {
+    Matcher time = match(EXPIRY, text, "a time, such as 90s, 30min, 12h, 14d or 8w, or never");
+    return time.group(1) == null
+        ? Packet.NEVER
+        : Math.min(
+            Packet.NEVER, Long.parseLong(time.group(1)) * SECONDS.getOrDefault(time.group(2), 0));
+  }
 
   static Duration interval(String text) {
     Matcher time = match(INTERVAL, text, "a time, such as 500ms or 5s");

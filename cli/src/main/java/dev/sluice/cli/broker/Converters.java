@@ -63,6 +63,13 @@ final class Converters {
     }
   }
 
+  static final class Expiry extends Converter<Long> {
+    @Override
+    Long parse(String text) {
+      return Amounts.expirySeconds(text);
+    }
+  }
+
   static final class Listen extends Converter<Address> {
     @Override
     Address parse(String text) {

@@ -2,6 +2,7 @@ package dev.sluice.cli.broker;
 
 import dev.sluice.broker.access.Entrance;
 import dev.sluice.broker.mqtt.MqttOptions;
+import dev.sluice.broker.mqtt.packet.Packet;
 import dev.sluice.cli.shell.CommandFailure;
 import dev.sluice.proto.Address;
 import java.util.ArrayList;
@@ -50,6 +51,14 @@ final class MqttFlags {
           "An origin whose web pages may use MQTT, such as https://example.org; may be repeated.")
   private List<String> origins = new ArrayList<>();
 
+  @Option(
+      names = "--mqtt-session-expiry",
+      paramLabel = "DURATION",
+      converter = Converters.Expiry.class,
+      description =
+          "The longest that an MQTT session waits for its client, such as 12h or 14d (default: never).")
+  private long maxSessionExpirySeconds = Packet.NEVER;
+
   @Mixin private SourceFlags sources = new SourceFlags();
 
   MqttOptions options(boolean hasCredentials, Map<String, String> environment) {
@@ -62,7 +71,8 @@ final class MqttFlags {
     }
     // Last, so that the default gives way if one of those wants its port.
     add(listeners, address != null ? address : DEFAULT_ADDRESS, Entrance.SECURE, address != null);
-    return new MqttOptions(listeners, origins, sources.upstreams(environment));
+    return new MqttOptions(
+        listeners, origins, sources.upstreams(environment), maxSessionExpirySeconds);
   }
 
   private static void add(

@@ -51,8 +51,17 @@ public sealed interface Packet {
   /** A message to publish for a client that has been gone for so long. */
   record Will(Publish message, long delaySeconds) {}
 
-  /** CONNACK. The text explains a refusal. */
-  record ConnAck(Reason reason, boolean sessionPresent, @Nullable String assignedId, String text)
+  /**
+   * CONNACK. The text explains a refusal.
+   *
+   * @param sessionExpirySeconds {@link #UNSET} if the client has what it asked for
+   */
+  record ConnAck(
+      Reason reason,
+      boolean sessionPresent,
+      @Nullable String assignedId,
+      long sessionExpirySeconds,
+      String text)
       implements ToClient {}
 
   /**

@@ -101,8 +101,13 @@ final class Admission {
     if (session == null || !resumes) {
       session = server.sessions.create(name, connect.sessionExpirySeconds() > 0);
     }
+    long ceiling = server.maxSessionExpirySeconds;
+    long shortened = connect.sessionExpirySeconds() > ceiling ? ceiling : Packet.UNSET;
     connection.seat(
-        connect, principal, session, new Packet.ConnAck(Reason.SUCCESS, resumes, assigned, ""));
+        connect,
+        principal,
+        session,
+        new Packet.ConnAck(Reason.SUCCESS, resumes, assigned, shortened, ""));
   }
 
   private static void checkWill(String topic, Principal principal) {

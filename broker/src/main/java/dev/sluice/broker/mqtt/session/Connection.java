@@ -174,7 +174,7 @@ final class Connection implements Wire.Listener {
       if (state == State.CONNECTED) {
         send(new Packet.Disconnect(reason, text));
       } else if (seat == null && reason != Reason.KEEP_ALIVE_TIMEOUT) {
-        send(new Packet.ConnAck(reason, false, null, text));
+        send(new Packet.ConnAck(reason, false, null, Packet.UNSET, text));
       }
       close();
     }

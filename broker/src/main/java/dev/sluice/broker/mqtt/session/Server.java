@@ -50,6 +50,11 @@ public final class Server {
   /** For sessions, their wills and their subscriptions. */
   final Room sessionRoom;
 
+  /**
+   * The longest that a session waits for its client, whatever it asked for and in whichever run.
+   */
+  final long maxSessionExpirySeconds;
+
   int subscriptionCount;
   @Nullable Feeds feeds;
 
@@ -57,8 +62,10 @@ public final class Server {
   private boolean stopped;
 
   /** Makes a server with the sessions and retained values that were saved. */
-  public Server(Context context, Log log, Catalog catalog, Unstored unstored) {
+  public Server(
+      Context context, Log log, Catalog catalog, Unstored unstored, long maxSessionExpirySeconds) {
     this.context = context;
+    this.maxSessionExpirySeconds = maxSessionExpirySeconds;
     journal = new Journal(context, log);
     Records records = new Records(log, journal);
     journal.advanceTo(records.checkpoint());

@@ -167,7 +167,8 @@ final class Session {
 
   /** Does what is due after so long away, and waits for whatever is due next. */
   private void review(long awayNanos) {
-    long dueNanos = expirySeconds == Packet.NEVER ? Long.MAX_VALUE : SECONDS.toNanos(expirySeconds);
+    long dueSeconds = Math.min(expirySeconds, server.maxSessionExpirySeconds);
+    long dueNanos = dueSeconds == Packet.NEVER ? Long.MAX_VALUE : SECONDS.toNanos(dueSeconds);
     if (awayNanos >= dueNanos) {
       end();
       return;

@@ -129,6 +129,9 @@ final class Encoder {
 
   private static ByteBuf welcome(Packet.ConnAck ack) {
     ByteBuf properties = Unpooled.buffer();
+    if (ack.sessionExpirySeconds() != Packet.UNSET) {
+      properties.writeByte(SESSION_EXPIRY_INTERVAL).writeInt((int) ack.sessionExpirySeconds());
+    }
     properties.writeByte(TOPIC_ALIAS_MAXIMUM).writeShort(Packet.TOPIC_ALIAS_MAXIMUM);
     if (ack.assignedId() != null) {
       writeText(ack.assignedId(), properties.writeByte(ASSIGNED_CLIENT_IDENTIFIER));
