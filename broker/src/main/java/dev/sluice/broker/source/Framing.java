@@ -3,6 +3,7 @@ package dev.sluice.broker.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.broker.mqtt.packet.Packet;
+import dev.sluice.broker.mqtt.packet.Violation;
 import dev.sluice.broker.mqtt.socket.FromServer;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
@@ -18,8 +19,6 @@ import java.util.List;
  * Hanging up instead would bring the same message back first on each connection, for ever.
  */
 final class Framing extends ByteToMessageDecoder {
-  private static final int MAX_LENGTH_BYTES = 4;
-
   /** A message that was stepped over. Its packet id is 0 at QoS 0. */
   record Oversized(String topic, int qos, int packetId, int bytes) {}
 
@@ -43,17 +42,18 @@ final class Framing extends ByteToMessageDecoder {
       return;
     }
     int start = in.readerIndex();
-    int length = 0;
-    for (int i = 1; i < in.readableBytes(); i++) {
-      int digit = in.getByte(start + i);
-      length |= (digit & 0x7F) << (7 * (i - 1));
-      if (digit >= 0) {
-        cut(in, i + 1, i + 1 + length, out);
-        return;
-      } else if (i == MAX_LENGTH_BYTES) {
-        in.skipBytes(in.readableBytes());
-        throw new CorruptedFrameException("it sent something that is not MQTT");
-      }
+    int length;
+    try {
+      length = FromServer.readLength(in.skipBytes(1));
+    } catch (Violation fault) {
+      in.skipBytes(in.readableBytes());
+      // With no cause, since the innermost message is the one that is shown.
+      throw new CorruptedFrameException("it sent something that is not MQTT");
+    }
+    int headerBytes = in.readerIndex() - start;
+    in.readerIndex(start);
+    if (length >= 0) {
+      cut(in, headerBytes, headerBytes + length, out);
     }
   }
 

@@ -11,12 +11,25 @@ public final class FromServer {
   private FromServer() {}
 
   /**
+   * Reads a packet's remaining length, or returns -1 if the buffer ends first. Unlike a client's,
+   * it may be padded.
+   *
+   * @throws Violation if it has more than four bytes
+   */
+  public static int readLength(ByteBuf in) {
+    return Fields.readPaddedNumber(in);
+  }
+
+  /**
    * Returns the properties to keep of a version 5 PUBLISH, given what follows its fixed header. If
    * one is not allowed, it keeps none: to hang up would bring the same message back for ever.
    */
   public static byte[] forwarded(int firstByte, ByteBuf body) {
     try {
-      return Screen.ofServer().checkServersPublish(firstByte, body);
+      Fields.skipField(body).skipBytes((firstByte & 0x06) == 0 ? 0 : Short.BYTES);
+      PropertyScreen screen = PropertyScreen.ofServer();
+      screen.check(body, PropertyScreen.IN_PUBLISH);
+      return screen.forwarded();
     } catch (Violation fault) {
       return new byte[0];
     }
@@ -30,6 +43,6 @@ public final class FromServer {
   /** Returns whether some bytes are properties that a subscriber may be sent. */
   public static boolean mayBeForwarded(byte[] properties) {
     return properties.length == 0
-        || Screen.ofServer().areForwarded(Unpooled.wrappedBuffer(properties));
+        || PropertyScreen.ofServer().areForwarded(Unpooled.wrappedBuffer(properties));
   }
 }

@@ -130,7 +130,7 @@ final class Inbound extends ByteToMessageDecoder {
     int start = in.readerIndex();
     int flags = in.readUnsignedByte();
     MqttMessageType type = screen.checkType(flags);
-    int bodyBytes = Screen.readNumber(in);
+    int bodyBytes = Fields.readNumber(in);
     int bytes = in.readerIndex() - start + bodyBytes;
     int limit = type == MqttMessageType.PUBLISH ? Packet.MAX_BYTES : Screen.MAX_PARSED_BYTES;
     if (bytes > limit) {
