@@ -28,6 +28,11 @@ public record Address(String host, int port) {
     return parse(text.strip(), 0);
   }
 
+  /** Returns a host without the brackets of an IPv6 one, as certificates name it. */
+  public static String bare(String host) {
+    return host.startsWith("[") && host.endsWith("]") ? host.substring(1, host.length() - 1) : host;
+  }
+
   private static Address parse(String text, int lowestPort) {
     Matcher parts = FORM.matcher(text);
     int port = parts.matches() ? Integer.parseInt(parts.group(2)) : -1;

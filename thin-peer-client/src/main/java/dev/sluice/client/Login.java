@@ -69,7 +69,7 @@ public final class Login {
 
   /** Starts TLS on a connected socket, and returns once the broker has proved who it is. */
   Socket secure(Socket plain, Address address) throws IOException {
-    String host = address.host().replaceAll("[\\[\\]]", "");
+    String host = Address.bare(address.host());
     SSLSocket socket = (SSLSocket) sockets.createSocket(plain, host, address.port(), true);
     SSLParameters parameters = socket.getSSLParameters();
     parameters.setEndpointIdentificationAlgorithm("HTTPS");

@@ -166,7 +166,7 @@ public final class Principal {
     if (name.isEmpty()) {
       return id;
     }
-    MessageDigest digest = Secrets.digest("SHA-256");
+    MessageDigest digest = Digests.sha256();
     digest.update(ByteBuffer.allocate(Long.BYTES).putLong(0, id >>> Byte.SIZE));
     return ByteBuffer.wrap(digest.digest(name.getBytes(UTF_8))).getLong() + (id & 0xFF);
   }

@@ -43,7 +43,7 @@ public final class Secrets {
 
   /** Returns what stands for a token. */
   public static String hashToken(byte[] token) {
-    return HexFormat.of().formatHex(digest("SHA-256").digest(token));
+    return HexFormat.of().formatHex(Digests.sha256().digest(token));
   }
 
   /** Returns what stands for a password. */
@@ -77,7 +77,7 @@ public final class Secrets {
     if (parts.group(1) != null) {
       actual = stretch(text, salt, Integer.parseInt(parts.group(1)));
     } else {
-      MessageDigest digest = digest("SHA-512");
+      MessageDigest digest = Digests.sha512();
       digest.update(password);
       actual = digest.digest(salt);
     }
@@ -89,14 +89,6 @@ public final class Secrets {
       return SecretKeyFactory.getInstance("PBKDF2WithHmacSHA512")
           .generateSecret(new PBEKeySpec(password.toCharArray(), salt, iterations, HASH_BITS))
           .getEncoded();
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException(e);
-    }
-  }
-
-  static MessageDigest digest(String algorithm) {
-    try {
-      return MessageDigest.getInstance(algorithm);
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }

@@ -3,12 +3,11 @@ package dev.sluice.broker.dedup;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
+import dev.sluice.broker.access.Digests;
 import dev.sluice.predicate.query.Dedup;
 import dev.sluice.predicate.query.Expr;
 import dev.sluice.predicate.query.FieldSet;
 import dev.sluice.predicate.query.Query;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 
 /**
  * A DEDUP query, taken apart.
@@ -36,11 +35,7 @@ record Recipe(
 
   /** Returns the name by which brokers know a query's text. */
   static ByteString digest(String sql) {
-    try {
-      byte[] whole = MessageDigest.getInstance("SHA-256").digest(sql.getBytes(UTF_8));
-      return ByteString.copyFrom(whole, 0, DIGEST_BYTES);
-    } catch (NoSuchAlgorithmException e) {
-      throw new AssertionError("every JDK has SHA-256", e);
-    }
+    byte[] whole = Digests.sha256().digest(sql.getBytes(UTF_8));
+    return ByteString.copyFrom(whole, 0, DIGEST_BYTES);
   }
 }

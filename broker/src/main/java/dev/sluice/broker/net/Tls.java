@@ -3,6 +3,7 @@ package dev.sluice.broker.net;
 import dev.sluice.broker.access.Identity;
 import dev.sluice.broker.trust.Credentials;
 import dev.sluice.broker.trust.Identities;
+import dev.sluice.proto.Address;
 import dev.sluice.proto.tls.AuthorityTrust;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.ClientAuth;
@@ -90,7 +91,7 @@ public final class Tls {
 
   /** Secures a channel that was dialled, before any other handler is added. */
   void dial(Channel channel, String host, int port) {
-    String bare = host.replaceAll("[\\[\\]]", "");
+    String bare = Address.bare(host);
     add(channel, dialler.newHandler(channel.alloc(), bare, port, verifiers), true);
   }
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sluice.broker.topic.Percent;
 import dev.sluice.predicate.topic.TopicFilter;
+import dev.sluice.proto.Address;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -131,7 +132,7 @@ public record Upstream(
         "the path of a ws:// URL is the WebSocket's; give filters as ?topic=FILTER");
     return new Upstream(
         scheme,
-        parts.group("host").replaceAll("[\\[\\]]", ""),
+        Address.bare(parts.group("host")),
         group(parts, "port").map(Integer::parseInt).orElse(scheme.defaultPort),
         scheme.isWebSocket() ? (path.isEmpty() ? "/mqtt" : path) : "",
         filters.isEmpty() ? List.of(TopicFilter.ANY_LEVELS) : filters,

@@ -5,6 +5,7 @@ import dev.sluice.broker.trust.Credentials;
 import dev.sluice.cli.shell.CommandFailure;
 import dev.sluice.cli.shell.Console;
 import dev.sluice.cli.shell.Exit;
+import dev.sluice.proto.Address;
 import dev.sluice.proto.tls.Claims;
 import dev.sluice.proto.tls.LoginFile.Own;
 import dev.sluice.proto.tls.Pem;
@@ -121,7 +122,7 @@ final class BrokerCommand implements Callable<Integer> {
   }
 
   private String host(String text) {
-    String host = text.replaceAll("^\\[(.*)]$", "$1").toLowerCase(Locale.ROOT);
+    String host = Address.bare(text).toLowerCase(Locale.ROOT);
     if (!IPAddress.isValid(host) && !HOST_NAME.matcher(host).matches()) {
       throw CommandFailure.badInput(
           "--host takes a name or an address, with no port; '" + text + "' is neither");

@@ -7,6 +7,7 @@ import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.broker.access.Folders;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -23,7 +24,6 @@ import java.util.Set;
  */
 final class PrivateFolder implements AutoCloseable {
   private static final FileAttribute<?> FILE_MODE = mode("rw-------");
-  private static final FileAttribute<?> FOLDER_MODE = mode("rwx------");
 
   private final Path folder;
   private final FileChannel lock;
@@ -31,10 +31,7 @@ final class PrivateFolder implements AutoCloseable {
   /** Opens the folder, which is made if need be. */
   PrivateFolder(Path folder) throws IOException {
     this.folder = folder;
-    if (!Files.isDirectory(folder)) {
-      Files.createDirectories(parentOf(folder));
-      Files.createDirectories(folder, FOLDER_MODE);
-    }
+    Folders.makePrivate(folder);
     Path file = folder.resolve(".lock");
     lock = FileChannel.open(file, Set.of(CREATE, WRITE), FILE_MODE);
     giveToOwnerOf(folder, file);

@@ -2,6 +2,7 @@ package dev.sluice.broker.http.publish;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.broker.access.Digests;
 import dev.sluice.broker.http.server.Body;
 import dev.sluice.broker.http.server.Caller;
 import dev.sluice.formats.input.Gzip;
@@ -12,7 +13,6 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -54,13 +54,9 @@ record Key(long claim, long content) {
   }
 
   private static MessageDigest digestOf(List<String> texts) {
-    try {
-      MessageDigest digest = MessageDigest.getInstance("SHA-256");
-      digest.update(JsonValues.bytes(texts));
-      return digest;
-    } catch (NoSuchAlgorithmException e) {
-      throw new AssertionError("every Java has SHA-256", e);
-    }
+    MessageDigest digest = Digests.sha256();
+    digest.update(JsonValues.bytes(texts));
+    return digest;
   }
 
   private static long idOf(MessageDigest digest) {

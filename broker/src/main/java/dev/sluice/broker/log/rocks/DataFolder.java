@@ -2,6 +2,7 @@ package dev.sluice.broker.log.rocks;
 
 import static java.nio.file.StandardOpenOption.READ;
 
+import dev.sluice.broker.access.Folders;
 import dev.sluice.broker.log.StoredLog;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -13,8 +14,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.FileAttribute;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
@@ -28,19 +27,14 @@ final class DataFolder {
   private static final Logger LOGGER = LoggerFactory.getLogger(DataFolder.class);
   private static final String FORMAT_PREFIX = "sluice data folder, format ";
   private static final Pattern FORMAT = Pattern.compile(FORMAT_PREFIX + "(\\d{1,9})\\s*");
-  private static final FileAttribute<?> OWNERS_ALONE =
-      PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
 
   private DataFolder() {}
 
   /** Makes the folder or checks it, and returns where its database lies. */
   static Path prepare(Path folder) throws IOException {
     try {
-      if (!Files.isDirectory(folder)) {
-        // Else any user of the machine could read what the grants keep from clients.
-        Files.createDirectories(folder.toAbsolutePath().resolveSibling(""));
-        Files.createDirectories(folder, OWNERS_ALONE);
-      }
+      // Else any user of the machine could read what the grants keep from clients.
+      Folders.makePrivate(folder);
       Path format = folder.resolve("format");
       if (Files.exists(format)) {
         checkFormat(folder, format);
