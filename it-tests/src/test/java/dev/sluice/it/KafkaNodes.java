@@ -20,6 +20,7 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -42,7 +43,7 @@ final class KafkaNodes implements AutoCloseable {
 
   final LocalKafka layout;
   final Admin admin;
-  private final List<Run> nodes;
+  private final List<Run> nodes = new ArrayList<>();
 
   KafkaNodes(Path folder, int count, List<String> settings) throws IOException {
     CLIENTS.setLevel(java.util.logging.Level.OFF);
@@ -51,7 +52,7 @@ final class KafkaNodes implements AutoCloseable {
         .mapToObj(node -> new Run(layout.format(node)))
         .toList()
         .forEach(format -> format.exits(0));
-    nodes = IntStream.range(0, count).mapToObj(n -> new Run(layout.serve(n, SMALL_JVM))).toList();
+    IntStream.range(0, count).forEach(n -> nodes.add(new Run(layout.serve(n, SMALL_JVM))));
     admin = Admin.create(Map.<String, Object>of("bootstrap.servers", servers()));
     nodes.get(0).until(() -> await(admin.describeCluster().nodes()).size() == count);
   }
@@ -70,6 +71,17 @@ final class KafkaNodes implements AutoCloseable {
 
   Run node(int number) {
     return nodes.get(number);
+  }
+
+  /** Starts a node that has ended, and does not wait for it. */
+  void restart(int number) {
+    nodes.set(number, new Run(layout.serve(number, SMALL_JVM)));
+  }
+
+  boolean hasCommitted(String transactionalId) {
+    return await(admin.describeTransactions(List.of(transactionalId)).description(transactionalId))
+            .state()
+        == TransactionState.COMPLETE_COMMIT;
   }
 
   List<String> topics(String prefix) {

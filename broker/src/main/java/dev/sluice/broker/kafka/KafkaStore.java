@@ -70,11 +70,12 @@ final class KafkaStore implements Store, AutoCloseable {
   }
 
   /** Fences the partition's former holder, and reads the state that it left. No segment is read. */
-  void takeOver(long brokerId) {
+  void takeOver(long brokerId) throws IOException {
     TopicPartition place = state.place();
     topics.ensure(place.topic());
-    // This returns once the former holder's last transaction is committed or aborted.
-    producer.initTransactions();
+    Stranded stranded =
+        new Stranded(cluster.admin, producer, cluster.names.transactionalId(partition));
+    boolean wasStranded = stranded.fence(place);
     Fetcher.Bounds bounds = cluster.fetching(fetcher -> fetcher.bounds(place));
     for (long next = bounds.first(); next < bounds.end(); ) {
       long from = next;
@@ -82,6 +83,10 @@ final class KafkaStore implements Store, AutoCloseable {
           cluster.fetching(fetcher -> fetcher.fetch(place, from, bounds.end()));
       fetched.records().forEach(record -> state.replay(record).ifPresent(this::onChange));
       next = fetched.next();
+    }
+    if (wasStranded) {
+      LOGGER.warn("Ended a transaction that Kafka had left open in {}. Upgrade Kafka", place);
+      shelves.values().forEach(shelf -> stranded.release(shelf.place()));
     }
     state.lengthen(bounds.end() - bounds.first());
     state.apply(Layout.brokerId(brokerId), System.currentTimeMillis());
