@@ -128,7 +128,8 @@ services:
 
   # One node, so one copy of each reading. It asks for no password, so only east's brokers reach it.
   kafka:
-    image: ${KAFKA_IMAGE:-apache/kafka:4.4.0}
+    # Not 4.3.0 or 4.4.0: see docs/scaling.md.
+    image: ${KAFKA_IMAGE:-apache/kafka:4.2.2}
     profiles: [kafka]
     restart: unless-stopped
     networks: [kafka]

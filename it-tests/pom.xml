@@ -80,6 +80,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- These tests spend much of their time waiting, and each has ports of its own. -->
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <sluice.checkout>${project.basedir}/..</sluice.checkout>
             <sluice.version>${project.version}</sluice.version>

@@ -84,7 +84,7 @@ final class Sweeper {
       }
     } catch (IOException | Store.Unavailable e) {
       LOGGER.warn(
-          "Old readings of '{}' stay on disk for now: {}. Check that the disk has room",
+          "Old readings of '{}' stay stored for now: {}. Check the room on the disk, or that Kafka answers",
           origin.stream(),
           e.getMessage());
     }
