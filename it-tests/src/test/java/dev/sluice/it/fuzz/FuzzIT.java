@@ -1,14 +1,18 @@
 package dev.sluice.it.fuzz;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,6 +27,8 @@ class FuzzIT {
   private static final Integer SECONDS = Integer.getInteger("fuzz.seconds");
   private static final int SHORT_RUN_INPUTS = 20_000;
   private static final int SHOWN_LOG_CHARS = 6000;
+  private static final Pattern NEEDED_LIBRARY =
+      Pattern.compile("jazzer|protobuf|antlr|jackson-core|jts|fastutil|hash4j|assertj");
 
   @TempDir Path scratch;
 
@@ -66,6 +72,16 @@ class FuzzIT {
     }
   }
 
+  /** Jazzer scans every class on it, so Kafka's and the like would fill the small heap. */
+  private static String classPath() {
+    return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+        .filter(
+            entry ->
+                entry.contains("target")
+                    || NEEDED_LIBRARY.matcher(Path.of(entry).getFileName().toString()).lookingAt())
+        .collect(joining(File.pathSeparator));
+  }
+
   private static List<String> command(Class<?> target, Path corpus) {
     List<String> command =
         new ArrayList<>(
@@ -76,7 +92,7 @@ class FuzzIT {
                 "-XX:+UseSerialGC",
                 "-XX:-OmitStackTraceInFastThrow",
                 "-cp",
-                System.getProperty("java.class.path"),
+                classPath(),
                 "com.code_intelligence.jazzer.Jazzer",
                 "--target_class=" + target.getName(),
                 "--instrumentation_includes=dev.sluice.**",
