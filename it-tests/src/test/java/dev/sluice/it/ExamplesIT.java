@@ -21,6 +21,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ExamplesIT extends SharedBroker {
   private static final Pattern SETTLED = Pattern.compile("is ready|subscribed|sluice status");
 
+  /** For examples to link to. They end at once, and {@code solo} would then miss them. */
+  private Site apart;
+
   @BeforeAll
   void layOutTheFilesThatExamplesName() throws IOException {
     try (InputStream sample =
@@ -36,6 +39,7 @@ class ExamplesIT extends SharedBroker {
     solo.sluice("pub", "weather", "weather.csv", "--time", "time_hour").exits(0);
     solo.subscribe("SELECT * FROM listed");
     sandbox.broker("neighbour", solo.address()).awaitBrokers(2);
+    apart = sandbox.broker("apart");
   }
 
   Stream<String> examples() {
@@ -61,7 +65,8 @@ class ExamplesIT extends SharedBroker {
             Map.of("SLUICE_BROKER", solo.address(), "SLUICE_LISTEN", "127.0.0.1:0"),
             (example.startsWith("sluice ") ? "exec " : "")
                 + example
-                    .replace("127.0.0.1:7400", solo.address())
+                    .replace(
+                        "127.0.0.1:7400", (example.contains("--peer") ? apart : solo).address())
                     .replace("127.0.0.1:7401", "127.0.0.1:0"));
 
     if (example.startsWith("tail -f")) {

@@ -2,8 +2,8 @@ package dev.sluice.broker.log.rocks;
 
 import static java.nio.file.StandardOpenOption.READ;
 
-import dev.sluice.broker.access.Folders;
 import dev.sluice.broker.log.StoredLog;
+import dev.sluice.broker.trust.Folders;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;

@@ -1,4 +1,4 @@
-package dev.sluice.broker.access;
+package dev.sluice.broker.trust;
 
 import java.io.IOException;
 import java.nio.file.Files;
