@@ -355,6 +355,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <argLine>-XX:+UseSerialGC</argLine>
             <properties>
               <configurationParameters>
                 jqwik.database =

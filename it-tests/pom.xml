@@ -82,6 +82,7 @@
         <configuration>
           <!-- These tests spend much of their time waiting, and each has ports of its own. -->
           <forkCount>2</forkCount>
+          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <systemPropertyVariables>
             <sluice.checkout>${project.basedir}/..</sluice.checkout>
             <sluice.version>${project.version}</sluice.version>

@@ -19,7 +19,6 @@ class KafkaCrashIT extends OwnNetwork {
       Site broker =
           sandbox
               .site("a")
-              .under("JAVA_OPTS=-XX:TieredStopAtLevel=1 exec")
               .with("--kafka " + kafka.servers() + " --site north --kafka-partitions 1")
               .start();
       broker.publish("s", Site.counting(0, 3));

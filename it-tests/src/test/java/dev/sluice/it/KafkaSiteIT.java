@@ -22,7 +22,6 @@ import org.junit.jupiter.api.Test;
 
 /** A site over Kafka as its operator meets it: outages, settings, credentials and doors. */
 class KafkaSiteIT extends OwnNetwork {
-  private static final String QUICK_JVM = "JAVA_OPTS=-XX:TieredStopAtLevel=1 exec";
 
   @Test
   void withKafkaOutOfReachItSaysSoAcknowledgesNothingAndRecovers() {
@@ -132,7 +131,7 @@ class KafkaSiteIT extends OwnNetwork {
 
     broker.stop();
     sandbox.shell(Map.of(), "rm -r a").exits(0);
-    sandbox.site("hq", broker.address()).under(QUICK_JVM).start();
+    sandbox.site("hq", broker.address()).start();
     broker.start().awaitBrokers(2);
     assertThat(broker.process().err()).doesNotContain("Refused");
     post(ports.get(0));
@@ -152,7 +151,6 @@ class KafkaSiteIT extends OwnNetwork {
   private Site member(String name, String site, String flags) {
     return sandbox
         .site(name)
-        .under(QUICK_JVM)
         .with(
             "--kafka %s --site %s --kafka-partitions 2 %s".formatted(KAFKA.servers(), site, flags));
   }

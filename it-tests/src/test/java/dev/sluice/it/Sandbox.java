@@ -84,6 +84,8 @@ final class Sandbox implements AutoCloseable {
     environment.keySet().removeIf(name -> name.startsWith("SLUICE_"));
     environment.put("JAVA_HOME", System.getProperty("java.home"));
     environment.put("PATH", LAUNCHER.getParent() + File.pathSeparator + environment.get("PATH"));
+    // Most of these processes end before the optimising compiler pays.
+    environment.put("JAVA_OPTS", "-XX:TieredStopAtLevel=1");
     environment.putAll(variables);
     Run run = new Run(builder);
     runs.add(run);

@@ -90,6 +90,7 @@ class FuzzIT {
                 "-Xmx256m",
                 "-ea:dev.sluice...",
                 "-XX:+UseSerialGC",
+                SECONDS == null ? "-XX:TieredStopAtLevel=1" : "-XX:+TieredCompilation",
                 "-XX:-OmitStackTraceInFastThrow",
                 "-cp",
                 classPath(),
