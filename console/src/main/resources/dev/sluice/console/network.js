@@ -40,6 +40,8 @@ export function drawNetwork(status, listed) {
     map.clientWidth,
   );
   const svg = d3.select(map).select("svg").attr("width", width).attr("height", height);
+  // On a narrow screen it shrinks by up to a quarter, and then scrolls.
+  svg.attr("viewBox", [0, 0, width, height]).style("min-width", `${0.75 * width}px`);
   svg.selectChildren().remove();
 
   const atMillis = performance.now();

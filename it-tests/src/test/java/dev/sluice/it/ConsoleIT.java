@@ -106,7 +106,7 @@ class ConsoleIT {
     browser.screenshot("console-wide");
     browser.resize(390, 1700);
     browser.until(
-        () -> (Long) browser.run("return document.querySelector('#map svg').clientWidth") < 450);
+        () -> (Long) browser.run("return document.querySelector('#map svg').clientWidth") < 390);
     browser.screenshot("console-narrow");
     assertThat((Long) browser.run("return document.documentElement.scrollWidth"))
         .isLessThanOrEqualTo(390);
