@@ -45,14 +45,14 @@ final class HeadFeed extends Feed {
     if (answeredVersion() != version()) {
       receive(new Slice(position(), position(), version(), Batch.EMPTY, null), true);
     }
-    if (relay.hasReaders()) {
+    if (relay.seating().hasReaders()) {
       lastSeatedNanos = relay.context().loop().nanos();
     }
   }
 
   @Override
   boolean lingers() {
-    return relay.hasReaders()
+    return relay.seating().hasReaders()
         || relay.context().since(lastSeatedNanos).compareTo(Shelf.LIFETIME) < 0;
   }
 

@@ -66,7 +66,7 @@ final class Overtaking {
     }
     if (!light.isEmpty() && light.size() < measured.size()) {
       feed.relay.context().count(Counter.READERS_LET_PASS, light.size());
-      feed.relay.seatApart(light);
+      feed.relay.seating().seatApart(light);
     }
   }
 }

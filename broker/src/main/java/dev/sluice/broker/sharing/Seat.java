@@ -1,13 +1,26 @@
 package dev.sluice.broker.sharing;
 
+import dev.sluice.broker.edge.Counter;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
-/** A reader's place at a feed: which versions of the feed's cover serve which of its revisions. */
+/**
+ * A reader's place at a feed: which versions of the feed's cover serve which of its revisions.
+ *
+ * <p>At each of the relay's turns the reader does one of these:
+ *
+ * <ul>
+ *   <li>takes the slice at its position, if that serves it and it is ready;
+ *   <li>waits, level with its feed; if an older feed is live too, it moves there;
+ *   <li>opens a gap, if the feed serves it only from a later position;
+ *   <li>stands up, if its slice has been evicted, to be seated again once it is ready;
+ *   <li>ends.
+ * </ul>
+ */
 final class Seat {
   /** No revision is served. */
-  static final int NONE = -1;
+  private static final int NONE = -1;
 
   private static final int MAX_MARKS = 64;
 
@@ -22,7 +35,7 @@ final class Seat {
   @Nullable Gap gap;
 
   /** The reader has taken a slice here, or been level with the feed. */
-  boolean started;
+  private boolean started;
 
   // Of late: the rows that the feed has brought it, and those that it wanted.
   long offeredRows;
@@ -33,6 +46,76 @@ final class Seat {
   Seat(Reader reader, Feed feed) {
     this.reader = reader;
     this.feed = feed;
+  }
+
+  /** Takes the reader's turn. */
+  void step() {
+    if (gap != null) {
+      return;
+    }
+    long position = reader.position();
+    Slice slice = feed.sliceAt(position);
+    if (slice != null && isServedBy(slice)) {
+      if (reader.isReady()) {
+        take(slice);
+      } else {
+        reader.onWaiting(revisionServedBy(slice.version()));
+      }
+    } else if (reader.end() != feed.end || feed.position() == feed.end) {
+      // It came for the cache alone, or too late to widen a feed that has ended.
+      standUp();
+    } else if (position >= feed.position()) {
+      waitLevel();
+    } else if (slice == null && started) {
+      feed.relay.context().count(Counter.READERS_LEFT_BEHIND);
+      standUp();
+    } else {
+      openGap();
+    }
+  }
+
+  private void take(Slice slice) {
+    started = true;
+    forgetBefore(slice.version());
+    int firstRow = slice.rowAt(reader.position());
+    long takings = slice.takings();
+    reader.take(slice, Math.min(slice.to(), reader.end()), revisionServedBy(slice.version()));
+    count(slice.rowAt(reader.position()) - firstRow, slice.takings() - takings);
+    feed.relay.seating().endIfDone(reader);
+    feed.relay.wake();
+  }
+
+  private void waitLevel() {
+    int revision = revisionServedBy(feed.answeredVersion());
+    if (revision == NONE) {
+      return;
+    }
+    started = true;
+    if (feed.relay.seating().shouldMerge(this)) {
+      standUp();
+    } else {
+      reader.onWaiting(revision);
+    }
+  }
+
+  private void openGap() {
+    if (revisionServedBy(feed.answeredVersion()) == NONE) {
+      return;
+    }
+    long end =
+        feed.slicesAfter(reader.position()).stream()
+            .filter(this::isServedBy)
+            .mapToLong(Slice::from)
+            .findFirst()
+            .orElse(feed.position());
+    feed.relay.context().count(Counter.GAPS_OPENED);
+    started = true;
+    gap = new Gap(this, end);
+    feed.relay.add(gap);
+  }
+
+  private void standUp() {
+    feed.relay.seating().unseat(reader, false);
   }
 
   /** Notes that a version of the cover, and every later one, serves a revision. */
@@ -46,7 +129,7 @@ final class Seat {
   }
 
   /** Returns the latest revision that slices of a version serve, or {@link #NONE}. */
-  int revisionServedBy(int version) {
+  private int revisionServedBy(int version) {
     Mark last = marks.peekLast();
     if (last != null && last.version <= version) {
       return last.revision;
@@ -59,7 +142,7 @@ final class Seat {
   }
 
   /** Drops the marks that no slice of this version or a later one needs. */
-  void forgetBefore(int version) {
+  private void forgetBefore(int version) {
     if (marks.size() > 1) {
       int needed = revisionServedBy(version);
       marks.removeIf(mark -> mark.revision < needed);
@@ -73,7 +156,7 @@ final class Seat {
     marks.add(new Mark(mine.revision, Math.max(mine.version, other.marks.getLast().version)));
   }
 
-  void count(int offered, long taken) {
+  private void count(int offered, long taken) {
     int halvings = offeredRows > ROWS_REMEMBERED ? 1 : 0;
     offeredRows = (offeredRows >> halvings) + offered;
     takenRows = (takenRows >> halvings) + taken;

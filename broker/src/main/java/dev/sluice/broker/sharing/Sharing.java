@@ -65,6 +65,7 @@ public final class Sharing {
     Relay relay = relays.get(origin);
     if (relay != null) {
       relay
+          .seating()
           .feeds()
           .forEach(feed -> feed.evictBefore(relay.isLocal() ? log.floor(origin) : Long.MAX_VALUE));
     }
@@ -87,7 +88,7 @@ public final class Sharing {
   public Plan.Hop preview(Origin origin, Link link, Demand demand) {
     Plan.Hop.Builder hop = Plan.Hop.newBuilder().setFrom(link.name()).setTo(topology.self().name());
     Cover cover = newCover();
-    if (relay(origin).liveFeed() instanceof LinkFeed feed) {
+    if (relay(origin).seating().liveFeed() instanceof LinkFeed feed) {
       cover = feed.cover();
       hop.setCover(Descriptions.shorten(cover.sql()));
       hop.setAction(cover.covers(demand) ? Plan.Hop.Action.SHARE : Plan.Hop.Action.WIDEN);
@@ -125,7 +126,7 @@ public final class Sharing {
 
   private void reroute() {
     for (Relay relay : relays.values()) {
-      if (!relay.isLocal() && !relay.feeds().isEmpty()) {
+      if (!relay.isLocal() && !relay.seating().feeds().isEmpty()) {
         relay.wake();
       }
     }

@@ -45,8 +45,7 @@ final class Shelf {
   }
 
   // Evicts by age. Caffeine's own policy would keep old slices and turn new ones away, since each
-  // is
-  // read about once, and it is the newest that a lagging reader wants.
+  // is read about once, and it is the newest that a lagging reader wants.
   void cache(Feed feed, Slice slice) {
     cachedBytes += slice.weight();
     recent.put(slice, feed);
@@ -100,7 +99,7 @@ final class Shelf {
     for (Feed feed : List.copyOf(holding)) {
       if (heldBytes > context.limits().heldBytes() && feed.waitsForReaders() && !feed.isClosed()) {
         context.count(Counter.STALLED_FLOWS_CLOSED);
-        feed.relay.disband(feed);
+        feed.relay.seating().disband(feed);
       }
     }
   }
