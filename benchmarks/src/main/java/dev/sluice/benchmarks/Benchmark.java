@@ -13,9 +13,18 @@ public interface Benchmark {
   }
 
   /**
+   * Returns whether it times nothing and hardly uses the machine. It then runs beside those that
+   * follow it in the catalog, which must time nothing either.
+   */
+  default boolean sleeps() {
+    return false;
+  }
+
+  /**
    * Measures and reports, and throws if any side gave a wrong answer.
    *
-   * @param quick whether to do only enough work to show that the benchmark runs
+   * @param quick whether to save time, by fewer repeats and by cutting rows that have no target. A
+   *     target is still judged at its own size and on warm code, or else reported as skipped.
    */
   void run(Report report, boolean quick) throws Exception;
 }

@@ -45,22 +45,19 @@ final class Catalog {
     all.add(new MatchBenchmark());
     all.add(new ChurnBenchmark());
     all.add(new AllocationBenchmark());
-
-    // The poster's experiments.
     all.add(new CoverBenchmark());
     all.add(new PosterBenchmark());
 
     // Duplicates.
     all.add(new DedupBenchmark());
     all.add(new TableOneBenchmark());
+
     // Whole systems.
-    all.add(new SharingBenchmark());
     all.add(new StreamBenchmark());
     all.add(new TlsBenchmark());
     all.add(new CrowdBenchmark());
     all.add(new FanoutBenchmark());
     all.add(new LatencyBenchmark());
-    all.add(new LinkBenchmark());
     all.add(new SubscribeBenchmark());
     all.add(new ReplayBenchmark());
     all.add(new WindowBenchmark());
@@ -68,10 +65,7 @@ final class Catalog {
     all.add(new KafkaBenchmark());
     all.add(new SiteBenchmark());
 
-    // Joins.
-    all.add(new TablesBenchmark());
-    all.add(new FlightsBenchmark());
-    all.add(new LiveBenchmark());
+    // The other ways in and out.
     all.add(new PubBenchmark());
     all.add(new HttpBenchmark());
     all.add(new MqttBenchmark());
@@ -80,10 +74,17 @@ final class Catalog {
     all.add(new ShapesBenchmark());
     all.add(new FeaturesBenchmark());
 
-    // Endurance.
+    // Joins against the clock.
+    all.add(new FlightsBenchmark());
+    all.add(new LiveBenchmark());
+
+    // The rest count bytes and time nothing, so those that sleep can do so beside them.
+    all.add(new IdleBenchmark());
+    all.add(new TablesBenchmark());
     all.add(new OutageBenchmark());
     all.add(new WearBenchmark());
-    all.add(new IdleBenchmark());
+    all.add(new LinkBenchmark());
+    all.add(new SharingBenchmark());
     return all;
   }
 }

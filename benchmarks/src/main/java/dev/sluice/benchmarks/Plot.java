@@ -46,11 +46,16 @@ public final class Plot {
   /** Writes {@code docs/plots/NAME.svg}. */
   public static void write(String name, String title, boolean logarithmic, List<Panel> contents)
       throws Exception {
-    CombinedRangeXYPlot panels = new CombinedRangeXYPlot(styled(valueAxis(logarithmic)));
+    CombinedRangeXYPlot panels =
+        new CombinedRangeXYPlot(styled(logarithmic ? logAxis() : new NumberAxis()));
     panels.setGap(24);
     contents.forEach(content -> panels.add(draw(content)));
     panels.setFixedLegendItems(panels.getSubplots().get(0).getLegendItems());
-    JFreeChart chart = new JFreeChart(title, FONT.deriveFont(15f), panels, true);
+    save(name, title, panels, SIZE);
+  }
+
+  static void save(String name, String title, XYPlot plot, Dimension size) throws Exception {
+    JFreeChart chart = new JFreeChart(title, FONT.deriveFont(15f), plot, true);
     chart.setBackgroundPaint(Color.WHITE);
     chart.getLegend().setItemFont(FONT);
 
@@ -58,18 +63,19 @@ public final class Plot {
         new SVGGraphics2D(DocumentBuilderFactory.newInstance().newDocumentBuilder().newDocument());
     svg.getGeneratorContext().setComment(null);
     svg.getGeneratorContext().setPrecision(2);
-    svg.setSVGCanvasSize(SIZE);
-    chart.draw(svg, new Rectangle(SIZE));
+    svg.setSVGCanvasSize(size);
+    chart.draw(svg, new Rectangle(size));
     Path folder = Files.createDirectories(Report.checkout().resolve("docs/plots"));
     try (Writer out = Files.newBufferedWriter(folder.resolve(name + ".svg"))) {
       svg.stream(out, false);
     }
   }
 
-  private static ValueAxis valueAxis(boolean logarithmic) {
-    if (!logarithmic) {
-      return new NumberAxis();
-    }
+  static Color colour(int number) {
+    return new Color(COLOURS[number]);
+  }
+
+  static LogAxis logAxis() {
     LogAxis axis = new LogAxis();
     axis.setTickUnit(new NumberTickUnit(1));
     axis.setNumberFormatOverride(
@@ -92,21 +98,24 @@ public final class Plot {
       curve.values().forEach(value -> series.add(series.getItemCount(), value));
       float[] dashes = curve.dashed() ? new float[] {6, 4} : null;
       int index = data.getSeriesCount();
-      renderer.setSeriesPaint(index, new Color(COLOURS[curve.colour()]));
+      renderer.setSeriesPaint(index, colour(curve.colour()));
       renderer.setSeriesStroke(
           index, new BasicStroke(2, BasicStroke.CAP_BUTT, BasicStroke.JOIN_ROUND, 1, dashes, 0));
       data.addSeries(series);
     }
     SymbolAxis axis = new SymbolAxis(content.label(), content.ticks().toArray(new String[0]));
     axis.setGridBandsVisible(false);
-    XYPlot panel = new XYPlot(data, styled(axis), null, renderer);
+    return gridded(new XYPlot(data, styled(axis), null, renderer));
+  }
+
+  static XYPlot gridded(XYPlot panel) {
     panel.setDomainGridlinesVisible(false);
     panel.setRangeGridlinePaint(GRID);
     panel.setRangeGridlineStroke(new BasicStroke(1));
     return panel;
   }
 
-  private static ValueAxis styled(ValueAxis axis) {
+  static ValueAxis styled(ValueAxis axis) {
     axis.setLabelFont(FONT);
     axis.setTickLabelFont(FONT);
     return axis;

@@ -10,14 +10,16 @@ public final class RealData {
 
   private RealData() {}
 
-  /** Finds a file in the folder that the environment names, or else reports a row as skipped. */
-  public static Optional<Path> find(String name, Report report, String row) {
+  /**
+   * Finds a file in the folder that the environment names, or else skips rows with so many targets.
+   */
+  public static Optional<Path> find(String name, Report report, String row, int targets) {
     Optional<Path> file =
         Optional.ofNullable(System.getenv(VARIABLE))
             .map(folder -> Path.of(folder, name))
             .filter(Files::exists);
     if (file.isEmpty()) {
-      report.skip(row, VARIABLE + " names no folder with " + name);
+      report.skip(row, targets, VARIABLE + " names no folder with " + name);
     }
     return file;
   }

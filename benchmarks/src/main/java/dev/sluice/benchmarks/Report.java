@@ -2,14 +2,17 @@ package dev.sluice.benchmarks;
 
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.Collections;
+import java.util.function.Consumer;
 
-/** Prints a benchmark's figures, a line each as they come, and counts the targets met. */
+/** Prints a benchmark's figures, a line each as they come, and judges those with a target. */
 public final class Report {
   private final PrintStream out;
-  private Tally tally = Tally.NONE;
+  private final Consumer<Verdict> verdicts;
 
-  Report(PrintStream out) {
+  Report(PrintStream out, Consumer<Verdict> verdicts) {
     this.out = out;
+    this.verdicts = verdicts;
   }
 
   /** Returns the root of the checkout that is being measured. */
@@ -19,12 +22,13 @@ public final class Report {
 
   /** Holds the ratio of our figure to a peer's against a target. */
   public void compare(String row, Figure ours, String peerName, Figure peer, Target target) {
-    print(row, ours, beside(ours, peerName, peer), judge(ratio(ours, peer), target, "x"));
+    String verdict = judge(row + ", against " + peerName, ratio(ours, peer), target, "x");
+    print(row, ours, beside(ours, peerName, peer), verdict);
   }
 
   /** Holds a figure itself against a target. */
   public void check(String row, Figure ours, Target target) {
-    print(row, ours, "", judge(ours.median(), target, ours.unit()));
+    print(row, ours, "", judge(row, ours.median(), target, ours.unit()));
   }
 
   /** Shows our figure beside a peer's, with no target. */
@@ -37,9 +41,14 @@ public final class Report {
     print(row, figure, "", "");
   }
 
-  /** Names a row that cannot be measured here, and why. */
+  /** Names a target that cannot be measured here, and why. */
   public void skip(String row, String reason) {
-    tally = tally.plus(Tally.SKIPPED);
+    skip(row, 1, reason);
+  }
+
+  /** Names rows that cannot be measured here, and why. They hold so many targets, perhaps none. */
+  public void skip(String row, int targets, String reason) {
+    Collections.nCopies(targets, Verdict.skipped(row)).forEach(verdicts);
     note("%-30s skipped: %s".formatted(row, reason));
   }
 
@@ -48,14 +57,9 @@ public final class Report {
     out.println("  " + text);
   }
 
-  Tally tally() {
-    return tally;
-  }
-
-  private String judge(double value, Target target, String unit) {
-    boolean met = target.isMetBy(value);
-    tally = tally.plus(met ? Tally.MET : Tally.MISSED);
-    return "target %-10s %s".formatted(target + unit, met ? "met" : "NOT MET");
+  private String judge(String row, double value, Target target, String unit) {
+    verdicts.accept(Verdict.judge(row.strip(), value, target));
+    return "target %-10s %s".formatted(target + unit, target.isMetBy(value) ? "met" : "NOT MET");
   }
 
   private static String beside(Figure ours, String peerName, Figure peer) {

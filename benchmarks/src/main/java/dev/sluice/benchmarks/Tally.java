@@ -1,25 +1,36 @@
 package dev.sluice.benchmarks;
 
-/** How many targets were met, missed and not tried, and how many benchmarks broke down. */
-record Tally(int met, int missed, int skipped, int failed) {
-  static final Tally NONE = new Tally(0, 0, 0, 0);
-  static final Tally MET = new Tally(1, 0, 0, 0);
-  static final Tally MISSED = new Tally(0, 1, 0, 0);
-  static final Tally SKIPPED = new Tally(0, 0, 1, 0);
-  static final Tally FAILED = new Tally(0, 0, 0, 1);
+import dev.sluice.benchmarks.Verdict.Status;
+import java.util.List;
 
-  Tally plus(Tally other) {
-    return new Tally(
-        met + other.met, missed + other.missed, skipped + other.skipped, failed + other.failed);
+/** Counts the targets of some benchmarks. A target that was skipped counts, and is not met. */
+record Tally(List<Result> results) {
+  List<Verdict> having(Status status) {
+    return results.stream()
+        .flatMap(result -> result.verdicts().stream())
+        .filter(verdict -> verdict.status() == status)
+        .toList();
   }
 
+  int targets() {
+    return results.stream().mapToInt(result -> result.verdicts().size()).sum();
+  }
+
+  /** A skip fails nothing, since it tells of the machine and not of Sluice. */
   int exitCode() {
-    return missed + failed == 0 ? 0 : 1;
+    return having(Status.MISSED).isEmpty() && unfinished().isEmpty() ? 0 : 1;
   }
 
   String summary() {
-    return "%d of %d targets met".formatted(met, met + missed)
+    int missed = having(Status.MISSED).size();
+    int skipped = having(Status.SKIPPED).size();
+    return "%d of %d targets met".formatted(having(Status.MET).size(), targets())
+        + (missed == 0 ? "" : "; %d missed".formatted(missed))
         + (skipped == 0 ? "" : "; %d skipped".formatted(skipped))
-        + (failed == 0 ? "" : "; %d of the benchmarks did not finish".formatted(failed));
+        + (unfinished().isEmpty() ? "" : "; did not finish: " + String.join(", ", unfinished()));
+  }
+
+  private List<String> unfinished() {
+    return results.stream().filter(each -> !each.finished()).map(Result::name).distinct().toList();
   }
 }

@@ -16,6 +16,14 @@ public record Target(double bound, boolean isFloor) {
     return isFloor ? value >= bound : value <= bound;
   }
 
+  /** Returns how many times better than the bound a value is. None at all is infinitely few. */
+  double margin(double value) {
+    if (value == bound) {
+      return 1;
+    }
+    return isFloor ? value / bound : bound / Math.max(0, value);
+  }
+
   @Override
   public String toString() {
     return (isFloor ? ">= " : "<= ") + Figure.format(bound);

@@ -59,15 +59,16 @@ public final class DedupBenchmark implements Benchmark {
 
   @Override
   public void run(Report report, boolean quick) throws Exception {
-    int readings = quick ? 200_000 : 10_000_000;
+    int readings = 10_000_000;
+    int repeats = quick ? 1 : 3;
     try (Rig rig = new Rig()) {
       Path folder = rig.file("dedup");
       RocksStore.open(folder).close();
       try (RocksStore store = RocksStore.openScratch(folder)) {
         Scratch scratch = new Scratch(() -> store);
-        List<Trial> expiring = trials(3, readings, () -> caffeine(true));
-        List<Trial> endless = trials(3, readings, () -> caffeine(false));
-        List<Trial> approximate = trials(3, readings, () -> ours(ERROR_RATE, scratch));
+        List<Trial> expiring = trials(repeats, readings, () -> caffeine(true));
+        List<Trial> endless = trials(1, readings, () -> caffeine(false));
+        List<Trial> approximate = trials(repeats, readings, () -> ours(ERROR_RATE, scratch));
         List<Trial> exact = trials(1, readings, () -> ours(0, scratch));
 
         report.check("exact: wrongly dropped", errors(exact), Target.atMost(0));

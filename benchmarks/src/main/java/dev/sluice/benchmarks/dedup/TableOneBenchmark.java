@@ -36,8 +36,8 @@ public final class TableOneBenchmark implements Benchmark {
 
   @Override
   public void run(Report report, boolean quick) throws Exception {
-    table(report, "generated keys", Reads.generated(quick ? 100_000 : 1_000_000));
-    Optional<Path> file = RealData.find("fish-tags.csv.gz", report, "Table I, tag reads");
+    table(report, "generated keys", Reads.generated(1_000_000));
+    Optional<Path> file = RealData.find("fish-tags.csv.gz", report, "Table I, tag reads", 3);
     if (file.isPresent()) {
       table(report, "tag reads", Reads.ofTagHistory(file.get(), TAG_SPAN));
     }

@@ -22,6 +22,9 @@ public final class IdleBenchmark implements Benchmark {
       "SELECT count(*) AS n FROM readings WINDOW TUMBLING (SIZE 10 SECONDS)";
   private static final String DEDUP = "SELECT * FROM readings DEDUP BY device WITHIN 60 SECONDS";
 
+  /** Six of a TLS link's pings. Over fewer, one more or less would decide the verdict. */
+  private static final Duration SPAN = Duration.ofSeconds(150);
+
   private record Case(String row, List<String> queries, boolean tls) {}
 
   private static final List<Case> CASES =
@@ -38,24 +41,27 @@ public final class IdleBenchmark implements Benchmark {
   }
 
   @Override
+  public boolean sleeps() {
+    return true;
+  }
+
+  @Override
   public void run(Report report, boolean quick) throws Exception {
-    List<Case> cases = quick ? CASES.subList(0, 1) : CASES;
-    Duration span = Duration.ofSeconds(quick ? 15 : 150);
     try (Rig rig = new Rig()) {
       // They mostly sleep, so they run side by side.
       List<Meter> links = new ArrayList<>();
-      for (Case each : cases) {
+      for (Case each : CASES) {
         links.add(linkWith(rig, each, links.size()));
       }
       List<Long> before = new ArrayList<>();
       for (Meter link : links) {
         before.add(link.settledBytes());
       }
-      Thread.sleep(span.toMillis());
-      for (int i = 0; i < cases.size(); i++) {
+      Thread.sleep(SPAN.toMillis());
+      for (int i = 0; i < CASES.size(); i++) {
         double bytes = (double) (links.get(i).settledBytes() - before.get(i));
-        Figure hourly = Figure.of("B/h", bytes * Duration.ofHours(1).dividedBy(span));
-        report.check(cases.get(i).row, hourly, Target.atMost(10_000));
+        Figure hourly = Figure.of("B/h", bytes * Duration.ofHours(1).dividedBy(SPAN));
+        report.check(CASES.get(i).row, hourly, Target.atMost(10_000));
       }
     }
   }

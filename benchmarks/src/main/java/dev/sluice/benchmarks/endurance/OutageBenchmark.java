@@ -32,7 +32,10 @@ public final class OutageBenchmark implements Benchmark {
   private static final Map<String, String> SMALL_HEAP = Map.of("JAVA_OPTS", "-Xmx256m");
   private static final String STREAM = "readings";
   private static final long SEED = 1;
+  private static final long READINGS = 50_000_000;
+  private static final int IDLE_CLIENTS = 10_000;
   private static final int TENTHS = 10;
+  private static final int TARGETS_A_RUN = 4;
 
   /** What the second half of a phase may hold, for each byte of its first half. */
   private static final Target FLAT = Target.atMost(1.1);
@@ -49,22 +52,22 @@ public final class OutageBenchmark implements Benchmark {
 
   @Override
   public void run(Report report, boolean quick) throws Exception {
+    // The run with idle clients does all that the other does.
+    List<Integer> crowds = quick ? List.of(IDLE_CLIENTS) : List.of(0, IDLE_CLIENTS);
     if (!Server.hasMemoryFigures()) {
-      report.skip("outage", "it reads Linux's /proc");
+      report.skip("outage", TARGETS_A_RUN * crowds.size(), "it reads Linux's /proc");
       return;
     }
-    long readings = quick ? 500_000 : 50_000_000;
-    for (int clients : List.of(0, quick ? 100 : 10_000)) {
+    for (int clients : crowds) {
       report.note(
-          "%s readings, %d idle clients".formatted(Figure.format((double) readings), clients));
+          "%s readings, %d idle clients".formatted(Figure.format((double) READINGS), clients));
       try (Rig rig = new Rig()) {
-        endure(rig, report, readings, clients, quick);
+        endure(rig, report, clients);
       }
     }
   }
 
-  private static void endure(Rig rig, Report report, long readings, int clients, boolean quick)
-      throws Exception {
+  private static void endure(Rig rig, Report report, int clients) throws Exception {
     Meter link = new Meter(rig);
     SluiceBroker hq = SluiceBroker.start(rig, "hq", List.of(), SMALL_HEAP);
     Server hqServer = rig.lastServer();
@@ -92,7 +95,7 @@ public final class OutageBenchmark implements Benchmark {
     Memory siteStoring = new Memory("site, cut off", siteServer);
     Memory hqWaiting = new Memory("hq, cut off", hqServer);
     for (int tenth = 1; tenth <= TENTHS; tenth++) {
-      for (long i = 0; i < readings / TENTHS; i++) {
+      for (long i = 0; i < READINGS / TENTHS; i++) {
         publisher.publish(samples.next().toReading());
       }
       publisher.flush();
@@ -107,19 +110,19 @@ public final class OutageBenchmark implements Benchmark {
     Memory siteSending = new Memory("site, catching up", siteServer);
     Memory hqReceiving = new Memory("hq, catching up", hqServer);
     for (int tenth = 1; tenth <= TENTHS; tenth++) {
-      delivered.await(1 + readings / TENTHS * tenth);
+      delivered.await(1 + READINGS / TENTHS * tenth);
       siteSending.sample();
       hqReceiving.sample();
     }
     // One after it shows that nothing is repeated at the backlog's end.
     publisher.publish(samples.next().toReading());
-    delivered.await(readings + 2);
+    delivered.await(READINGS + 2);
     if (idle.connected() != clients) {
       throw new IllegalStateException("only " + idle.connected() + " idle clients are left");
     }
 
     for (Memory memory : List.of(siteStoring, hqWaiting, siteSending, hqReceiving)) {
-      memory.report(report, quick);
+      memory.report(report);
     }
     report.show("site, at its peak", Figure.of("B", siteServer.peakResidentBytes()));
     report.show("hq, at its peak", Figure.of("B", hqServer.peakResidentBytes()));
@@ -163,18 +166,13 @@ public final class OutageBenchmark implements Benchmark {
       bytes.add(server.residentBytes());
     }
 
-    void report(Report report, boolean quick) {
+    void report(Report report) {
       Figure growth =
           Figure.of(
               "x",
               Collections.max(bytes.subList(TENTHS / 2, TENTHS))
                   / Collections.max(bytes.subList(0, TENTHS / 2)));
-      if (quick) {
-        // A short run is all warming up.
-        report.show(row + ", growth", growth);
-      } else {
-        report.check(row + ", growth", growth, FLAT);
-      }
+      report.check(row + ", growth", growth, FLAT);
       report.note(
           bytes.stream()
               .map(each -> "%.0f".formatted(each / 1e6))

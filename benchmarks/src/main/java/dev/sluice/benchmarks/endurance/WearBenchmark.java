@@ -26,16 +26,21 @@ public final class WearBenchmark implements Benchmark {
   }
 
   @Override
+  public boolean sleeps() {
+    return true;
+  }
+
+  @Override
   public void run(Report report, boolean quick) throws Exception {
     if (!Server.hasDiskFigures()) {
-      report.skip("wear", "it reads Linux's /proc");
+      report.skip("wear", 0, "it reads Linux's /proc");
       return;
     }
-    Duration span = Duration.ofSeconds(quick ? 3 : 120);
+    Duration span = Duration.ofSeconds(quick ? 30 : 120);
     try (Rig rig = new Rig()) {
       // They mostly sleep, so they run side by side.
       List<Gateway> gateways = new ArrayList<>();
-      for (String interval : quick ? List.of("0s", "1s") : List.of("0s", "1s", "10s")) {
+      for (String interval : List.of("0s", "1s", "10s")) {
 
         SluiceBroker broker =
             SluiceBroker.start(rig, "at" + interval, List.of(), "--sync-interval", interval);

@@ -63,7 +63,7 @@ public final class FlightsBenchmark implements Benchmark {
             "shipping both sides",
             Objects.requireNonNull(plain.get(miles)));
       }
-      scale(report, sites, quick ? 2 : 4, quick ? 1 : 3);
+      scale(report, sites, 4, quick ? 2 : 3);
     }
   }
 

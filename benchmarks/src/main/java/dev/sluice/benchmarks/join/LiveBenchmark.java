@@ -20,6 +20,7 @@ import java.util.stream.LongStream;
  */
 public final class LiveBenchmark implements Benchmark {
   private static final int ROUND_ROWS = 500;
+  private static final int HISTORY = 10_000;
 
   /** Each site sees a reading a second, and one in this many has a partner. */
   private static final int ROWS_PER_PAIR = 100;
@@ -37,23 +38,22 @@ public final class LiveBenchmark implements Benchmark {
 
   @Override
   public void run(Report report, boolean quick) throws Exception {
-    int history = quick ? 1000 : 10_000;
-    int rounds = quick ? 2 : 11;
+    int rounds = quick ? 7 : 11;
     try (Rig rig = new Rig()) {
       Sites sites = new Sites(rig, false);
       sites.parent.subscribe(
           "SELECT r.*, s.a AS sa, s.b AS sb FROM r JOIN s WITHIN 1 HOUR ON r.k = s.k",
           row -> pairs.release());
-      publish(sites, history);
+      publish(sites, HISTORY);
       rounds(sites, rounds);
       Round early = rounds(sites, rounds);
-      publish(sites, 100 * history);
+      publish(sites, 100 * HISTORY);
       Round late = rounds(sites, rounds);
       if (pairs.availablePermits() > 0) {
         throw new IllegalStateException("the live join gave too many pairs");
       }
-      String before = "after " + Figure.format(history);
-      String row = "live round after " + Figure.format(100.0 * history);
+      String before = "after " + Figure.format(HISTORY);
+      String row = "live round after " + Figure.format(100.0 * HISTORY);
       report.compare(row, late.bytes, before, early.bytes, Target.atMost(1.25));
       report.compare(row, late.millis, before, early.millis, Target.atMost(1.25));
       report.check("publish to its last pair", late.millis, Target.atMost(1000));

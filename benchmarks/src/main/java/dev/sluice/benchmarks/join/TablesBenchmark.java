@@ -53,23 +53,25 @@ public final class TablesBenchmark implements Benchmark {
 
   @Override
   public void run(Report report, boolean quick) throws Exception {
-    List<Table> tables =
-        quick ? List.of(Table.THREE) : List.of(Table.TWO, Table.THREE, LARGE_TWO, LARGE_THREE);
-    for (Setup setup : Setup.values()) {
-      measure(setup, tables);
-    }
-    tables.forEach(table -> print(report, table));
-    report.note("The paper's Table 2 prints 650 for 0.05, direct; its formula gives 605.");
-    if (!quick) {
-      for (double selectivity : SELECTIVITIES) {
-        judge(report, "direct", new Cell(LARGE_THREE, selectivity, Setup.OURS_DIRECT), 1);
-        judge(report, "indirect", new Cell(LARGE_THREE, selectivity, Setup.OURS_INDIRECT), 2);
+    if (quick) {
+      measure(Setup.OURS_DIRECT, List.of(LARGE_THREE));
+      measure(Setup.OURS_INDIRECT, List.of(LARGE_THREE));
+    } else {
+      List<Table> tables = List.of(Table.TWO, Table.THREE, LARGE_TWO, LARGE_THREE);
+      for (Setup setup : Setup.values()) {
+        measure(setup, tables);
       }
+      tables.forEach(table -> print(report, table));
+      report.note("The paper's Table 2 prints 650 for 0.05, direct; its formula gives 605.");
       Plot.write(
           "join-bytes",
           "Bytes on all links for one join",
           true,
           List.of(panel(Table.THREE), panel(LARGE_THREE)));
+    }
+    for (double selectivity : SELECTIVITIES) {
+      judge(report, "direct", new Cell(LARGE_THREE, selectivity, Setup.OURS_DIRECT), 1);
+      judge(report, "indirect", new Cell(LARGE_THREE, selectivity, Setup.OURS_INDIRECT), 2);
     }
   }
 

@@ -24,6 +24,10 @@ final class Cases {
     return String.format(Locale.ROOT, "%s, %,d", workload, population);
   }
 
+  static boolean isNarrowed() {
+    return !WANTED.pattern().isEmpty();
+  }
+
   static boolean isWanted(String name) {
     return WANTED.matcher(name).find();
   }

@@ -14,6 +14,8 @@ public final class MatchBenchmark implements Benchmark {
   private static final int MILLION = 1_000_000;
   private static final List<Integer> NODE_CAPACITIES = List.of(4, 8, 16);
 
+  private final MatchPlot plot = new MatchPlot();
+
   @Override
   public String name() {
     return "match";
@@ -25,7 +27,7 @@ public final class MatchBenchmark implements Benchmark {
   }
 
   @Override
-  public void run(Report report, boolean quick) {
+  public void run(Report report, boolean quick) throws Exception {
     for (int population : quick ? List.of(1000) : List.of(1000, 100_000, MILLION)) {
       for (Workload workload : Workload.values()) {
         if (Cases.isWanted(Cases.name(workload, population))) {
@@ -33,9 +35,12 @@ public final class MatchBenchmark implements Benchmark {
         }
       }
     }
+    if (!quick && !Cases.isNarrowed()) {
+      plot.write();
+    }
   }
 
-  private static void measure(Report report, Workload workload, int population, boolean quick) {
+  private void measure(Report report, Workload workload, int population, boolean quick) {
     String name = Cases.name(workload, population);
     List<Batch> batches = Cases.readings(workload, quick);
     IndexSide index = new IndexSide(workload, population);
@@ -56,6 +61,7 @@ public final class MatchBenchmark implements Benchmark {
     Figure singly = trials.rate(batch -> index.matchSingly(batches.get(batch)));
     Figure together = trials.rate(batch -> index.matchTogether(batches.get(batch)));
     report.compare(name, singly, peerName, peer, Target.atLeast(target(workload, population)));
+    plot.add(workload, population, singly, peer, target(workload, population));
     report.show("  in batches of 1,024", together, peerName, peer);
     report.show("  matches a reading", Figure.of("", index.matchesPerReading(batches.get(0))));
   }

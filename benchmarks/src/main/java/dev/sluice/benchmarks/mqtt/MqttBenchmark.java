@@ -1,13 +1,12 @@
 package dev.sluice.benchmarks.mqtt;
 
-import dev.sluice.benchmarks.Benchmark;
 import dev.sluice.benchmarks.Figure;
 import dev.sluice.benchmarks.Report;
 import dev.sluice.benchmarks.Target;
 import dev.sluice.benchmarks.contender.SluiceBroker;
 import dev.sluice.benchmarks.mqtt.Load.Shape;
 import dev.sluice.benchmarks.rig.Rig;
-import dev.sluice.benchmarks.system.Race;
+import dev.sluice.benchmarks.system.ClientsBenchmark;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,8 +15,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** MQTT beside Mosquitto. Sluice syncs every message to disk; Mosquitto keeps them in memory. */
-public final class MqttBenchmark implements Benchmark {
+public final class MqttBenchmark implements ClientsBenchmark {
   private static final String MOSQUITTO = "mosquitto";
+  private static final Duration TRIAL = Duration.ofSeconds(1);
+  private static final int DEVICES = 5000;
 
   /** The fastest settings found. By default it sends 20 at a time, and drops past 1,000 queued. */
   private static final String MOSQUITTO_SETTINGS =
@@ -43,30 +44,26 @@ public final class MqttBenchmark implements Benchmark {
   }
 
   @Override
-  public List<String> jvmFlags() {
-    return Race.CLIENT_FLAGS;
-  }
-
-  @Override
   public void run(Report report, boolean quick) throws Exception {
-    compare(report, "QoS 1, 100 to 1", rate(new Shape(1, 100, 1, false), quick), Target.atLeast(2));
-    compare(report, "QoS 0, 100 to 1", rate(new Shape(0, 100, 1, false), quick), Target.atLeast(1));
-    compare(report, "QoS 1, 100 to nobody", rate(new Shape(1, 100, 0, false), quick), null);
-    compare(report, "QoS 1, 100 to 1 lasting", rate(new Shape(1, 100, 1, true), quick), null);
-    compare(report, "QoS 0, 1 to 100", rate(new Shape(0, 1, 100, false), quick), null);
-    int devices = quick ? 500 : 5000;
+    compare(report, "QoS 1, 100 to 1", rate(new Shape(1, 100, 1, false)), Target.atLeast(2));
+    compare(report, "QoS 0, 100 to 1", rate(new Shape(0, 100, 1, false)), Target.atLeast(1));
+    if (quick) {
+      return;
+    }
+    compare(report, "QoS 1, 100 to nobody", rate(new Shape(1, 100, 0, false)), null);
+    compare(report, "QoS 1, 100 to 1 lasting", rate(new Shape(1, 100, 1, true)), null);
+    compare(report, "QoS 0, 1 to 100", rate(new Shape(0, 1, 100, false)), null);
     compare(
         report,
-        devices + " devices reconnect",
-        port -> Figure.measure(" s", 1, quick ? 1 : 3, () -> Crowd.secondsToConnect(port, devices)),
+        DEVICES + " devices reconnect",
+        port -> Figure.measure(" s", 1, 3, () -> Crowd.secondsToConnect(port, DEVICES)),
         null);
   }
 
-  private static Trial rate(Shape shape, boolean quick) {
-    Duration trial = Duration.ofMillis(quick ? 200 : 1000);
+  private static Trial rate(Shape shape) {
     return port -> {
       try (Load load = new Load(port, shape)) {
-        return Figure.measure("/s", quick ? 1 : 4, quick ? 1 : 3, () -> load.run(trial));
+        return Figure.measure("/s", 4, 3, () -> load.run(TRIAL));
       }
     };
   }
@@ -77,7 +74,7 @@ public final class MqttBenchmark implements Benchmark {
     Optional<Path> program = Rig.find(MOSQUITTO);
     if (program.isEmpty()) {
       report.show(row, ours);
-      report.skip(row + ", Mosquitto", MOSQUITTO + " is not installed");
+      report.skip(row + ", Mosquitto", target == null ? 0 : 1, MOSQUITTO + " is not installed");
     } else if (target == null) {
       report.show(row, ours, "Mosquitto", onMosquitto(program.get(), trial));
     } else {

@@ -42,7 +42,7 @@ public final class HttpBenchmark implements Benchmark {
     try (Rig rig = new Rig()) {
       Trials trials = new Trials(rig, quick ? 1 : REPEATS);
       Optional<Path> table =
-          RealData.find("flights.csv.gz", report, "flights (a made-up table follows)");
+          RealData.find("flights.csv.gz", report, "flights (a made-up table follows)", 0);
       Flights flights = table.isPresent() ? Flights.read(table.get()) : Flights.madeUp();
       for (InputFormat format : InputFormat.values()) {
         trials.large(report, flights, format, quick ? ROWS / 100 : ROWS);

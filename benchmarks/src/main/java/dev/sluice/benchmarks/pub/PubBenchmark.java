@@ -42,7 +42,7 @@ public final class PubBenchmark implements Benchmark {
 
   @Override
   public void run(Report report, boolean quick) throws Exception {
-    Optional<Path> table = RealData.find(TABLE, report, "CSV and JSON");
+    Optional<Path> table = RealData.find(TABLE, report, "CSV and JSON", 6);
     if (table.isEmpty()) {
       return;
     }

@@ -36,7 +36,7 @@ public final class FootprintBenchmark implements Benchmark {
   @Override
   public void run(Report report, boolean quick) throws Exception {
     if (!Server.hasMemoryFigures()) {
-      report.skip("footprint", "it reads Linux's /proc");
+      report.skip("footprint", 2, "it reads Linux's /proc");
       return;
     }
     Start ours = start(Sluice::alone, quick);

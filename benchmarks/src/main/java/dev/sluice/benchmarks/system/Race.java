@@ -21,21 +21,24 @@ public final class Race {
       List.of("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch", "-XX:+UseParallelGC");
 
   private static final int LAP = 1 << 16;
+  private static final double WARM_UP_SECONDS = 8;
+  private static final double TRIAL_SECONDS = 1;
 
   private final List<Sample> samples = Sample.generate(LAP, 1);
   private final List<List<Filter>> connections;
   private final List<Ledger> answers;
-  private final double warmUpSeconds;
-  private final double trialSeconds;
   private final int repeats;
 
   /** Takes the filters of each subscriber's connection. */
   Race(List<List<Filter>> connections, boolean quick) {
     this.connections = connections;
     answers = connections.stream().map(filters -> Ledger.answer(filters, samples)).toList();
-    warmUpSeconds = quick ? 0.5 : 8;
-    trialSeconds = quick ? 0.3 : 1;
-    repeats = quick ? 1 : 5;
+    repeats = quick ? 3 : 5;
+  }
+
+  /** Returns the race to one subscriber, who wants everything. */
+  static Race oneToOne(boolean quick) {
+    return new Race(List.of(List.of(Filter.ALL)), quick);
   }
 
   double rowsPerReading() {
@@ -64,10 +67,10 @@ public final class Race {
 
     // Warming up also finds how many laps fill a trial.
     long laps = 1;
-    for (double spent = 0; spent < warmUpSeconds; ) {
+    for (double spent = 0; spent < WARM_UP_SECONDS; ) {
       double seconds = secondsFor(laps, feed, ledgers);
       spent += seconds;
-      laps = (long) Math.ceil(laps * trialSeconds / seconds);
+      laps = (long) Math.ceil(laps * TRIAL_SECONDS / seconds);
     }
     long trialLaps = laps;
     return () -> trialLaps * LAP / secondsFor(trialLaps, feed, ledgers);

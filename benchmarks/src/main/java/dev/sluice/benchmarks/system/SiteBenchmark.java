@@ -1,6 +1,5 @@
 package dev.sluice.benchmarks.system;
 
-import dev.sluice.benchmarks.Benchmark;
 import dev.sluice.benchmarks.Figure;
 import dev.sluice.benchmarks.Report;
 import dev.sluice.benchmarks.Target;
@@ -22,7 +21,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /** How a site over Kafka divides its work as it grows, and how long it stops when a broker ends. */
-public final class SiteBenchmark implements Benchmark {
+public final class SiteBenchmark implements ClientsBenchmark {
   private static final String STREAM = "readings";
   private static final int PUBLISHERS = 32;
   private static final int BATCH = 2048;
@@ -36,11 +35,6 @@ public final class SiteBenchmark implements Benchmark {
   @Override
   public String name() {
     return "kafka";
-  }
-
-  @Override
-  public List<String> jvmFlags() {
-    return Race.CLIENT_FLAGS;
   }
 
   @Override

@@ -19,6 +19,8 @@ import java.util.concurrent.CompletableFuture;
  * show whether the handshakes hold it up.
  */
 public final class CrowdBenchmark implements Benchmark {
+  private static final int DEVICES = 5000;
+
   @Override
   public String name() {
     return "crowd";
@@ -28,16 +30,16 @@ public final class CrowdBenchmark implements Benchmark {
   public void run(Report report, boolean quick) throws Exception {
     for (Devices.Proof proof : Devices.Proof.values()) {
       try (Rig rig = new Rig()) {
-        run(report, rig, proof, quick ? 100 : 5000);
+        run(report, rig, proof);
       }
     }
   }
 
-  private static void run(Report report, Rig rig, Devices.Proof proof, int count) throws Exception {
+  private static void run(Report report, Rig rig, Devices.Proof proof) throws Exception {
     Credentials credentials = new Credentials(rig);
     int port = Rig.freePort();
     SluiceBroker broker = credentials.start("site", List.of(), "--mqtt", Rig.HOST + ":" + port);
-    Devices devices = rig.own(new Devices(credentials, "site", proof, count));
+    Devices devices = rig.own(new Devices(credentials, "site", proof, DEVICES));
     Publisher bystander = rig.own(broker.connect()).publisher("readings");
     secondsToStore(bystander);
 
@@ -51,7 +53,9 @@ public final class CrowdBenchmark implements Benchmark {
     double seconds = (System.nanoTime() - start) / 1e9;
 
     report.check(
-        "let in, by " + proof, Figure.of("", admitted.join().doubleValue()), Target.atLeast(count));
+        "let in, by " + proof,
+        Figure.of("", admitted.join().doubleValue()),
+        Target.atLeast(DEVICES));
     report.show("  until the last was in", Figure.of(" s", seconds));
     report.show("  longest publish meanwhile", Figure.of(" s", longestWait));
     if (Server.hasMemoryFigures()) {

@@ -45,7 +45,7 @@ public final class TopicsBenchmark implements Benchmark {
     read(report, quick, "flat, one field", FLAT, "battery");
     read(report, quick, "flat, *", FLAT, "*, battery");
     read(report, quick, "nested, one field", NESTED, "uplink.count");
-    for (int queries : quick ? new int[] {100} : new int[] {100, 10_000}) {
+    for (int queries : new int[] {100, 10_000}) {
       match(report, quick, queries);
     }
   }
@@ -115,10 +115,10 @@ public final class TopicsBenchmark implements Benchmark {
 
   /** Times a task, which returns how many of its messages gave the expected answer. */
   private static Figure rate(boolean quick, IntSupplier task) throws Exception {
-    int batches = quick ? 2 : 200;
+    int batches = 200;
     return Figure.measure(
         "/s",
-        quick ? 0 : 3,
+        3,
         quick ? 1 : 5,
         () -> {
           long startNanos = System.nanoTime();
