@@ -160,11 +160,7 @@ public final class Clients {
   }
 
   private void onOriginLost(Origin origin) {
-    String text =
-        (origin.site().isPartition()
-                ? "a part of '%s' at '%s' is gone, as when Kafka's topic is deleted"
-                : "the log of '%s' at '%s' has gone back to an older copy, which holds none of it")
-            .formatted(origin.stream(), origin.site().name());
+    String text = origin.site().describeLoss(origin.stream());
     extents
         .getOrDefault(origin.stream(), Set.of())
         .forEach(extent -> extent.subscription.notice(text, true));
@@ -173,8 +169,8 @@ public final class Clients {
 
   private void onOrigin(Origin origin) {
     for (Extent extent : extents.getOrDefault(origin.stream(), Set.of())) {
-      extent.onOrigin.accept(origin);
-      extent.subscription.review();
+      extent.member.onOrigin(origin);
+      extent.reviewSoon();
     }
   }
 }

@@ -11,7 +11,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -35,50 +34,49 @@ final class Extent {
   final Subscription subscription;
   final String stream;
 
-  /** Hears at once of each new origin of the stream, each new epoch, and with none of each loss. */
-  final Consumer<Origin> onOrigin;
+  /** Whose extent it is. */
+  final Member member;
 
   private final Clients clients;
-
   private final Whereabouts whereabouts;
   private final Starts starts;
-  private final Set<Site> reportedMissing = new HashSet<>();
-  private final Set<Site> reportedRevoked = new HashSet<>();
+  private final ReachNotices reach;
 
   /** Set once a one-time query's end has come. */
   private @Nullable Ends ends;
 
   Extent(
       Subscription subscription,
+      Member member,
       StreamCursor cursor,
       boolean fresh,
-      Whereabouts whereabouts,
-      Consumer<Origin> onOrigin) {
+      Whereabouts whereabouts) {
     this.whereabouts = whereabouts;
     this.subscription = subscription;
+    this.member = member;
     this.clients = subscription.session.clients;
     this.stream = cursor.getStream();
-    this.onOrigin = onOrigin;
-
+    this.reach = new ReachNotices(subscription, stream);
     this.starts = new Starts(this, clients, cursor, fresh);
     clients.watch(this);
   }
 
+  /** Something has changed that may let its member get further. */
+  void reviewSoon() {
+    subscription.review(member);
+  }
+
   Collection<Origin> origins() {
-    return clients.topology.origins(stream).stream().filter(each -> reads(each.site())).toList();
+    return whereabouts.among(clients.topology.origins(stream), Origin::site);
   }
 
   /** Returns the brokers that have, or may yet make, an origin that it reads. */
   Collection<Site> sites() {
-    return clients.topology.holders().stream().filter(this::reads).toList();
+    return whereabouts.among(clients.topology.holders(), site -> site);
   }
 
-  private List<Site> revokedSites() {
-    return clients.topology.revokedHolders(stream).stream().filter(this::reads).toList();
-  }
-
-  private boolean reads(Site site) {
-    return whereabouts.includes(site.name());
+  private Collection<Site> revokedSites() {
+    return whereabouts.among(clients.topology.revokedHolders(stream), site -> site);
   }
 
   /** Fixes what "now" means: where a live flow that covers the demands stands, else the heads. */
@@ -111,54 +109,15 @@ final class Extent {
       } else if (ends != null && end.isPresent()) {
         reading.bound(origin, end.getAsLong());
       }
-      reportReach(origin.site());
-    }
-    reportRevoked();
-    // A cursor that named a broker but not its origins would start them at 0.
-    return allPlaced ? starts.takeNewlyLocated() : List.of();
-  }
-
-  private void reportReach(Site site) {
-    if (ends != null) {
-      return;
-    } else if (clients.absences.isMissing(site)
-        && reportedMissing.add(site)
-        && !hasMissingNamesake(site)) {
-      subscription.notice(
-          "'%s' is out of reach; its readings of '%s' will follow when it is back"
-              .formatted(site.name(), stream),
-          false);
-    } else if (clients.topology.isReachable(site)
-        && wasReportedGone(site)
-        && !hasMissingNamesake(site)) {
-      subscription.notice("'%s' is back in reach".formatted(site.name()), false);
-    }
-  }
-
-  private boolean wasReportedGone(Site site) {
-    boolean wasRevoked = reportedRevoked.remove(site);
-    return reportedMissing.remove(site) || wasRevoked;
-  }
-
-  /** A site's partitions are spoken of as one. */
-  private boolean hasMissingNamesake(Site site) {
-    return site.isPartition()
-        && reportedMissing.stream()
-            .anyMatch(each -> each != site && each.name().equals(site.name()));
-  }
-
-  private void reportRevoked() {
-    for (Site site : revokedSites()) {
-      if (ends == null && reportedRevoked.add(site)) {
-        subscription.notice(
-            revoked(site, "its readings of '" + stream + "' are not waited for"), false);
+      if (ends == null) {
+        reach.review(origin.site());
       }
     }
-  }
-
-  private String revoked(Site site, String outcome) {
-    return "the certificate of '%s' was revoked, so %s; 'sluice forget %s' ends this notice"
-        .formatted(site.name(), outcome, site.name());
+    if (ends == null) {
+      revokedSites().forEach(reach::onRevoked);
+    }
+    // A cursor that named a broker but not its origins would start them at 0.
+    return allPlaced ? starts.takeNewlyLocated() : List.of();
   }
 
   boolean isAsking() {
@@ -185,7 +144,8 @@ final class Extent {
       }
     }
     for (Site site : revokedSites()) {
-      subscription.notice(revoked(site, "the answer lacks its readings of '" + stream + "'"), true);
+      subscription.notice(
+          ReachNotices.revoked(site, "the answer lacks its readings of '" + stream + "'"), true);
     }
     for (Site site : sites()) {
       if (ends != null && !ends.hasAnswered(site) && named.add(site.name())) {

@@ -5,8 +5,10 @@ import dev.sluice.broker.topic.Messages;
 import dev.sluice.predicate.query.Source;
 import dev.sluice.proto.Protocol;
 import java.time.Duration;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -26,17 +28,26 @@ final class FieldNotices {
   private final Subscription subscription;
   private final Clients clients;
   private final FieldCheck check;
-  private final Set<String> withoutOrigin;
+  private final Runnable onAnswer;
+
+  /** The names of the sources that have had no origin, by the stream that they read. */
+  private final Map<String, List<String>> withoutOrigin = new LinkedHashMap<>();
+
   private int asking;
   private int told;
   private boolean closed;
 
-  FieldNotices(Subscription subscription, FieldCheck check) {
+  FieldNotices(Subscription subscription, FieldCheck check, Runnable onAnswer) {
     this.subscription = subscription;
     this.clients = subscription.session.clients;
     this.check = check;
-    withoutOrigin = new LinkedHashSet<>(check.streams());
-    withoutOrigin.stream()
+    this.onAnswer = onAnswer;
+    for (String name : check.streams()) {
+      withoutOrigin
+          .computeIfAbsent(Source.named(name).stream(), key -> new ArrayList<>())
+          .add(name);
+    }
+    check.streams().stream()
         .map(Source::named)
         .filter(this::hasNamesake)
         .limit(MAX_NOTICES)
@@ -54,19 +65,19 @@ final class FieldNotices {
         && subscription.session.principal.mayKnowOf(Source.of(source.toString()));
   }
 
-  /** Asks about the streams that have gained their first origin. */
-  void review() {
-    for (String stream : List.copyOf(withoutOrigin)) {
-      if (!clients.topology.origins(Source.named(stream).stream()).isEmpty()) {
-        withoutOrigin.remove(stream);
-        ask(stream, true);
+  /** Asks about those of a member's streams that have gained their first origin. */
+  void review(Member member) {
+    for (String stream : member.streams()) {
+      if (withoutOrigin.containsKey(stream) && !clients.topology.origins(stream).isEmpty()) {
+        withoutOrigin.remove(stream).forEach(name -> ask(name, true));
       }
     }
   }
 
   /** Says why a one-time answer is empty. A live query may well be older than its stream. */
   void reportUnknownStreams() {
-    withoutOrigin.stream()
+    withoutOrigin.values().stream()
+        .flatMap(List::stream)
         .limit(MAX_NOTICES)
         .map(stream -> whyEmpty(stream))
         .forEach(text -> subscription.notice(text, false));
@@ -126,7 +137,7 @@ final class FieldNotices {
               } else if (isFirst) {
                 clients.context.loop().schedule(SECOND_LOOK, () -> ask(stream, false));
               }
-              subscription.review();
+              onAnswer.run();
             });
   }
 

@@ -16,12 +16,12 @@ import dev.sluice.proto.wire.StreamCursor;
 import dev.sluice.proto.wire.Subscribe;
 import dev.sluice.readings.Batch;
 import dev.sluice.readings.Column;
-import dev.sluice.readings.Envelope;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +51,12 @@ final class Hosted implements Member {
     this.oneTime = request.hasTo();
     this.state = saved.getState();
     this.stateFingerprint = state.isEmpty() ? item.fingerprint() : saved.getFingerprint();
-    this.outlet = new Outlet(subscription, item.index(), isEdited() ? 0 : saved.getRows());
+    this.outlet =
+        new Outlet(
+            subscription,
+            item.index(),
+            isEdited() ? 0 : saved.getRows(),
+            () -> subscription.review(this));
     long now = clients.clock.nowNanos();
     for (String stream : item.query().streams()) {
       Optional<StreamCursor> resumed =
@@ -59,7 +64,7 @@ final class Hosted implements Member {
       StreamCursor cursor =
           resumed.orElseGet(() -> Starts.cursorFor(stream, request.getFrom(), now));
       streams.computeIfAbsent(
-          stream, name -> new Sources(subscription, cursor, resumed.isEmpty(), this::onOrigin));
+          stream, name -> new Sources(subscription, this, cursor, resumed.isEmpty()));
       timeRanges.put(stream, Starts.timeRange(cursor, to));
     }
   }
@@ -80,6 +85,11 @@ final class Hosted implements Member {
   }
 
   @Override
+  public Set<String> streams() {
+    return streams.keySet();
+  }
+
+  @Override
   public void open() {
     streams.values().forEach(sources -> sources.extent.open(null));
   }
@@ -90,7 +100,8 @@ final class Hosted implements Member {
   }
 
   // At once, and not at the next review: an answer from the new epoch may be right behind.
-  private void onOrigin(Origin origin) {
+  @Override
+  public void onOrigin(Origin origin) {
     Sources sources = streams.get(origin.stream());
     if (sources != null
         && !sources.follow(origin, old -> run == null ? 0 : run.operator.furthest(old))) {
@@ -262,9 +273,7 @@ final class Hosted implements Member {
         }
       }
       boolean all = names.size() < query().outputs().size();
-      emit(
-          readings.keepFields(name -> all && !Envelope.has(name)),
-          Batch.of(rows.length, names, columns));
+      emit(Projection.starOf(readings, all), Batch.of(rows.length, names, columns));
     }
 
     @Override
@@ -283,7 +292,7 @@ final class Hosted implements Member {
 
     @Override
     public void review() {
-      subscription.review();
+      subscription.review(Hosted.this);
     }
   }
 }

@@ -74,8 +74,8 @@ final class Intake {
           answer(connection, publish, outcome);
           unstored.release(weight);
         };
-    if (publish.getFollowsStored() && log.membership().getSite() != 0) {
-      log.resumePublisher(publisher, publish.getSequence());
+    if (publish.getFollowsStored()) {
+      log.noteFollowsStored(publisher);
     }
     Optional<String> full = catalog.refusal(publish.getStream());
     if (full.isPresent()) {

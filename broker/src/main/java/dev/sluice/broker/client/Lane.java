@@ -206,7 +206,7 @@ final class Lane extends Reader {
   protected void onWaiting(int revision) {
     if (!served) {
       served = true;
-      parts.forEach(part -> part.subscription().review());
+      parts.forEach(part -> part.subscription().review(part));
     }
     apart &= position() < relay().head();
     Lane other = mayMerge && !apart ? session.swapLatest(this) : null;

@@ -37,7 +37,7 @@ final class Locating {
           answer -> {
             asked.remove(site.id());
             answer.ifPresent(routed -> take(site, locate, routed.getPositions(), onAnswer));
-            extent.subscription.review();
+            extent.reviewSoon();
           });
     }
   }

@@ -1,9 +1,18 @@
 package dev.sluice.broker.client;
 
+import dev.sluice.broker.routing.Origin;
+import java.util.Set;
+
 /** What a subscription consists of: its filters on one stream, or one query with an operator. */
 interface Member {
+  /** Returns the streams that it reads. */
+  Set<String> streams();
+
   /** Fixes where it starts. */
   void open();
+
+  /** Hears at once of each new origin of a stream, each new epoch, and with none of each loss. */
+  default void onOrigin(Origin origin) {}
 
   /** A one-time query's end has come. */
   void onDeadline();

@@ -21,11 +21,11 @@ final class Outlet {
   private long had;
   private long emitted;
 
-  Outlet(Subscription subscription, int queryIndex, long rowsHad) {
+  Outlet(Subscription subscription, int queryIndex, long rowsHad, Runnable wake) {
     this.subscription = subscription;
     this.connection = subscription.session.connection;
     this.query = subscription.number + queryIndex;
-    this.wake = subscription::review;
+    this.wake = wake;
     this.had = rowsHad;
   }
 

@@ -46,7 +46,7 @@ final class Part implements Member, Extent.Reading {
     this.group = group;
 
     this.oneTime = oneTime;
-    this.extent = new Extent(subscription, cursor, fresh, group.whereabouts(), origin -> {});
+    this.extent = new Extent(subscription, this, cursor, fresh, group.whereabouts());
     this.streamQueries = clients.join(this);
   }
 
@@ -86,6 +86,11 @@ final class Part implements Member, Extent.Reading {
       queries.add(streamQueries.add(this, subscription.number + item.index(), item));
     }
     return count;
+  }
+
+  @Override
+  public Set<String> streams() {
+    return Set.of(stream);
   }
 
   @Override
@@ -181,7 +186,7 @@ final class Part implements Member, Extent.Reading {
   private void drop(Lane lane) {
     lanes.remove(lane.relay());
     recentLane = null;
-    subscription.review();
+    subscription.review(this);
   }
 
   @Override

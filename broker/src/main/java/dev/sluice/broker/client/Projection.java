@@ -1,8 +1,10 @@
 package dev.sluice.broker.client;
 
 import dev.sluice.predicate.query.Expr;
+import dev.sluice.predicate.query.FieldSet;
 import dev.sluice.predicate.query.Query;
 import dev.sluice.proto.wire.Shape;
+import dev.sluice.readings.Batch;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,5 +30,10 @@ final class Projection {
     }
     selectsAll = outputs.stream().anyMatch(output -> output.expr() == null);
     shape = described.build();
+  }
+
+  /** Returns the fields that {@code *} stands for, or none if it is not {@code selected}. */
+  static Batch starOf(Batch readings, boolean selected) {
+    return readings.keepFields((selected ? FieldSet.ALL : FieldSet.NONE)::wants);
   }
 }

@@ -7,7 +7,6 @@ import dev.sluice.proto.Protocol;
 import dev.sluice.proto.wire.Delivery;
 import dev.sluice.readings.Batch;
 import dev.sluice.readings.Column;
-import dev.sluice.readings.Envelope;
 import dev.sluice.readings.Kind;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -77,11 +76,7 @@ final class Rows {
   }
 
   private void evaluate(Batch batch) {
-    fields =
-        batch
-            .withTimes(null)
-            .keepFields(name -> selectsAll && !Envelope.has(name))
-            .gather(picked, count);
+    fields = Projection.starOf(batch.withTimes(null), selectsAll).gather(picked, count);
     Evaluator evaluator = new Evaluator(batch);
     List<String> names = new ArrayList<>();
     List<Column> values = new ArrayList<>();

@@ -8,7 +8,6 @@ import dev.sluice.proto.wire.StreamCursor;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 
 /** An operator's sources in one stream, and that stream's part of its cursor. */
@@ -21,9 +20,8 @@ final class Sources implements Extent.Reading {
   private boolean changed;
   private boolean branched;
 
-  Sources(
-      Subscription subscription, StreamCursor cursor, boolean fresh, Consumer<Origin> onOrigin) {
-    this.extent = new Extent(subscription, cursor, fresh, Whereabouts.ANYWHERE, onOrigin);
+  Sources(Subscription subscription, Member member, StreamCursor cursor, boolean fresh) {
+    this.extent = new Extent(subscription, member, cursor, fresh, Whereabouts.ANYWHERE);
     this.head = cursor.toBuilder().clearOrigins();
     cursor.getOriginsList().forEach(each -> cursors.put(each.getOrigin(), each));
   }

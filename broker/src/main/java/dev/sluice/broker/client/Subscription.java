@@ -1,7 +1,6 @@
 package dev.sluice.broker.client;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import dev.sluice.broker.edge.Chore;
 import dev.sluice.broker.edge.Context;
@@ -25,10 +24,7 @@ import dev.sluice.proto.wire.StreamCursor;
 import dev.sluice.proto.wire.Subscribe;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -65,7 +61,7 @@ final class Subscription {
   final long id;
   private final Chore review;
   private final QueryRoom.Claim claim;
-  private final List<Member> members = new ArrayList<>();
+  private final Members members = new Members();
   private State state = State.GATHERING;
   private List<String> texts = new ArrayList<>();
   private String firstText = "";
@@ -127,8 +123,7 @@ final class Subscription {
     firstText = Descriptions.shorten(texts.get(0));
     List<String> gathered = texts;
     texts = List.of();
-    Map<String, StreamCursor> resumed = new LinkedHashMap<>();
-    request.getCursor().getStreamsList().forEach(each -> resumed.put(each.getStream(), each));
+    Resumption resumed = new Resumption(request);
     Clients clients = session.clients;
     boolean linked = clients.topology.sites().size() > 1;
     context.offload(
@@ -137,11 +132,7 @@ final class Subscription {
                 gathered,
                 session.principal,
                 claim,
-                stream ->
-                    Starts.timeRange(
-                        resumed.getOrDefault(
-                            stream, Starts.cursorFor(stream, request.getFrom(), 0)),
-                        request.getTo()),
+                resumed::timeRange,
                 linked ? clients.sharing::newCover : null),
         (compiled, fault) -> {
           if (fault != null && fault.getCause() instanceof QueryRoom.Full full) {
@@ -157,7 +148,7 @@ final class Subscription {
           } else {
             compiled.fields.findError(
                 clients.catalog,
-                resumed.keySet(),
+                resumed.streams(),
                 error -> {
                   error.ifPresent(this::reject);
                   if (state != State.CLOSED) {
@@ -168,12 +159,12 @@ final class Subscription {
         });
   }
 
-  private void accept(Subscribe request, Compiled compiled, Map<String, StreamCursor> resumed) {
+  private void accept(Subscribe request, Compiled compiled, Resumption resumed) {
     Cursor.Builder cursor = request.getCursor().toBuilder().setVersion(Protocol.CURSOR_VERSION);
     List<Part> parts = new ArrayList<>();
     compiled.groups.forEach(
         (stream, group) -> {
-          StreamCursor start = resumed.get(stream);
+          StreamCursor start = resumed.of(stream).orElse(null);
           boolean fresh = start == null;
           if (start == null) {
             start = Starts.cursorFor(stream, request.getFrom(), session.clients.clock.nowNanos());
@@ -181,9 +172,9 @@ final class Subscription {
           }
           parts.add(new Part(this, group, start, fresh, request.hasTo()));
         });
-    members.addAll(parts);
+    parts.forEach(members::add);
     cursor.clearOperators();
-    List<OperatorCursor> saved = savedFor(compiled.operated, request.getCursor());
+    List<OperatorCursor> saved = resumed.of(compiled.operated);
     for (int i = 0; i < saved.size(); i++) {
       Hosted hosted = new Hosted(this, compiled.operated.get(i), request, saved.get(i));
       members.add(hosted);
@@ -198,30 +189,8 @@ final class Subscription {
     session.connection.send(Frame.newBuilder().setAccepted(accepted));
     session.clients.topology.edgeNotice().ifPresent(text -> notice(text, false));
     compiled.notices.forEach(text -> notice(text, false));
-    fieldNotices = new FieldNotices(this, compiled.fields);
+    fieldNotices = new FieldNotices(this, compiled.fields, review::soon);
     index(parts, 0, request);
-  }
-
-  /** Gives each query the cursor that it saved, wherever it stood; else, if edited, its place's. */
-  private static List<OperatorCursor> savedFor(List<Compiled.Operated> queries, Cursor cursor) {
-    Set<Long> unedited = queries.stream().map(Compiled.Operated::fingerprint).collect(toSet());
-    Map<Integer, OperatorCursor> byIndex = new HashMap<>();
-    Map<Long, OperatorCursor> byFingerprint = new HashMap<>();
-    for (OperatorCursor each : cursor.getOperatorsList()) {
-      byIndex.put(each.getQuery(), each);
-      byFingerprint.putIfAbsent(each.getFingerprint(), each);
-    }
-    List<OperatorCursor> saved = new ArrayList<>();
-    for (Compiled.Operated query : queries) {
-      OperatorCursor none = OperatorCursor.getDefaultInstance();
-      OperatorCursor here = byIndex.getOrDefault(query.index(), none);
-      saved.add(
-          here.getFingerprint() == query.fingerprint()
-              ? here
-              : byFingerprint.getOrDefault(
-                  query.fingerprint(), unedited.contains(here.getFingerprint()) ? none : here));
-    }
-    return saved;
   }
 
   private void index(List<Part> parts, int firstPart, Subscribe request) {
@@ -257,11 +226,18 @@ final class Subscription {
   }
 
   boolean isLevel() {
-    return members.stream().allMatch(Member::isLevel);
+    return members.areLevel();
   }
 
-  /** Something has changed that may let the subscription get further. */
+  /** Something has changed that may let any member get further. */
   void review() {
+    members.markAllDue();
+    review.soon();
+  }
+
+  /** Something has changed that may let one member get further. */
+  void review(Member member) {
+    members.markDue(member);
     review.soon();
   }
 
@@ -269,40 +245,29 @@ final class Subscription {
     if (state != State.OPENING && state != State.IN_FORCE) {
       return;
     }
-    members.forEach(Member::review);
-    if (state == State.OPENING && members.stream().allMatch(Member::isInForce)) {
+    Set<Member> reviewed = members.review();
+    FieldNotices notices = requireNonNull(fieldNotices);
+    if (state == State.OPENING && members.areInForce()) {
       state = State.IN_FORCE;
       session.connection.send(
           Frame.newBuilder().setInForce(InForce.newBuilder().setSubscription(number)));
-    }
-    FieldNotices notices = requireNonNull(fieldNotices);
-    if (state == State.IN_FORCE) {
       // Only now have all the origins that were there before it been heard of.
-      notices.review();
+      members.forEach(notices::review);
+    } else if (state == State.IN_FORCE) {
+      reviewed.forEach(notices::review);
     }
+    UnmetPeers unmet = session.clients.unmetPeers;
     if (state == State.IN_FORCE
         && !failing
         && notices.isSettled()
-        && (context.isEdge() || !session.clients.unmetPeers.isWaiting())
-        && members.stream().allMatch(Member::isFinished)) {
+        && !unmet.holdsUpAnswers()
+        && members.areFinished()) {
       members.forEach(Member::reportUnanswered);
-      if (!context.isEdge()) {
-        reportUnmetPeers();
-      }
+      unmet.warn(this::notice);
       notices.reportUnknownStreams();
       close();
       session.connection.send(
           Frame.newBuilder().setFinished(Finished.newBuilder().setSubscription(number)));
-    }
-  }
-
-  private void reportUnmetPeers() {
-    UnmetPeers unmet = session.clients.unmetPeers;
-    for (String address : unmet.addresses()) {
-      notice(
-          "the peer at %s has never been reached, so the answer may lack its readings"
-              .formatted(address),
-          unmet.areStrangers());
     }
   }
 
@@ -354,8 +319,7 @@ final class Subscription {
       if (fieldNotices != null) {
         fieldNotices.close();
       }
-      members.forEach(Member::close);
-      members.clear();
+      members.close();
       session.forget(number);
       claim.release();
       session.clients.unregister(this, queryCount);
@@ -372,6 +336,6 @@ final class Subscription {
   }
 
   long lagReadings() {
-    return members.stream().mapToLong(Member::lag).sum();
+    return members.lag();
   }
 }

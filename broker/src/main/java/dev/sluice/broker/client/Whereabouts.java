@@ -1,11 +1,14 @@
 package dev.sluice.broker.client;
 
+import dev.sluice.broker.routing.Site;
 import dev.sluice.predicate.query.Comparison;
 import dev.sluice.predicate.query.Expr;
 import dev.sluice.predicate.query.Path;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +31,13 @@ record Whereabouts(@Nullable Set<String> names) {
       all.addAll(some);
     }
     return new Whereabouts(all);
+  }
+
+  /** Returns those of some things whose sites are included: with no copy, if any site is. */
+  <T> Collection<T> among(Collection<T> all, Function<T, Site> siteOf) {
+    return names == null
+        ? all
+        : all.stream().filter(each -> includes(siteOf.apply(each).name())).toList();
   }
 
   boolean includes(String site) {

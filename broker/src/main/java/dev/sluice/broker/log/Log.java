@@ -116,6 +116,12 @@ public interface Log {
   void resumePublisher(long publisher, long sequence);
 
   /**
+   * Hears that a publisher gives that word with its next batch. Only a log that passes batches on,
+   * to one that may have forgotten the publisher, has use for it.
+   */
+  default void noteFollowsStored(long publisher) {}
+
+  /**
    * Reads a range that starts at {@code from} and ends after it, at {@code to} or sooner, so that
    * it weighs about a full batch. {@code to} is not past the head.
    */

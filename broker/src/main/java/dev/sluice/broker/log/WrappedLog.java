@@ -141,6 +141,11 @@ public abstract class WrappedLog implements Log {
   }
 
   @Override
+  public void noteFollowsStored(long publisher) {
+    inner.noteFollowsStored(publisher);
+  }
+
+  @Override
   public void resumePublisher(long publisher, long sequence) {
     inner.resumePublisher(publisher, sequence);
   }

@@ -49,6 +49,19 @@ public final class Site {
     return site != 0 && latest.getMembership().getSite() == site;
   }
 
+  /** Returns whether it is another broker of the same site of several. */
+  public boolean isColleagueOf(Site other) {
+    return other != this && belongsTo(other.latest.getMembership().getSite());
+  }
+
+  /** Says, to a stream's subscribers, that it no longer has its origin. */
+  public String describeLoss(String stream) {
+    return (isPartition()
+            ? "a part of '%s' at '%s' is gone, as when Kafka's topic is deleted"
+            : "the log of '%s' at '%s' has gone back to an older copy, which holds none of it")
+        .formatted(stream, name());
+  }
+
   /** Returns whether it is an edge, through which no route passes. */
   public boolean isEdge() {
     return latest.getEdge();

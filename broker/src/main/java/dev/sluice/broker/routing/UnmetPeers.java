@@ -11,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
@@ -46,7 +47,7 @@ public final class UnmetPeers {
     topology.onRoutesChanged(this::checkGreeted);
   }
 
-  /** Adds a listener for when {@link #isWaiting} may have turned false. */
+  /** Adds a listener for when {@link #holdsUpAnswers} may have turned false. */
   public void onChange(Runnable listener) {
     listeners.add(listener);
   }
@@ -97,9 +98,22 @@ public final class UnmetPeers {
     }
   }
 
-  /** Returns whether a first dial began so lately that its link may be about to come up. */
-  public boolean isWaiting() {
-    return !inGrace.isEmpty();
+  /**
+   * Returns whether a one-time answer should wait, since a first dial began so lately that its link
+   * may be about to come up. An edge answers for its own site alone, and so never does.
+   */
+  public boolean holdsUpAnswers() {
+    return !inGrace.isEmpty() && !context.isEdge();
+  }
+
+  /** Gives a one-time answer's notice of each, with whether the answer is surely incomplete. */
+  public void warn(BiConsumer<String, Boolean> notice) {
+    for (String address : context.isEdge() ? List.<String>of() : addresses()) {
+      notice.accept(
+          "the peer at %s has never been reached, so the answer may lack its readings"
+              .formatted(address),
+          areStrangers());
+    }
   }
 
   public List<String> addresses() {
@@ -110,7 +124,7 @@ public final class UnmetPeers {
    * Returns whether they must be strangers. A broker known in some other way, as by its dialling
    * this one, might be the very one that does not answer at its address.
    */
-  public boolean areStrangers() {
+  private boolean areStrangers() {
     return topology.sites().stream()
         .allMatch(site -> site == topology.self() || brokerByAddress.containsValue(site.id()));
   }

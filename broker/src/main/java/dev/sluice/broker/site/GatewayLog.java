@@ -68,7 +68,7 @@ final class GatewayLog extends WrappedLog {
 
   /** So does this. */
   @Override
-  public void resumePublisher(long publisher, long sequence) {
+  public void noteFollowsStored(long publisher) {
     toResume.add(publisher);
   }
 
