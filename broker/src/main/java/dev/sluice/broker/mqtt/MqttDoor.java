@@ -38,7 +38,7 @@ public final class MqttDoor {
       // A page that passes for the broker's own gains nothing where it must show who it is.
       boolean asksWho = isGuarded && entrance != Entrance.ANONYMOUS;
       Origins origins = new Origins(options.origins(), wanted.getHostString(), asksWho);
-      Port port = new Port(network.loop(), network.unfinishedFrames(), origins::admitsSocket);
+      Port port = new Port(network, origins::admitsSocket);
       Consumer<SocketChannel> door =
           channel -> {
             Doorstep doorstep = new Doorstep(entrance, () -> Tls.identity(channel));

@@ -10,7 +10,6 @@ import dev.sluice.proto.wire.Frame;
 import dev.sluice.proto.wire.Refused;
 import io.netty.channel.socket.SocketChannel;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -24,7 +23,7 @@ import org.slf4j.LoggerFactory;
  * The core's side of a socket. {@link Inbound} and {@link Outbound} work on the socket's thread,
  * which may be the core's; this class is all that crosses between the two.
  */
-final class Connection implements Transport, Inbound.Sink {
+final class Connection implements Transport, Inbound.Sink, Conveyor.Owner<Outbound.Parcel> {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
 
   /** Past this backlog, a connection is not writable until half of it has gone. */
@@ -41,18 +40,17 @@ final class Connection implements Transport, Inbound.Sink {
   private final Handshake handshake;
   private final Inbound inbound;
   private final Outbound outbound;
+  private final Conveyor<Outbound.Parcel> conveyor;
   private final Odometer odometer = new Odometer();
 
-  // Shared by both threads. The backlog counts a message by its weight until it is encoded.
-  private final AtomicLong backlogBytes = new AtomicLong();
+  // Shared by both threads.
   private final AtomicLong handedOverBytes = new AtomicLong();
-  private volatile boolean writable = true;
-  private volatile boolean reading = true;
+
   private volatile @Nullable Identity identity;
 
   // The core's.
   private @Nullable Listener listener;
-  private List<Outbound.Parcel> unflushed = new ArrayList<>();
+
   private boolean closed;
 
   Connection(
@@ -66,7 +64,8 @@ final class Connection implements Transport, Inbound.Sink {
     this.address = address;
     handshake = new Handshake(dialled, () -> Sockets.keepBacklogShort(channel));
     inbound = new Inbound(channel, handshake, unfinished.new Share(), this);
-    outbound = new Outbound(channel, handshake, this::shrinkBacklog, inbound::fail);
+    conveyor = new Conveyor<>(core, channel, this);
+    outbound = new Outbound(channel, handshake, conveyor::shrink, inbound::fail);
   }
 
   /** Makes the listener and starts reading. Called on the socket's thread. */
@@ -78,32 +77,20 @@ final class Connection implements Transport, Inbound.Sink {
 
   @Override
   public void send(Message message, IntConsumer meter) {
-    assert core.isCurrent();
-    if (closed) {
-      return;
-    }
-    if (unflushed.isEmpty()) {
-      core.afterTurn(this::flush);
-    }
-    long weight = message.weight();
-    unflushed.add(new Outbound.Parcel(message, meter, weight));
-    if (backlogBytes.addAndGet(weight) > backlogLimit()) {
-      writable = false;
+    if (!closed) {
+      long weight = message.weight();
+      conveyor.send(new Outbound.Parcel(message, meter, weight), weight);
     }
   }
 
   @Override
   public boolean isWritable() {
-    return writable;
+    return conveyor.isWritable();
   }
 
   @Override
   public void setReading(boolean reading) {
-    boolean resumes = reading && !this.reading;
-    this.reading = reading;
-    if (resumes) {
-      CoreLoop.on(channel.eventLoop(), inbound::pump);
-    }
+    conveyor.setReading(reading);
   }
 
   @Override
@@ -133,7 +120,7 @@ final class Connection implements Transport, Inbound.Sink {
 
   @Override
   public boolean wantsMore() {
-    return reading && handedOverBytes.get() < HANDED_OVER_BYTES;
+    return conveyor.isReading() && handedOverBytes.get() < HANDED_OVER_BYTES;
   }
 
   @Override
@@ -153,7 +140,7 @@ final class Connection implements Transport, Inbound.Sink {
           whileOpen(delivery);
           long left = handedOverBytes.addAndGet(-weight);
           if (left < HANDED_OVER_BYTES && left + weight >= HANDED_OVER_BYTES) {
-            CoreLoop.on(channel.eventLoop(), inbound::pump);
+            conveyor.resumeReading();
           }
         });
   }
@@ -172,6 +159,31 @@ final class Connection implements Transport, Inbound.Sink {
         });
   }
 
+  @Override
+  public long fullBytes() {
+    return handshake.isLink() ? LINK_BACKLOG_BYTES : CLIENT_BACKLOG_BYTES;
+  }
+
+  @Override
+  public long drainedBytes() {
+    return fullBytes() / 2;
+  }
+
+  @Override
+  public void write(List<Outbound.Parcel> parcels, long weight) {
+    outbound.write(parcels);
+  }
+
+  @Override
+  public void resumeReading() {
+    inbound.pump();
+  }
+
+  @Override
+  public void onWritable() {
+    whileOpen(() -> requireNonNull(listener).onWritable());
+  }
+
   void awaitSocketClosed(long deadlineNanos) {
     channel.closeFuture().awaitUninterruptibly(deadlineNanos - System.nanoTime(), NANOSECONDS);
   }
@@ -184,7 +196,7 @@ final class Connection implements Transport, Inbound.Sink {
     closed = true;
     core.afterTurn(
         () ->
-            onSocketThread(
+            conveyor.onSocketThread(
                 () -> {
                   inbound.discardTheRest();
                   outbound.finish();
@@ -197,43 +209,11 @@ final class Connection implements Transport, Inbound.Sink {
         });
   }
 
-  private void flush() {
-    List<Outbound.Parcel> parcels = unflushed;
-    unflushed = new ArrayList<>();
-    onSocketThread(() -> outbound.write(parcels));
-  }
-
-  /** Called on the socket's thread, as messages are encoded and as their bytes leave. */
-  private void shrinkBacklog(long bytes) {
-    if (backlogBytes.addAndGet(-bytes) <= backlogLimit() / 2 && !writable) {
-      core.execute(() -> whileOpen(this::checkWritable));
-    }
-  }
-
-  private void checkWritable() {
-    if (!writable && backlogBytes.get() <= backlogLimit() / 2) {
-      writable = true;
-      requireNonNull(listener).onWritable();
-    }
-  }
-
-  private int backlogLimit() {
-    return handshake.isLink() ? LINK_BACKLOG_BYTES : CLIENT_BACKLOG_BYTES;
-  }
-
   private void tellCore(Runnable call) {
     if (core.isCurrent()) {
       whileOpen(call);
     } else {
       core.execute(() -> whileOpen(call));
-    }
-  }
-
-  private void onSocketThread(Runnable task) {
-    if (channel.eventLoop().inEventLoop()) {
-      task.run();
-    } else {
-      CoreLoop.on(channel.eventLoop(), task);
     }
   }
 

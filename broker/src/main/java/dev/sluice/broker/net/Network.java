@@ -86,6 +86,11 @@ public final class Network implements Dialler, AutoCloseable {
     return loop;
   }
 
+  /** Returns the way from the loop to a front door's channel. */
+  public <T> Conveyor<T> conveyor(Channel channel, Conveyor.Owner<T> owner) {
+    return new Conveyor<>(loop, channel, owner);
+  }
+
   /** Returns the ceiling on long frames that are arriving, which front doors share. */
   public UnfinishedFrames unfinishedFrames() {
     return unfinished;

@@ -1,9 +1,7 @@
 package dev.sluice.broker.mqtt.socket;
 
-import dev.sluice.broker.edge.Loop;
 import dev.sluice.broker.mqtt.packet.Wire;
 import dev.sluice.broker.net.Network;
-import dev.sluice.broker.net.UnfinishedFrames;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -13,15 +11,13 @@ import java.util.function.Function;
 
 /** Makes wires of the sockets that one port accepts. Their first byte tells WebSocket from TCP. */
 public final class Port {
-  private final Loop loop;
-  private final UnfinishedFrames unfinished;
+  private final Network network;
   private final BiPredicate<String, String> allowsPage;
   private final Totals totals = new Totals();
 
   /** Makes one that judges a browser's page by the Host and the Origin of its request. */
-  public Port(Loop loop, UnfinishedFrames unfinished, BiPredicate<String, String> allowsPage) {
-    this.loop = loop;
-    this.unfinished = unfinished;
+  public Port(Network network, BiPredicate<String, String> allowsPage) {
+    this.network = network;
     this.allowsPage = allowsPage;
   }
 
@@ -29,8 +25,8 @@ public final class Port {
   public void accept(SocketChannel channel, Function<Wire, Wire.Listener> onOpen) {
     Network.keepBacklogShort(channel);
     channel.pipeline().addLast(new FirstByte());
-    SocketWire wire = new SocketWire(loop, channel, unfinished, totals);
-    loop.execute(() -> wire.setListener(onOpen.apply(wire)));
+    SocketWire wire = new SocketWire(network, channel, totals);
+    network.loop().execute(() -> wire.setListener(onOpen.apply(wire)));
   }
 
   private final class FirstByte extends ChannelInboundHandlerAdapter {
@@ -40,7 +36,7 @@ public final class Port {
       if (bytes.isReadable()) {
         // An upgrade starts with GET, and CONNECT with 0x10.
         if (bytes.getByte(bytes.readerIndex()) == 'G') {
-          WebSocket.addAfter(ctx, allowsPage, unfinished);
+          WebSocket.addAfter(ctx, allowsPage, network.unfinishedFrames());
         }
         ctx.pipeline().remove(this);
       }
