@@ -32,6 +32,7 @@
     <jmh.version>1.37</jmh.version>
     <kafka.version>4.4.0</kafka.version>
     <protobuf.version>4.36.2</protobuf.version>
+    <rocksdb.version>11.8.1</rocksdb.version>
     <slf4j.version>2.0.20</slf4j.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.*</errorprone.flags>
   </properties>
@@ -273,7 +274,7 @@
       <dependency>
         <groupId>org.rocksdb</groupId>
         <artifactId>rocksdbjni</artifactId>
-        <version>11.8.1</version>
+        <version>${rocksdb.version}</version>
       </dependency>
       <dependency>
         <groupId>org.seleniumhq.selenium</groupId>

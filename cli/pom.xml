@@ -136,6 +136,22 @@
             <artifactId>maven-assembly-plugin</artifactId>
             <executions>
               <execution>
+                <id>rocksdb</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>src/assembly/rocksdb.xml</descriptor>
+                  </descriptors>
+                  <outputDirectory>${project.build.directory}/trimmed</outputDirectory>
+                  <finalName>rocksdbjni</finalName>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                </configuration>
+              </execution>
+              <execution>
                 <phase>package</phase>
                 <goals>
                   <goal>single</goal>

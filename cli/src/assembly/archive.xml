@@ -10,6 +10,12 @@
       <source>${project.build.directory}/sluice.jar</source>
       <fileMode>0644</fileMode>
     </file>
+    <file>
+      <source>${project.build.directory}/trimmed/rocksdbjni.jar</source>
+      <outputDirectory>lib</outputDirectory>
+      <destName>rocksdbjni-${rocksdb.version}.jar</destName>
+      <fileMode>0644</fileMode>
+    </file>
   </files>
 
   <fileSets>
@@ -25,8 +31,12 @@
       <includes>
         <include>README.md</include>
         <include>CHANGELOG.md</include>
+        <include>CONTRIBUTING.md</include>
         <include>LICENSE*</include>
         <include>docs/**</include>
+        <include>examples/README.md</include>
+        <include>examples/src/main/**</include>
+        <include>proto/src/main/protobuf/**</include>
       </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
@@ -49,6 +59,9 @@
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <useProjectArtifact>false</useProjectArtifact>
+      <excludes>
+        <exclude>org.rocksdb:rocksdbjni</exclude>
+      </excludes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </dependencySet>

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ArchiveIT {
   private static final String SHARED = "source: shared objects file";
+  private static final Pattern LINK = Pattern.compile("(?<!!)\\[[^\\]]+]\\(([\\w./-]+)[#)]");
   private static final int ELF_MACHINE_AT = 18;
   private static final int ELF_X86_64 = 62;
   private static final int ELF_AARCH64 = 183;
@@ -52,6 +54,17 @@ class ArchiveIT {
     }
     assertThat(home.resolve("docs/deploy.md")).isNotEmptyFile();
     assertThat(home.resolve("THIRD-PARTY.txt")).content().contains("org.rocksdb:rocksdbjni");
+  }
+
+  @Test
+  void everyLinkInItsPagesLeadsToAFileThatItHolds() throws IOException {
+    try (Stream<Path> files = Files.walk(home)) {
+      for (Path page : files.filter(file -> file.toString().endsWith(".md")).toList()) {
+        assertThat(LINK.matcher(Files.readString(page)).results())
+            .as("links in %s", page)
+            .allSatisfy(link -> assertThat(page.resolveSibling(link.group(1))).exists());
+      }
+    }
   }
 
   @Test
