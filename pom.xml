@@ -29,6 +29,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <antlr.version>4.13.2</antlr.version>
+    <formatter.version>1.28.0</formatter.version>
     <jmh.version>1.37</jmh.version>
     <kafka.version>4.4.0</kafka.version>
     <protobuf.version>4.36.2</protobuf.version>
@@ -394,6 +395,17 @@
   </build>
 
   <profiles>
+    <!-- No release of google-java-format runs on both Java 17 and Java 25. -->
+    <profile>
+      <id>java-25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
+    </profile>
+
     <!-- The linters and type checks. On unless -Dquick is given. -->
     <profile>
       <id>lint</id>
@@ -455,7 +467,7 @@
             <configuration>
               <java>
                 <googleJavaFormat>
-                  <version>1.28.0</version>
+                  <version>${formatter.version}</version>
                 </googleJavaFormat>
               </java>
             </configuration>
