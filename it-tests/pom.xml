@@ -80,6 +80,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- Failsafe itself no longer heeds -DskipTests. -->
+          <skipTests>${skipTests}</skipTests>
           <!-- These tests spend much of their time waiting, and each has ports of its own. -->
           <forkCount>2</forkCount>
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
