@@ -4,9 +4,13 @@ import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /** Prints a benchmark's figures, a line each as they come, and judges those with a target. */
 public final class Report {
+  private static final Pattern WANTED =
+      Pattern.compile(System.getenv().getOrDefault("SLUICE_BENCH_ROWS", ""));
+
   private final PrintStream out;
   private final Consumer<Verdict> verdicts;
 
@@ -18,6 +22,16 @@ public final class Report {
   /** Returns the root of the checkout that is being measured. */
   public static Path checkout() {
     return Path.of(System.getProperty(Main.CHECKOUT_PROPERTY));
+  }
+
+  /** Returns whether a row's name holds the regular expression that narrows this run, if any. */
+  public static boolean wants(String row) {
+    return WANTED.matcher(row).find();
+  }
+
+  /** Returns whether this run is narrowed to some rows. */
+  public static boolean isNarrowed() {
+    return !WANTED.pattern().isEmpty();
   }
 
   /** Holds the ratio of our figure to a peer's against a target. */

@@ -1,18 +1,14 @@
 package dev.sluice.benchmarks.match;
 
+import dev.sluice.benchmarks.Report;
 import dev.sluice.readings.Batch;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Pattern;
 
 /** What the benchmarks of this package share: their readings, their rows' names and their JVM. */
 final class Cases {
   static final int BATCH_ROWS = 1024;
   static final List<String> JVM_FLAGS = List.of("-Xms2g", "-Xmx2g", "-XX:+UseG1GC");
-
-  /** A regular expression, which narrows a run to the rows whose names hold it. */
-  private static final Pattern WANTED =
-      Pattern.compile(System.getenv().getOrDefault("SLUICE_BENCH_ROWS", ""));
 
   private Cases() {}
 
@@ -25,10 +21,10 @@ final class Cases {
   }
 
   static boolean isNarrowed() {
-    return !WANTED.pattern().isEmpty();
+    return Report.isNarrowed();
   }
 
   static boolean isWanted(String name) {
-    return WANTED.matcher(name).find();
+    return Report.wants(name);
   }
 }

@@ -1,6 +1,13 @@
 package dev.sluice.benchmarks.wide;
 
+import static dev.sluice.benchmarks.wide.Door.Kind.HTTP;
+import static dev.sluice.benchmarks.wide.Door.Kind.MQTT;
+import static dev.sluice.benchmarks.wide.Door.Kind.SDK;
+
 import dev.sluice.readings.Reading;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,42 +16,81 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An odd kind of input. Reading {@code n} has that number in its field {@code n}, and goes to
- * publisher {@code n % publishers}, whose stream is its own number modulo {@code streams}.
+ * An odd kind of input, which can be had at any size.
  *
- * @param singly whether each reading is acknowledged before the next is published
+ * @param name what the size counts
+ * @param doors the interfaces that take it, the SDK first
  */
-record Shape(
-    int readings, int publishers, int streams, boolean singly, IntFunction<Reading> reading) {
-  /** A shape that can be had at any size. The size multiplies whatever its name counts. */
-  record Family(String name, int usualSize, IntFunction<Shape> ofSize) {}
+record Shape(String name, int usualSize, Manner manner, List<Door.Kind> doors, Maker maker) {
+  /** How the loads are published and read. */
+  enum Manner {
+    /** As fast as they go, in and out by the same interface. */
+    BULK,
+    /** The same, but each reading only when the subscriber has the one before. */
+    SINGLY,
+    /** As fast as they go, and out by the SDK, since there are too many for a process each. */
+    CROWD
+  }
 
-  static final List<Family> FAMILIES =
+  /** Makes the loads of a size. */
+  interface Maker {
+    List<Load> loads(int size) throws IOException;
+  }
+
+  private static final List<Door.Kind> ANY = List.of(Door.Kind.values());
+  private static final int WIDE_READINGS = 400;
+
+  static final List<Shape> GENERATED =
       List.of(
-          new Family(
-              "readings one at a time", 1_000, size -> new Shape(size, 1, 1, true, Shape::plain)),
-          new Family("fields", 500, size -> new Shape(2_000, 1, 1, false, n -> wide(n, size))),
-          new Family(
-              "streams", 1_000, size -> new Shape(10 * size, size, size, false, Shape::plain)),
-          new Family(
-              "publishers", 10_000, size -> new Shape(2 * size, size, 1, false, Shape::plain)),
-          new Family(
-              "readings that change kind",
-              50_000,
-              size -> new Shape(size, 1, 1, false, Shape::drifting)),
-          new Family(
-              "readings with new names",
-              10_000,
-              size -> new Shape(size, 1, 1, false, Shape::renamed)));
+          new Shape("one at a time", 300, Manner.SINGLY, ANY, size -> one(size, Shape::plain)),
+          new Shape("fields", 500, Manner.BULK, ANY, size -> one(WIDE_READINGS, wide(size))),
+          new Shape("changing kind", 20_000, Manner.BULK, ANY, size -> one(size, Shape::drifting)),
+          new Shape("new names", 5_000, Manner.BULK, ANY, size -> one(size, Shape::renamed)),
+          new Shape(
+              "publishers", 10_000, Manner.CROWD, List.of(SDK), size -> many(size, 2, i -> "")),
+          new Shape(
+              "streams",
+              1_000,
+              Manner.CROWD,
+              List.of(SDK, HTTP, MQTT),
+              size -> many(size, 10, i -> "_" + i)));
+
+  /** Returns the shape of the real files in a folder. Its size is the readings taken of each. */
+  static Shape real(Path folder) {
+    Maker maker =
+        size -> {
+          List<Load> loads = new ArrayList<>();
+          for (RealFile file : RealFile.ALL) {
+            loads.add(file.load(folder, size));
+          }
+          return loads;
+        };
+    return new Shape("of each real file", 2_000, Manner.BULK, ANY, maker);
+  }
+
+  private static List<Load> one(int count, IntFunction<Reading> reading) throws IOException {
+    return List.of(Load.of("", IntStream.range(0, count).mapToObj(reading).toList()));
+  }
+
+  private static List<Load> many(int publishers, int each, IntFunction<String> stream)
+      throws IOException {
+    Load all = one(publishers * each, Shape::plain).get(0);
+    return IntStream.range(0, publishers)
+        .mapToObj(i -> all.part(stream.apply(i), i * each, (i + 1) * each))
+        .toList();
+  }
 
   private static Reading plain(int n) {
     return Reading.of("n", n, "device", "pump-" + n % 97, "level", n % 1000 / 10.0);
   }
 
-  private static Reading wide(int n, int fields) {
-    Map<String, Object> values = new LinkedHashMap<>(Map.of("n", n));
-    IntStream.range(1, fields).forEach(i -> values.put(("channel_" + i).intern(), (n + i) % 100));
-    return Reading.from(values);
+  private static IntFunction<Reading> wide(int fields) {
+    List<String> names = IntStream.range(0, fields).mapToObj(i -> "channel_" + i).toList();
+    return n -> {
+      Map<String, Object> values = new LinkedHashMap<>();
+      names.forEach(name -> values.put(name, (n + values.size()) % 100));
+      return Reading.from(values);
+    };
   }
 
   private static Reading drifting(int n) {

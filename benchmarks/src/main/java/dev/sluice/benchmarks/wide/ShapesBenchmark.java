@@ -1,25 +1,31 @@
 package dev.sluice.benchmarks.wide;
 
-import dev.sluice.benchmarks.Benchmark;
+import static dev.sluice.benchmarks.wide.Door.Kind.SDK;
+
 import dev.sluice.benchmarks.Figure;
+import dev.sluice.benchmarks.RealData;
 import dev.sluice.benchmarks.Report;
 import dev.sluice.benchmarks.Target;
-import dev.sluice.benchmarks.contender.SluiceBroker;
 import dev.sluice.benchmarks.rig.Rig;
-import dev.sluice.client.Publisher;
-import dev.sluice.client.SubscribeOptions;
-import dev.sluice.client.ThinPeer;
-import dev.sluice.readings.Reading;
+import dev.sluice.benchmarks.system.ClientsBenchmark;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.IntStream;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Odd inputs, from a publisher at one broker to a subscriber at the next, at a usual size and at
- * ten times it. The time should grow no faster than the size.
+ * ten times it. The time should grow no faster than the size, and no interface should take ten
+ * times as long as the SDK.
  */
-public final class ShapesBenchmark implements Benchmark {
+public final class ShapesBenchmark implements ClientsBenchmark {
+  private static final int GROWTH = 10;
+  private static final int REAL_TARGETS = 2 * Door.Kind.values().length - 1;
   private static final Target LINEAR = Target.atMost(15);
+  private static final Target TENFOLD = Target.atMost(10);
+
+  private int streams;
 
   @Override
   public String name() {
@@ -28,52 +34,72 @@ public final class ShapesBenchmark implements Benchmark {
 
   @Override
   public void run(Report report, boolean quick) throws Exception {
-    for (Shape.Family family : Shape.FAMILIES) {
-      int size = family.usualSize() / (quick ? 10 : 1);
-      int repeats = quick ? 1 : 3;
-      Figure usual = Figure.measure(" s", 0, repeats, () -> seconds(family.ofSize().apply(size)));
-      Figure large =
-          Figure.measure(" s", 0, repeats, () -> seconds(family.ofSize().apply(10 * size)));
-      report.compare(
-          "%,d %s".formatted(10 * size, family.name()), large, "a tenth as many", usual, LINEAR);
+    List<Shape> shapes = new ArrayList<>(Shape.GENERATED);
+    RealData.find(RealFile.ALL.get(0).name(), report, "real files", REAL_TARGETS)
+        .map(Path::getParent)
+        .ifPresent(folder -> shapes.add(0, Shape.real(folder)));
+    try (Rig rig = new Rig()) {
+      Doors hq = new Doors(rig, "hq", List.of(), false);
+      Doors site = new Doors(rig, "site", List.of(hq.broker.port()), false);
+      hq.broker.awaitNetworkOf(2);
+      for (Shape shape : shapes) {
+        measure(report, site, hq, shape, quick ? 1 : 3);
+      }
     }
   }
 
-  /** Times subscribing, publishing and delivering, on fresh brokers. */
-  private static double seconds(Shape shape) throws Exception {
-    List<Reading> readings =
-        IntStream.range(0, shape.readings()).mapToObj(shape.reading()).toList();
-    try (Rig rig = new Rig()) {
-      SluiceBroker hq = SluiceBroker.start(rig, "hq", List.of());
-      ThinPeer sensors = rig.own(SluiceBroker.start(rig, "site", List.of(hq.port())).connect());
-      ThinPeer reader = rig.own(hq.connect());
-      hq.awaitNetworkOf(2);
-      AtomicLong right = new AtomicLong();
-
-      long startNanos = System.nanoTime();
-      reader.subscribeAll(
-          IntStream.range(0, shape.streams()).mapToObj(i -> "SELECT * FROM s" + i).toList(),
-          SubscribeOptions.defaults(),
-          rows -> {
-            for (int i = 0; i < rows.size(); i++) {
-              Reading row = rows.reading(i);
-              right.addAndGet(row.equals(readings.get((int) row.getLong("n"))) ? 1 : 0);
-            }
-          });
-      List<Publisher> publishers =
-          IntStream.range(0, shape.publishers())
-              .mapToObj(i -> sensors.publisher("s" + i % shape.streams()))
-              .toList();
-      for (int n = 0; n < readings.size(); n++) {
-        Publisher publisher = publishers.get(n % publishers.size());
-        publisher.publish(readings.get(n));
-        if (shape.singly()) {
-          publisher.flush();
-        }
-      }
-      publishers.forEach(Publisher::flush);
-      Rig.await("every reading, unchanged", () -> right.get() == readings.size());
-      return (System.nanoTime() - startNanos) / 1e9;
+  private void measure(Report report, Doors site, Doors hq, Shape shape, int repeats)
+      throws Exception {
+    List<Door.Kind> doors =
+        shape.doors().stream().filter(door -> Report.wants(row(shape, door))).toList();
+    if (doors.isEmpty()) {
+      return;
     }
+    List<Load> usual = shape.maker().loads(shape.usualSize());
+    List<Load> large = shape.maker().loads(GROWTH * shape.usualSize());
+    @Nullable Figure sdk = null;
+    for (Door.Kind door : doors) {
+      Figure before = Figure.measure(" s", 1, repeats, () -> seconds(site, hq, shape, door, usual));
+      Figure after = Figure.measure(" s", 0, 1, () -> seconds(site, hq, shape, door, large));
+      report.compare(row(shape, door), after, "a tenth as many", before, LINEAR);
+      if (door == SDK) {
+        sdk = after;
+      } else if (sdk != null) {
+        report.compare(row(shape, door), after, "SDK", sdk, TENFOLD);
+      }
+    }
+  }
+
+  private static String row(Shape shape, Door.Kind door) {
+    return String.format(Locale.ROOT, "%,d %s, %s", GROWTH * shape.usualSize(), shape.name(), door);
+  }
+
+  /** Times subscribing, publishing and delivering, on new streams, and checks the rows. */
+  @SuppressWarnings("try") // A subscription needs only to be closed.
+  private double seconds(Doors site, Doors hq, Shape shape, Door.Kind door, List<Load> loads)
+      throws Exception {
+    String prefix = "s" + ++streams;
+    List<String> queries =
+        loads.stream()
+            .map(load -> "SELECT * FROM " + door.source(prefix + load.stream()))
+            .distinct()
+            .toList();
+    Door in = site.toPublish(door);
+    Door out = hq.toSubscribe(shape.manner() == Shape.Manner.CROWD ? SDK : door);
+    Digest expected = Load.digestOf(loads);
+    Answer answer = new Answer();
+    long startNanos = System.nanoTime();
+    long nanos;
+    try (AutoCloseable subscription = out.subscribe(queries, answer)) {
+      if (shape.manner() == Shape.Manner.SINGLY) {
+        in.trickle(prefix, loads.get(0), answer::await);
+      } else {
+        in.publish(prefix, loads);
+      }
+      answer.await(expected.rows());
+      nanos = System.nanoTime() - startNanos;
+    }
+    answer.require(expected, row(shape, door));
+    return nanos / 1e9;
   }
 }

@@ -1,16 +1,14 @@
 package dev.sluice.benchmarks.window;
 
-import dev.sluice.benchmarks.Benchmark;
 import dev.sluice.benchmarks.Figure;
 import dev.sluice.benchmarks.Report;
 import dev.sluice.benchmarks.Target;
 import dev.sluice.benchmarks.contender.Payload;
 import dev.sluice.benchmarks.rig.Rig;
-import dev.sluice.benchmarks.system.Race;
-import java.util.List;
+import dev.sluice.benchmarks.system.ClientsBenchmark;
 
 /** The readings a second that become one-minute means, from the publisher to the last mean. */
-public final class WindowBenchmark implements Benchmark {
+public final class WindowBenchmark implements ClientsBenchmark {
   private static final String PEER = "Kafka Streams";
 
   private interface Starter {
@@ -23,23 +21,20 @@ public final class WindowBenchmark implements Benchmark {
   }
 
   @Override
-  public List<String> jvmFlags() {
-    return Race.CLIENT_FLAGS;
-  }
-
-  @Override
   public void run(Report report, boolean quick) throws Exception {
     Figure ours = measure(SluiceAverager::new, quick);
     Figure json = measure((rig, minute) -> new StreamsAverager(rig, minute, Payload.JSON), quick);
     report.compare("one-minute means", ours, PEER, json, Target.atLeast(5));
-    Figure packed =
-        measure((rig, minute) -> new StreamsAverager(rig, minute, Payload.PACKED), quick);
-    report.show("one-minute means, peer packed", ours, PEER, packed);
+    if (!quick) {
+      Figure packed =
+          measure((rig, minute) -> new StreamsAverager(rig, minute, Payload.PACKED), quick);
+      report.show("one-minute means, peer packed", ours, PEER, packed);
+    }
   }
 
   private static Figure measure(Starter starter, boolean quick) throws Exception {
-    double warmUpSeconds = quick ? 0.5 : 12;
-    double trialSeconds = quick ? 0.3 : 2;
+    double warmUpSeconds = quick ? 8 : 12;
+    double trialSeconds = 2;
     try (Rig rig = new Rig()) {
       Minute minute = new Minute();
       Laps run = new Laps(minute, starter.start(rig, minute));
@@ -54,7 +49,7 @@ public final class WindowBenchmark implements Benchmark {
       return Figure.measure(
           "/s",
           0,
-          quick ? 1 : 5,
+          quick ? 2 : 5,
           () -> (double) (trialLaps * minute.samples.size()) / run.secondsFor(trialLaps));
     }
   }
