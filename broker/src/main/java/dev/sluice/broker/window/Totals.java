@@ -25,6 +25,7 @@ final class Totals {
   // The round in hand.
   private @Nullable Round round;
   private BiConsumer<Ranges, Boolean> onDone = (windows, corrects) -> {};
+  private Ranges closed = Ranges.EMPTY;
   private Ranges sent = Ranges.EMPTY;
   private boolean corrects;
   private boolean working;
@@ -47,6 +48,7 @@ final class Totals {
   void begin(Round.Orders orders, Collection<Inflow> inflows, BiConsumer<Ranges, Boolean> done) {
     inflows.forEach(inflow -> inflow.drain(totals, changes));
     onDone = done;
+    closed = Ranges.ALL.before(orders.closedBefore());
     sent = Ranges.EMPTY;
     corrects = false;
     working = true;
@@ -83,10 +85,12 @@ final class Totals {
       return;
     }
     round = null;
+    Ranges sentByNow = closed;
     bench
         .strand()
         .submit(
             () -> {
+              totals.shelve(sentByNow.minus(changes.panes()));
               totals.absorb(changes);
               return totals.diskBytes();
             },

@@ -8,6 +8,7 @@ import dev.sluice.readings.Column;
 import dev.sluice.readings.Meta;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
 
@@ -20,7 +21,7 @@ public final class Aggregator {
   private static final int MAX_PARTIALS_PER_STEP = 32_768;
 
   private final Layout layout;
-  private final long paneMillis;
+  private final long paneNanos;
   private final long origin;
   private final RowKeys keys = new RowKeys();
   private final Group probe = Group.probe(0);
@@ -28,7 +29,7 @@ public final class Aggregator {
   /** Makes one for panes of this length. */
   public Aggregator(Layout layout, long paneMillis, long origin) {
     this.layout = layout;
-    this.paneMillis = paneMillis;
+    this.paneNanos = Grid.nanos(paneMillis);
     this.origin = origin;
   }
 
@@ -52,11 +53,9 @@ public final class Aggregator {
     long[] timesNanos = words(readings, Meta.TIME);
     long[] positions = words(readings, Meta.POSITION);
     Evaluator evaluator = new Evaluator(readings);
-    keys.load(layout.keys(), evaluator, rows, count);
-    Group[] groups = new Group[count];
-    for (int row = 0; row < count; row++) {
-      groups[row] = table.find(probe.aim(paneOf(timesNanos[row]), keys, row));
-    }
+    List<Column> keyColumns =
+        layout.keys().stream().map(key -> evaluator.evaluate(key, rows, count)).toList();
+    Group[] groups = groupsOf(keyColumns, timesNanos, count, table);
     long grown = 0;
     for (int measure = 0; measure < layout.measures().size(); measure++) {
       Expr argument = layout.measures().get(measure).argument();
@@ -75,8 +74,27 @@ public final class Aggregator {
     table.settle(grown);
   }
 
+  /** Returns each row's group, having looked for only the first of rows that plainly share one. */
+  private Group[] groupsOf(List<Column> keyColumns, long[] timesNanos, int count, Table table) {
+    long[] panes = new long[count];
+    Arrays.setAll(panes, row -> paneOf(timesNanos[row]));
+    Likeness likeness = new Likeness(keyColumns, panes, count);
+    int[] firsts = likeness.firstRows;
+    int distinct = likeness.distinct;
+    keys.load(keyColumns.stream().map(key -> key.gather(firsts, distinct)).toList(), distinct);
+    Group[] found = new Group[distinct];
+    for (int i = 0; i < distinct; i++) {
+      found[i] = table.find(probe.aim(panes[firsts[i]], keys, i));
+    }
+    Group[] groups = new Group[count];
+    for (int row = 0; row < count; row++) {
+      groups[row] = found[likeness.classes[row]];
+    }
+    return groups;
+  }
+
   private long paneOf(long timeNanos) {
-    return Math.floorDiv(timeNanos, Grid.nanos(paneMillis));
+    return Math.floorDiv(timeNanos, paneNanos);
   }
 
   private static long[] words(Batch readings, Meta meta) {

@@ -10,42 +10,88 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Groups on disk, in their order, as pages. Memory holds only where each page starts. */
+/**
+ * Groups in their order, as encoded pages. Those are held in memory until the run is moved to disk;
+ * from then on memory holds only where each page starts.
+ */
 final class Run {
   /** Of groups in memory. A merge holds a page of every run. */
   private static final long PAGE_BYTES = 128 << 10;
 
   private static final int INDEXED_KEY_BYTES = 48;
+  private static final int HELD_PAGE_OVERHEAD_BYTES = 160;
 
   private final Layout layout;
-  private final Scratch.Space space;
   private final List<Group> pageStarts = new ArrayList<>();
-  private long lastPane;
-  private long diskBytes;
+  private final List<byte[]> heldPages = new ArrayList<>();
+  private Scratch.@Nullable Space space;
+  private long lastPane = Ranges.FIRST;
+  private long bytes;
 
-  Run(Layout layout, Scratch scratch) {
+  Run(Layout layout) {
     this.layout = layout;
-    this.space = scratch.newSpace();
   }
 
-  /** Writes all that a cursor has. Called once. */
+  /** Appends all that a cursor has, which follows all that the run has. */
   void fill(Cursor groups) throws IOException {
     while (groups.peek() != null) {
       List<Group> page = groups.take(PAGE_BYTES);
-      byte[] bytes = BatchCodec.encode(layout.page(page));
-      space.write(List.of(new Store.Change(keyOf(pageStarts.size()), bytes)));
+      byte[] encoded = BatchCodec.encode(layout.page(page));
+      if (space == null) {
+        heldPages.add(encoded);
+      } else {
+        space.write(List.of(new Store.Change(keyOf(pageStarts.size()), encoded)));
+      }
       pageStarts.add(page.get(0).cut(INDEXED_KEY_BYTES));
       lastPane = page.get(page.size() - 1).pane();
-      diskBytes += bytes.length;
+      bytes += encoded.length;
     }
   }
 
+  /** Keeps its pages on disk from now on. */
+  void moveTo(Scratch scratch) throws IOException {
+    if (space == null) {
+      space = scratch.newSpace();
+      for (int page = 0; page < heldPages.size(); page++) {
+        space.write(List.of(new Store.Change(keyOf(page), heldPages.get(page))));
+      }
+      heldPages.clear();
+    }
+  }
+
+  boolean isHeld() {
+    return space == null;
+  }
+
+  long lastPane() {
+    return lastPane;
+  }
+
+  /** Returns the size of its pages, wherever they are. */
+  long bytes() {
+    return bytes;
+  }
+
+  long heldBytes() {
+    return isHeld() ? bytes + (long) HELD_PAGE_OVERHEAD_BYTES * heldPages.size() : 0;
+  }
+
   long diskBytes() {
-    return diskBytes;
+    return isHeld() ? 0 : bytes;
   }
 
   void close() {
-    space.close();
+    if (space != null) {
+      space.close();
+    }
+  }
+
+  private List<Group> groupsOf(int page) throws IOException {
+    byte[] encoded = space == null ? heldPages.get(page) : space.get(keyOf(page));
+    if (encoded == null) {
+      throw new IOException("a page is missing from the scratch space");
+    }
+    return layout.groups(BatchCodec.decode(encoded, 0, encoded.length, f -> true, false), layout);
   }
 
   private static byte[] keyOf(int page) {
@@ -105,11 +151,7 @@ final class Run {
         if (nextPage == pageStarts.size() || pageStarts.get(nextPage).pane() >= toPane) {
           return null;
         }
-        byte[] bytes = space.get(keyOf(nextPage++));
-        if (bytes == null) {
-          throw new IOException("a page is missing from the scratch space");
-        }
-        groups = layout.groups(BatchCodec.decode(bytes, 0, bytes.length, f -> true, false), layout);
+        groups = groupsOf(nextPage++);
         row = 0;
       }
       Group group = groups.get(row);

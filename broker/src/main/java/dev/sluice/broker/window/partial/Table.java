@@ -17,19 +17,23 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>They are hashed in memory. When its {@link Room} is full, a table writes them out as a sorted
  * run, and starts again. Since partials merge, adding never reads the disk, and reading sums what
- * the runs hold. A table must not be changed while a cursor or a lookup is in use.
+ * the runs hold. Panes that are done with may be shelved, as a run that stays in memory for as long
+ * as there is room. A table must not be changed while a cursor or a lookup is in use.
  */
 public final class Table {
   private static final int MAX_RUNS = 48;
   private static final int RUNS_MERGED = 32;
   private static final int PANE_OVERHEAD_BYTES = 192;
 
+  /** Fewer groups cost the collector little, and would make poor pages. */
+  private static final int MIN_GROUPS_SHELVED = 2048;
+
   private final Tables owner;
   private final Layout layout;
   private final Group probe = Group.probe(0);
   private final NavigableMap<Long, Map<Group, Group>> panes = new TreeMap<>();
   private final List<Run> runs = new ArrayList<>();
-  private Ranges panesOnDisk = Ranges.EMPTY;
+  private Ranges panesInRuns = Ranges.EMPTY;
   private long bytes;
   private long bytesReported;
 
@@ -73,23 +77,69 @@ public final class Table {
     bytes += grownBytes;
     report();
     if (bytes > 0 && owner.room.evicts(bytes)) {
-      panesOnDisk = panes();
-      newRun().fill(new InMemory(panes.values().iterator()));
+      panesInRuns = panes();
+      if (!panes.isEmpty()) {
+        append(newRun(false), new InMemory(panes.values().iterator()));
+      }
+      for (Run run : runs) {
+        run.moveTo(owner.room.scratch);
+      }
       clearMemory();
     }
     while (runs.size() > MAX_RUNS) {
-      runs.sort(Comparator.comparingLong(Run::diskBytes));
+      runs.sort(Comparator.comparingLong(Run::bytes));
       List<Run> smallest = List.copyOf(runs.subList(0, RUNS_MERGED));
-      newRun().fill(new Merge(layout, smallest.stream().<Cursor>map(Run::reader).toList()));
+      append(
+          newRun(smallest.stream().allMatch(Run::isHeld)),
+          new Merge(layout, smallest.stream().<Cursor>map(Run::reader).toList()));
       runs.removeAll(smallest);
+      bytes -= smallest.stream().mapToLong(Run::heldBytes).sum();
       smallest.forEach(Run::close);
+      report();
     }
   }
 
-  private Run newRun() {
-    Run run = new Run(layout, owner.room.scratch);
+  /**
+   * Encodes the groups of some panes that are unlikely to change. They then take about a tenth of
+   * the memory, in few objects, and finding one costs the decoding of its page.
+   */
+  public void shelve(Ranges quiet) throws IOException {
+    NavigableMap<Long, Map<Group, Group>> shelved = new TreeMap<>();
+    for (int range = 0; range < quiet.size(); range++) {
+      shelved.putAll(panes.subMap(quiet.from(range), quiet.to(range)));
+    }
+    if (countGroups(shelved) < MIN_GROUPS_SHELVED) {
+      return;
+    }
+    Run earlier =
+        runs.stream()
+            .filter(run -> run.isHeld() && run.lastPane() < shelved.firstKey())
+            .findFirst()
+            .orElse(null);
+    append(earlier != null ? earlier : newRun(true), new InMemory(shelved.values().iterator()));
+    panesInRuns = panesInRuns.plus(Ranges.around(shelved.keySet())).rough();
+    shelved.forEach(
+        (pane, groups) -> {
+          panes.remove(pane);
+          bytes -= PANE_OVERHEAD_BYTES + groups.keySet().stream().mapToLong(Group::weight).sum();
+        });
+    recent = null;
+    settle(0);
+  }
+
+  private Run newRun(boolean held) throws IOException {
+    Run run = new Run(layout);
     runs.add(run);
+    if (!held) {
+      run.moveTo(owner.room.scratch);
+    }
     return run;
+  }
+
+  private void append(Run run, Cursor groups) throws IOException {
+    bytes -= run.heldBytes();
+    run.fill(groups);
+    bytes += run.heldBytes();
   }
 
   private void report() {
@@ -125,7 +175,7 @@ public final class Table {
     other.panes.forEach((pane, theirs) -> panes.merge(pane, theirs, this::merged));
     recent = null;
     runs.addAll(other.runs);
-    panesOnDisk = panesOnDisk.plus(other.panesOnDisk).rough();
+    panesInRuns = panesInRuns.plus(other.panesInRuns).rough();
     other.runs.clear();
     other.clear();
     settle(0);
@@ -161,7 +211,7 @@ public final class Table {
     clearMemory();
     runs.forEach(Run::close);
     runs.clear();
-    panesOnDisk = Ranges.EMPTY;
+    panesInRuns = Ranges.EMPTY;
     owner.filled.remove(this);
   }
 
@@ -182,24 +232,28 @@ public final class Table {
 
   /** Returns a {@link Ranges#rough} set of the panes that hold groups. */
   public Ranges panes() {
-    return panesOnDisk.plus(Ranges.around(panes.keySet())).rough();
+    return panesInRuns.plus(Ranges.around(panes.keySet())).rough();
   }
 
   /** Returns the first pane from one on that may hold a group, or {@link Ranges#NONE}. */
   public long firstPaneSince(long pane) {
     Long inMemory = panes.ceilingKey(pane);
-    return Math.min(inMemory == null ? Ranges.NONE : inMemory, panesOnDisk.ceiling(pane));
+    return Math.min(inMemory == null ? Ranges.NONE : inMemory, panesInRuns.ceiling(pane));
   }
 
   /** Returns how many groups in memory lie in the panes from one on. */
   public long groupsSince(long pane) {
-    return panes.tailMap(pane).values().stream().mapToLong(Map::size).sum();
+    return countGroups(panes.tailMap(pane));
+  }
+
+  private static long countGroups(Map<Long, Map<Group, Group>> some) {
+    return some.values().stream().mapToLong(Map::size).sum();
   }
 
   /** Returns a cursor over the panes from {@code from} up to {@code to}. */
   public Cursor scan(long from, long to) throws IOException {
     Cursor inMemory = new InMemory(panes.subMap(from, to).values().iterator());
-    if (panesOnDisk.ceiling(from) >= to) {
+    if (panesInRuns.ceiling(from) >= to) {
       return inMemory;
     }
     List<Cursor> cursors = new ArrayList<>(List.of(inMemory));
@@ -223,7 +277,7 @@ public final class Table {
     /** Returns the table's group that equals this one, or null. */
     public @Nullable Group get(Group wanted) throws IOException {
       Group sum = panes.getOrDefault(wanted.pane(), Map.of()).get(wanted);
-      if (panesOnDisk.contains(wanted.pane())) {
+      if (panesInRuns.contains(wanted.pane())) {
         for (Run.Reader reader : readers) {
           reader.seek(wanted);
           Group found = reader.peek();
