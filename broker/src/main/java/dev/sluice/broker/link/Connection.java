@@ -12,7 +12,6 @@ import dev.sluice.proto.wire.Refused;
 import dev.sluice.readings.Batch;
 import java.time.Duration;
 import java.util.EnumSet;
-import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntConsumer;
@@ -48,18 +47,14 @@ public final class Connection {
    */
   private static final int CHECKS_MORE_WITH_TLS = 2;
 
-  private static final int TURNS_PER_REPLAY_TURN = 4;
-
   private final Context context;
   private final Transport transport;
-  private final Set<Runnable> waitingLive = new LinkedHashSet<>();
-  private final Set<Runnable> waitingReplay = new LinkedHashSet<>();
+  private final Turnstile waiting;
   private final Set<Pause> pauses = EnumSet.noneOf(Pause.class);
   private Screen screen = message -> message;
   private @Nullable Pacer pacer;
   private @Nullable Shaper shaper;
   private @Nullable String closedBecause;
-  private int turn;
   private long bytesSentAtCheck;
   private long bytesReceivedAtCheck;
   private int checksSinceSending;
@@ -69,6 +64,7 @@ public final class Connection {
   public Connection(Context context, Transport transport) {
     this.context = context;
     this.transport = transport;
+    this.waiting = new Turnstile(context.loop(), this::hasRoom);
     if (!transport.isInProcess()) {
       context.loop().schedule(CHECK_INTERVAL, this::check);
     }
@@ -138,7 +134,7 @@ public final class Connection {
   /** Holds it to a rate from now on. */
   void shape(long bytesPerSecond) {
     if (shaper == null) {
-      shaper = new Shaper(context, bytesPerSecond, this::transmit, this::wakeWaiting);
+      shaper = new Shaper(context, bytesPerSecond, this::transmit, waiting::onRoom);
     }
   }
 
@@ -158,7 +154,7 @@ public final class Connection {
       if (pacer.needsMark()) {
         mark(pacer);
       }
-      wakeWaiting();
+      waiting.onRoom();
     }
   }
 
@@ -175,31 +171,18 @@ public final class Connection {
 
   /** Returns whether there is room for readings. If not, {@code wake} runs when there is. */
   public boolean hasRoom(Runnable wake, boolean live) {
-    if (hasRoom()) {
+    if (waiting.admits(wake, live)) {
       return true;
     } else if (pacer != null) {
       pacer.onHeldBack();
     }
-    (live ? waitingLive : waitingReplay).add(wake);
     return false;
   }
 
   /** The transport has become writable again. */
   public void onWritable() {
     setPaused(Pause.UNREAD, false);
-    wakeWaiting();
-  }
-
-  // Replay yields to live traffic, but goes first now and then.
-  private void wakeWaiting() {
-    if (!hasRoom()) {
-      return;
-    }
-    boolean replayFirst = ++turn % TURNS_PER_REPLAY_TURN == 0;
-    (replayFirst ? waitingReplay : waitingLive).forEach(Runnable::run);
-    (replayFirst ? waitingLive : waitingReplay).forEach(Runnable::run);
-    waitingLive.clear();
-    waitingReplay.clear();
+    waiting.onRoom();
   }
 
   /** Sets or clears one reason not to read. */
