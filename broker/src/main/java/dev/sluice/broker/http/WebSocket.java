@@ -87,6 +87,7 @@ final class WebSocket extends SimpleChannelInboundHandler<WebSocketFrame> {
 
   static Route route(Services services) {
     return Route.get("/ws", asked -> asked.upgrade(unfinished -> open(services, asked, unfinished)))
+        .streaming()
         .checking(WebSocket::requireHandshake);
   }
 

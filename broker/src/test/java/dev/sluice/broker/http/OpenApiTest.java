@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.broker.http.server.Route;
 import io.netty.handler.codec.http.HttpMethod;
+import java.net.http.HttpResponse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -56,6 +57,22 @@ class OpenApiTest extends OneSite {
     assertThat(Contract.FILE.findParents("$ref"))
         .noneMatch(node -> Contract.resolve(node).isMissingNode());
     assertThat(site.get("/openapi.json").json()).isEqualTo(Contract.FILE);
+  }
+
+  @Test
+  void headAnswersAsGetDoesWithoutABodyUnlessTheAnswerIsAStream() throws Exception {
+    for (String path :
+        List.of("/status", "/metrics", "/health", "/", "/explain?sql=SELECT+*+FROM+s")) {
+      HttpResponse<String> head = site.head(path);
+
+      assertThat(head.statusCode()).as(path).isEqualTo(200);
+      assertThat(head.headers().firstValueAsLong("content-length").orElseThrow()).isPositive();
+      assertThat(head.body()).isEmpty();
+    }
+    assertThat(site.head("/query?sql=SELECT+*+FROM+s").statusCode()).isEqualTo(405);
+    assertThat(site.head("/ws").statusCode()).isEqualTo(405);
+    assertThat(site.post("/status", "").is(405).headers().firstValue("allow"))
+        .hasValue("GET, HEAD");
   }
 
   /** The console's files are no part of the API. */

@@ -112,6 +112,12 @@ final class Site implements AutoCloseable {
     return send("GET", target, new byte[0], headers);
   }
 
+  HttpResponse<String> head(String target) throws Exception {
+    return CLIENT.send(
+        request(target).method("HEAD", HttpRequest.BodyPublishers.noBody()).build(),
+        HttpResponse.BodyHandlers.ofString());
+  }
+
   Reply post(String target, String body, String... headers) {
     return send("POST", target, body.getBytes(UTF_8), headers);
   }

@@ -50,8 +50,10 @@ public final class Queries {
     List<String> names =
         Stream.concat(PARAMETERS.stream(), Stream.of("format", "cursors")).toList();
     return List.of(
-        Route.get(PATH, this::onQuery).taking(names),
-        Route.of(HttpMethod.POST, PATH, Route.Payload.SQL, this::onQuery).taking(names));
+        Route.get(PATH, this::onQuery).streaming().taking(names),
+        Route.of(HttpMethod.POST, PATH, Route.Payload.SQL, this::onQuery)
+            .streaming()
+            .taking(names));
   }
 
   /** Reads the {@link #PARAMETERS}, or throws a {@link Problem}. */

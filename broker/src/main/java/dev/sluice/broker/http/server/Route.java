@@ -11,6 +11,7 @@ import java.util.function.Consumer;
  *     request's path as its {@link Exchange#pathValue}
  * @param parameters the names that its URL may give
  * @param isOpen whether it is served without credentials, and to a link on any page
+ * @param isStream whether its answer may go on for ever, and so cannot be asked for with HEAD
  * @param payload what its body holds
  * @param check runs on the channel's thread before the body is read, and may throw a {@link
  *     Problem}
@@ -21,6 +22,7 @@ public record Route(
     String path,
     List<String> parameters,
     boolean isOpen,
+    boolean isStream,
     Payload payload,
     Consumer<Exchange> check,
     Consumer<Exchange> handler) {
@@ -43,22 +45,34 @@ public record Route(
   /** Makes a route that needs credentials, and takes no parameter. */
   public static Route of(
       HttpMethod method, String path, Payload payload, Consumer<Exchange> handler) {
-    return new Route(method, path, List.of(), false, payload, exchange -> {}, handler);
+    return new Route(method, path, List.of(), false, false, payload, exchange -> {}, handler);
   }
 
   /** Returns the same route, served without credentials. */
   public Route open() {
-    return new Route(method, path, parameters, true, payload, check, handler);
+    return new Route(method, path, parameters, true, isStream, payload, check, handler);
+  }
+
+  /** Returns the same route, as one whose answer may go on for ever. */
+  public Route streaming() {
+    return new Route(method, path, parameters, isOpen, true, payload, check, handler);
   }
 
   /** Returns the same route, with these parameters. */
   public Route taking(List<String> names) {
-    return new Route(method, path, names, isOpen, payload, check, handler);
+    return new Route(method, path, names, isOpen, isStream, payload, check, handler);
   }
 
   /** Returns the same route, with a check that spares a client from sending its body in vain. */
   public Route checking(Consumer<Exchange> early) {
-    return new Route(method, path, parameters, isOpen, payload, early, handler);
+    return new Route(method, path, parameters, isOpen, isStream, payload, early, handler);
+  }
+
+  /** Returns the methods that it serves. */
+  List<HttpMethod> methods() {
+    return method.equals(HttpMethod.GET) && !isStream
+        ? List.of(method, HttpMethod.HEAD)
+        : List.of(method);
   }
 
   /** Returns the part of the path that is fixed. */

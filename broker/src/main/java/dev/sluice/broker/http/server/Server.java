@@ -118,8 +118,7 @@ public final class Server {
       }
     }
     for (Route route : found) {
-      boolean standsForGet = route.isOpen() && method.equals(HttpMethod.HEAD);
-      if (route.method().equals(standsForGet ? HttpMethod.GET : method)) {
+      if (route.methods().contains(method)) {
         return route;
       }
     }
@@ -128,7 +127,10 @@ public final class Server {
           NOT_FOUND, "there is nothing at " + exchange.path() + "; /openapi.json lists what is");
     }
     String methods =
-        found.stream().map(route -> route.method().name()).collect(Collectors.joining(", "));
+        found.stream()
+            .flatMap(route -> route.methods().stream())
+            .map(HttpMethod::name)
+            .collect(Collectors.joining(", "));
     exchange.header(HttpHeaderNames.ALLOW, methods);
     if (!method.equals(HttpMethod.OPTIONS)) {
       throw new Problem(METHOD_NOT_ALLOWED, exchange.path() + " takes " + methods);
