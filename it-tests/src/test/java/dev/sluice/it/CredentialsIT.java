@@ -203,8 +203,8 @@ class CredentialsIT extends OwnNetwork {
 
     try (Keeper keeper =
         new Keeper(new Credentials(sandbox.path("hq.credentials")), "hq", keys -> {})) {
-      Proof right = Proof.mqtt(Entrance.PLAIN, null, "valve", "sesame".getBytes(UTF_8));
-      Proof wrong = Proof.mqtt(Entrance.PLAIN, null, "valve", "sesamo".getBytes(UTF_8));
+      Proof right = Proof.mqtt(Entrance.PLAIN, "", null, "valve", "sesame".getBytes(UTF_8));
+      Proof wrong = Proof.mqtt(Entrance.PLAIN, "", null, "valve", "sesamo".getBytes(UTF_8));
       assertThat(keeper.gate().admit(right).mayPublishTopic("tele/valve")).isTrue();
       assertThatThrownBy(() -> keeper.gate().admit(wrong)).isInstanceOf(Denied.class);
     }

@@ -7,11 +7,9 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -31,16 +29,11 @@ public final class Gate {
           "(anonymous)",
           List.of(Grant.of(Grant.Action.PUBLISH, "#"), Grant.of(Grant.Action.SUBSCRIBE, "#")),
           true,
+          null,
           Optional::empty);
 
-  private record Accounts(Map<String, Account> tokensByHash, Map<String, Account> passwordsByName) {
-    boolean hold(Account account) {
-      return account.equals(tokensByHash.get(account.hash()))
-          || account.equals(passwordsByName.get(account.name()));
-    }
-  }
-
   private final InstantSource clock;
+  private final Register register;
   private final Function<ByteString, Optional<Revocation>> verifier;
   private final Map<BigInteger, Revocation> revoked =
       Collections.synchronizedMap(new LinkedHashMap<>());
@@ -49,7 +42,6 @@ public final class Gate {
   private volatile Identity.@Nullable Broker self;
   private volatile Runnable refresh = () -> {};
   private volatile Instant authorityEnds = Instant.MAX;
-  private volatile Accounts accounts = new Accounts(Map.of(), Map.of());
 
   private Gate(
       Identity.@Nullable Broker self,
@@ -57,6 +49,7 @@ public final class Gate {
       Function<ByteString, Optional<Revocation>> verifier) {
     this.self = self;
     this.clock = clock;
+    this.register = new Register(clock);
     this.verifier = verifier;
   }
 
@@ -119,15 +112,7 @@ public final class Gate {
 
   /** Replaces all accounts, and puts out the clients of those that have changed or gone. */
   public void setAccounts(List<Account> all) {
-    Accounts next = new Accounts(new HashMap<>(), new HashMap<>());
-    for (Account account : all) {
-      if (account.kind() == Account.Kind.TOKEN) {
-        next.tokensByHash.put(account.hash(), account);
-      } else {
-        next.passwordsByName.put(account.name(), account);
-      }
-    }
-    accounts = next;
+    register.set(all);
     review();
   }
 
@@ -140,21 +125,9 @@ public final class Gate {
       return ANONYMOUS;
     }
     refresh();
-    if (proof.identity != null) {
-      return admit(proof.identity, here);
-    }
-    Account account = accountOf(proof, here);
-    String revocation =
-        "the %s of '%s' has been revoked or replaced; ask for a new one"
-            .formatted(account.kind().name().toLowerCase(Locale.ROOT), account.name());
-    if (account.revoked()) {
-      throw new Denied(revocation);
-    }
-    return new Principal(
-        account.name(),
-        account.grants(),
-        account.kind() == Account.Kind.PASSWORD,
-        () -> accounts.hold(account) ? Optional.empty() : Optional.of(revocation));
+    return proof.identity == null
+        ? register.admit(proof, here.name())
+        : admit(proof.identity, here);
   }
 
   private Principal admit(Identity identity, Identity.Broker here) throws Denied {
@@ -169,32 +142,16 @@ public final class Gate {
           "the certificate of '%s' is good at %s, not at '%s'; --at names where"
               .formatted(client.name(), Claims.describe(client.brokers()), here.name()));
     }
-    return new Principal(client.name(), client.grants(), false, () -> fault(client));
+    Credential credential = new Credential.OfCertificate(client.serial(), client.notAfter());
+    return new Principal(client.name(), client.grants(), false, credential, () -> fault(client));
   }
 
-  private Account accountOf(Proof proof, Identity.Broker here) throws Denied {
-    Accounts known = accounts;
-    boolean secure = proof.entrance == Entrance.SECURE;
-    if (proof.secret.length == 0) {
-      throw new Denied(
-          secure
-              ? "this broker asks for a token or a certificate; 'sluice trust token' makes one"
-              : "this port asks for a user name and a password; 'sluice trust password' sets one");
+  /** Returns whether what let a client in, perhaps in an earlier run, would do so now. */
+  public boolean holds(Credential credential) {
+    if (credential instanceof Credential.OfCertificate certificate) {
+      return !revoked.containsKey(certificate.serial()) && !now().isAfter(certificate.notAfter());
     }
-    Account token = secure ? known.tokensByHash.get(Secrets.hashToken(proof.secret)) : null;
-    Account device = proof.user == null ? null : known.passwordsByName.get(proof.user);
-    if (token != null) {
-      return token;
-    } else if (device != null && Secrets.isPassword(proof.secret, device.hash())) {
-      return device;
-    } else if (!secure && Secrets.looksLikeToken(proof.secret)) {
-      throw new Denied("a token is taken only over TLS; replace it, since it came in the clear");
-    }
-    throw new Denied(
-        proof.user == null || Secrets.looksLikeToken(proof.secret)
-            ? "'%s' knows no such token; 'sluice trust token' makes one for each broker named"
-                .formatted(here.name())
-            : "wrong user name or password");
+    return !isGuarded() || register.holds(credential);
   }
 
   /** Returns why a certificate no longer holds, if it does not. */

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A client that has been let in, and what it may do. That never changes: if its grants do, its
@@ -28,13 +29,20 @@ public final class Principal {
   private final boolean admin;
   private final boolean localOnly;
 
+  private final @Nullable Credential credential;
   private final Supplier<Optional<String>> fault;
 
-  Principal(String name, List<Grant> grants, boolean localOnly, Supplier<Optional<String>> fault) {
+  Principal(
+      String name,
+      List<Grant> grants,
+      boolean localOnly,
+      @Nullable Credential credential,
+      Supplier<Optional<String>> fault) {
     this.name = name;
     this.grants = List.copyOf(grants);
     this.admin = !localOnly && grants.contains(Grant.ADMIN);
     this.localOnly = localOnly;
+    this.credential = credential;
     this.fault = fault;
     for (Action action : Action.values()) {
       topics.put(
@@ -48,12 +56,22 @@ public final class Principal {
 
   /** Makes one that is never revoked. */
   public static Principal of(String name, List<Grant> grants) {
-    return new Principal(name, grants, false, Optional::empty);
+    return new Principal(name, grants, false, null, Optional::empty);
   }
 
   /** Returns the name of its token, certificate or password. It is empty for UNRESTRICTED. */
   public String name() {
     return name;
+  }
+
+  /** Returns the same client, which is also put out once {@code ended} gives a reason. */
+  public Principal until(Supplier<Optional<String>> ended) {
+    return new Principal(name, grants, localOnly, credential, () -> fault().or(ended));
+  }
+
+  /** Returns what let it in, if it had to show anything. */
+  public Optional<Credential> credential() {
+    return Optional.ofNullable(credential);
   }
 
   /** Returns why what let it in no longer holds, once that is so. */

@@ -1,5 +1,6 @@
 package dev.sluice.broker.border;
 
+import dev.sluice.broker.access.Ration;
 import dev.sluice.broker.edge.Loop;
 import java.time.Duration;
 import java.util.HashMap;
@@ -12,10 +13,10 @@ import java.util.Map;
  */
 final class Churn {
   private static final int BURST = 120;
-  private static final long NANOS_PER_TOKEN = Duration.ofSeconds(1).toNanos();
+  private static final Duration INTERVAL = Duration.ofSeconds(1);
 
   private final Loop loop;
-  private final Map<String, Long> fullAtNanos = new HashMap<>();
+  private final Map<String, Ration> rations = new HashMap<>();
 
   Churn(Loop loop) {
     this.loop = loop;
@@ -23,10 +24,7 @@ final class Churn {
 
   void spend(String edge) throws Overstep {
     long now = loop.nanos();
-    long debtNanos = Math.max(0, fullAtNanos.getOrDefault(edge, now) - now) + NANOS_PER_TOKEN;
-    Overstep.unless(
-        debtNanos <= BURST * NANOS_PER_TOKEN,
-        "keeps linking or sending news more than once a second");
-    fullAtNanos.put(edge, now + debtNanos);
+    Ration ration = rations.computeIfAbsent(edge, unknown -> new Ration(BURST, INTERVAL, now));
+    Overstep.unless(ration.take(now), "keeps linking or sending news more than once a second");
   }
 }

@@ -12,6 +12,7 @@ import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -41,7 +42,8 @@ public final class MqttDoor {
       Port port = new Port(network, origins::admitsSocket);
       Consumer<SocketChannel> door =
           channel -> {
-            Doorstep doorstep = new Doorstep(entrance, () -> Tls.identity(channel));
+            Doorstep doorstep =
+                new Doorstep(entrance, hostOf(channel), () -> Tls.identity(channel));
             port.accept(channel, wire -> server.accept(wire, doorstep));
           };
       try {
@@ -62,6 +64,12 @@ public final class MqttDoor {
       }
     }
     return opened;
+  }
+
+  /** Whoever has an IPv6 address can pick the second half of it at will. */
+  private static String hostOf(SocketChannel channel) {
+    byte[] address = channel.remoteAddress().getAddress().getAddress();
+    return HexFormat.of().formatHex(address, 0, Math.min(address.length, Long.BYTES));
   }
 
   private static String terms(Entrance entrance) {

@@ -67,6 +67,36 @@ class GateTest {
   }
 
   @Test
+  void aHostThatKeepsGuessingAPasswordIsSlowedAndNoOtherIs() throws Denied {
+    for (int i = 0; i < Guesses.BURST; i++) {
+      assertDenied(mqtt(Entrance.PLAIN, "valve 1", "guess " + i), "wrong user name or password");
+    }
+    Proof right = mqtt(Entrance.PLAIN, "valve 1", "sésame");
+
+    assertDenied(right, "too many wrong passwords");
+    gate.admit(Proof.mqtt(Entrance.PLAIN, "elsewhere", null, "valve 1", "sésame".getBytes(UTF_8)));
+    gate.admit(mqtt(Entrance.SECURE, "valve 1", TOKEN));
+
+    now = now.plus(Guesses.INTERVAL);
+    assertDenied(mqtt(Entrance.PLAIN, "valve 1", "one more"), "wrong user name or password");
+    assertDenied(right, "too many wrong passwords");
+
+    now = Instant.EPOCH;
+    assertDenied(right, "too many wrong passwords");
+    now = now.plus(Guesses.INTERVAL);
+    assertThat(gate.admit(right).name()).as("after the clock was set back").isEqualTo("valve 1");
+  }
+
+  @Test
+  void aDeviceWithAnOldPasswordLocksNoNeighbourOut() throws Denied {
+    for (int i = 0; i < 2 * Guesses.BURST; i++) {
+      assertDenied(mqtt(Entrance.PLAIN, "valve 1", "old"), "wrong user name or password");
+    }
+
+    assertThat(gate.admit(mqtt(Entrance.PLAIN, "valve 1", "sésame")).name()).isEqualTo("valve 1");
+  }
+
+  @Test
   void aHashIsNoSecret() {
     assertDenied(Proof.token(null, ANA.hash()), "no such token");
     assertDenied(mqtt(Entrance.PLAIN, "valve 1", VALVE.hash()), "wrong");
@@ -134,7 +164,7 @@ class GateTest {
   }
 
   private static Proof mqtt(Entrance entrance, String user, String password) {
-    return Proof.mqtt(entrance, null, user, password.getBytes(UTF_8));
+    return Proof.mqtt(entrance, "here", null, user, password.getBytes(UTF_8));
   }
 
   private static Identity client(String... brokers) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.broker.access.Entrance;
+import dev.sluice.broker.access.Identity;
 import dev.sluice.broker.mqtt.packet.Options;
 import dev.sluice.broker.mqtt.packet.Packet;
 import dev.sluice.broker.mqtt.packet.Packet.Step;
@@ -35,6 +36,7 @@ final class Gadget {
   int receiveMaximum = 8;
   Packet.Will will;
   String token;
+  Identity certificate;
 
   /** The messages that it has handed to its application. */
   final List<Packet.Publish> messages = new ArrayList<>();
@@ -102,7 +104,7 @@ final class Gadget {
     connAck = null;
     disconnect = null;
     line = new Line(site.life());
-    line.listener = site.mqtt().accept(line, new Doorstep(Entrance.SECURE, () -> null));
+    line.listener = site.mqtt().accept(line, new Doorstep(Entrance.SECURE, id, () -> certificate));
     Packet.Terms terms = new Packet.Terms(receiveMaximum, Long.MAX_VALUE, 0);
     byte[] password = token == null ? null : token.getBytes(UTF_8);
     send(

@@ -1,5 +1,6 @@
 package dev.sluice.broker.simulation;
 
+import dev.sluice.broker.access.Account;
 import dev.sluice.broker.access.Gate;
 import dev.sluice.broker.access.Identity;
 import dev.sluice.broker.access.Revocation;
@@ -51,6 +52,7 @@ final class Machine {
   Authority authority;
 
   private Gate gate;
+  private List<Account> accounts = List.of();
   private final Timeline timeline;
   private final Limits limits;
   private final List<Uplink> uplinks = new ArrayList<>();
@@ -122,6 +124,12 @@ final class Machine {
     var unused = gate.learn(revocation.signed());
   }
 
+  /** Replaces its accounts, now and at each start, as a file in its folder of credentials does. */
+  void setAccounts(List<Account> all) {
+    accounts = all;
+    gate.setAccounts(all);
+  }
+
   boolean isEdge() {
     return certificate != null && !certificate.backbone();
   }
@@ -153,6 +161,7 @@ final class Machine {
             Gate.guarded(
                 certificate, () -> Values.instant(log.clock().nowNanos()), authority::verify);
         gate.renew(certificate, authority.ends);
+        gate.setAccounts(accounts);
         context.setGate(gate);
       }
       core = cores == null ? newCore(context, log) : cores.apply(context, log);

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -44,9 +45,16 @@ public final class Logins {
   private static final Duration LIFETIME = Duration.ofHours(12);
   private static final int MAX_SESSIONS = 10_000;
   private static final int NAME_BYTES = 32;
+  private static final String SIGNED_OUT = "this browser has signed out";
 
-  /** A browser's login. The origin is null for the broker's own. */
-  private record Session(Principal principal, @Nullable String origin) {}
+  /**
+   * A browser's login.
+   *
+   * @param origin null for the broker's own
+   * @param signedOut shared with the logins whose cookie this one replaced, so that they end
+   *     together
+   */
+  private record Session(Principal principal, @Nullable String origin, AtomicBoolean signedOut) {}
 
   private final Front front;
   private final Origins origins;
@@ -77,9 +85,8 @@ public final class Logins {
   /** Returns who asks, or throws a {@link Problem}. */
   Caller admit(Exchange exchange) {
     String token = token(exchange);
-    String name = token == null && isGuarded() ? sessionName(exchange) : null;
-    Session session = name == null ? null : sessions.get(name);
-    if (session != null && Objects.equals(session.origin(), origins.foreignOrigin(exchange))) {
+    Session session = token == null ? sessionOf(exchange) : null;
+    if (session != null) {
       front.context().gate().refresh();
       Optional<String> revocation = session.principal().fault();
       if (revocation.isPresent()) {
@@ -105,16 +112,27 @@ public final class Logins {
       byte[] bytes = new byte[NAME_BYTES];
       random.nextBytes(bytes);
       String name = Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
-      sessions.put(name, new Session(exchange.principal(), origins.foreignOrigin(exchange)));
+      Session replaced = sessionOf(exchange);
+      AtomicBoolean signedOut = replaced == null ? new AtomicBoolean() : replaced.signedOut();
+      Principal principal =
+          exchange
+              .principal()
+              .until(() -> signedOut.get() ? Optional.of(SIGNED_OUT) : Optional.empty());
+      sessions.put(name, new Session(principal, origins.foreignOrigin(exchange), signedOut));
       setCookie(exchange, name, LIFETIME);
     }
     exchange.respondWithNothing();
   }
 
+  /** Ends the cookie, and with it the answers and the sockets that it has opened. */
   private void end(Exchange exchange) {
     String name = isGuarded() ? sessionName(exchange) : null;
     if (name != null) {
-      sessions.remove(name);
+      Session ended = sessions.remove(name);
+      if (ended != null) {
+        ended.signedOut().set(true);
+        front.context().gate().review();
+      }
       setCookie(exchange, "", Duration.ZERO);
     }
     exchange.respondWithNothing();
@@ -131,6 +149,16 @@ public final class Logins {
         foreign ? CookieHeaderNames.SameSite.None : CookieHeaderNames.SameSite.Strict);
     cookie.setPartitioned(foreign);
     exchange.header(HttpHeaderNames.SET_COOKIE, ServerCookieEncoder.STRICT.encode(cookie));
+  }
+
+  private @Nullable Session sessionOf(Exchange exchange) {
+    String name = isGuarded() ? sessionName(exchange) : null;
+    Session session = name == null ? null : sessions.get(name);
+    return session != null
+            && !session.signedOut().get()
+            && Objects.equals(session.origin(), origins.foreignOrigin(exchange))
+        ? session
+        : null;
   }
 
   private @Nullable String sessionName(Exchange exchange) {

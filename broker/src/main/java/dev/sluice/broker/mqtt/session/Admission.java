@@ -49,7 +49,11 @@ final class Admission {
     Gate gate = server.context.gate();
     Proof proof =
         Proof.mqtt(
-            doorstep.entrance(), doorstep.identity().get(), connect.user(), connect.password());
+            doorstep.entrance(),
+            doorstep.host(),
+            doorstep.identity().get(),
+            connect.user(),
+            connect.password());
     if (gate.isGuarded()) {
       // A password's hash is slow by design.
       server.context.offload(
@@ -75,7 +79,7 @@ final class Admission {
   }
 
   private void admit(Principal principal) {
-    Will will = connect.will() == null ? null : Will.of(connect.will());
+    Will will = Will.of(connect, principal);
     if (will != null) {
       checkWill(will.content().topic(), principal);
     }

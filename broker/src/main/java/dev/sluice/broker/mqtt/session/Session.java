@@ -54,9 +54,6 @@ final class Session {
   private @Nullable Connection connection;
   private @Nullable Will will;
 
-  /** Who connected last, unless that was in an earlier run. */
-  private @Nullable Principal client;
-
   private Timers.@Nullable Timer timer;
   private long expirySeconds;
   private long leftNanos;
@@ -83,13 +80,13 @@ final class Session {
   /** Takes a connection. */
   void attach(Connection attached, Packet.Connect connect, Principal principal, Outlet outlet) {
     subscriptions.holdTo(principal);
-    client = principal;
+
     cancelTimer();
     connection = attached;
     expirySeconds = connect.sessionExpirySeconds();
     leftNanos = 0;
     subscriber.attach(outlet);
-    setWill(connect.will() == null ? null : Will.of(connect.will()));
+    setWill(Will.of(connect, principal));
   }
 
   /** Takes a DISCONNECT, ahead of {@link #detach}. */
@@ -181,10 +178,9 @@ final class Session {
     }
   }
 
-  /** A client that has lost its credential speaks no more, not even through its will. */
   private void publishWill() {
     if (will != null) {
-      if (client == null || client.fault().isEmpty()) {
+      if (will.isAllowedBy(server.context.gate())) {
         server.publishWill(will.message(server.context::wallNanos));
       }
       dropWill();
