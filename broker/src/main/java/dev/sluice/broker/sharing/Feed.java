@@ -166,8 +166,15 @@ abstract class Feed {
     live = false;
   }
 
-  /** Stops holding each slice that some reader has passed or cannot use. */
+  /** Stops holding each slice that some reader has passed or cannot use, and frees what it can. */
   final void release() {
+    releaseHeld();
+    if (!cachesForNewcomers()) {
+      evictPassed();
+    }
+  }
+
+  private void releaseHeld() {
     for (Slice slice = held.peek(); slice != null; slice = held.peek()) {
       int needing = 0;
       for (Seat seat : seats) {
@@ -185,6 +192,18 @@ abstract class Feed {
       } else {
         forget(slice);
       }
+    }
+  }
+
+  // Left to age in the cache, each would be copied by the collector, and then fill its old space.
+  private void evictPassed() {
+    if (!slices.isEmpty() && !seats.isEmpty()) {
+      long slowest = Long.MAX_VALUE;
+      for (Seat seat : seats) {
+        slowest = Math.min(slowest, seat.reader.position());
+      }
+      Slice needed = sliceAt(slowest);
+      evictBefore(needed == null ? slowest : needed.from());
     }
   }
 
