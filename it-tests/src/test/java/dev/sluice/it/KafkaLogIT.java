@@ -217,7 +217,7 @@ class KafkaLogIT extends LogContract {
     store(1, 1, counting(0, 1));
     KAFKA.set(topic(), "max.message.bytes", "20000");
     restart();
-    String text = noise(new SplittableRandom(3), 300_000);
+    String text = noise(new SplittableRandom(3), 1_500_000);
 
     assertThat(store(1, 2, Batch.of(List.of(Reading.of("n", 1, "text", text)))))
         .isEqualTo(Log.Outcome.STORED);

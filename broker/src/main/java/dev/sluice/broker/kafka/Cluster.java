@@ -37,6 +37,12 @@ final class Cluster implements AutoCloseable {
   /** What a fetch brings, and so the most that is read to no purpose by a step of a search. */
   static final int FETCH_BYTES = 512 << 10;
 
+  /**
+   * A request carries one batch for each partition, so with Kafka's 16 kB each segment would be a
+   * request. The producer splits a batch that its topic finds too large.
+   */
+  private static final int PRODUCED_BATCH_BYTES = 256 << 10;
+
   private static final int ADMIN_TIMEOUT_MILLIS = 5000;
 
   final Names names;
@@ -60,8 +66,13 @@ final class Cluster implements AutoCloseable {
   Producer<byte[], byte[]> producer(Map<String, Object> fixed) {
     Map<String, Object> defaults =
         Map.of(
+            "batch.size",
+            PRODUCED_BATCH_BYTES,
+            "buffer.memory",
+            MAX_STATE_BYTES,
+            // A commit sends what lingers at once.
             "linger.ms",
-            0,
+            5,
             "max.block.ms",
             PATIENCE.toMillis(),
             "max.request.size",
