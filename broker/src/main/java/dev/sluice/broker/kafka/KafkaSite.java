@@ -87,7 +87,15 @@ public final class KafkaSite implements AutoCloseable {
     Limits limits = Limits.forHeap(Math.max(MIN_PARTITION_HEAP_BYTES, share));
     this.gateway =
         CompletableFuture.supplyAsync(
-                () -> new Gateway(logs.partitioning, context, limits, local, takesMqtt, cores),
+                () ->
+                    new Gateway(
+                        logs.partitioning,
+                        options.advertised(),
+                        context,
+                        limits,
+                        local,
+                        takesMqtt,
+                        cores),
                 loop)
             .join();
   }

@@ -54,11 +54,13 @@ public final class Gateway {
   /**
    * Makes a process's core, which turns clients away until it has {@linkplain #join joined}.
    *
+   * @param address where the site's other processes dial this one; port 0 if it is yet to be chosen
    * @param storesLocally whether any reading may be put on this process's own disk
    * @param cores makes a core that bears the site's name
    */
   public Gateway(
       Partitioning partitioning,
+      Address address,
       Context context,
       Limits partitionLimits,
       Log local,
@@ -72,7 +74,13 @@ public final class Gateway {
         storesLocally || !local.origins().isEmpty()
             ? Membership.Role.HOLDER
             : Membership.Role.GATEWAY;
-    this.core = cores.apply(context, new GatewayLog(local, partitioning.as(role), this::forward));
+    // The network remembers every id, and a gateway's folder may be wiped at each start.
+    long id =
+        role == Membership.Role.GATEWAY && address.port() != 0
+            ? partitioning.gatewayId(address)
+            : local.brokerId();
+    this.core =
+        cores.apply(context, new GatewayLog(local, id, partitioning.as(role), this::forward));
     this.forwarder =
         new Forwarder(context, core.topology(), core.questions(), partitioning, this::whyStalled);
     core.setNotReady("this broker is still joining its site");

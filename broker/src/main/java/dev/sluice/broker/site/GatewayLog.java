@@ -23,15 +23,22 @@ final class GatewayLog extends WrappedLog {
     void forward(Forward request, Batch batch, Consumer<Outcome> done);
   }
 
+  private final long brokerId;
   private final Membership membership;
   private final Outlet outlet;
   private final Map<Long, Duration> toForget = new HashMap<>();
   private final Set<Long> toResume = new HashSet<>();
 
-  GatewayLog(Log local, Membership membership, Outlet outlet) {
+  GatewayLog(Log local, long brokerId, Membership membership, Outlet outlet) {
     super(local);
+    this.brokerId = brokerId;
     this.membership = membership;
     this.outlet = outlet;
+  }
+
+  @Override
+  public long brokerId() {
+    return brokerId;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.sluice.broker.site;
 
 import com.dynatrace.hash4j.hashing.Hashing;
+import dev.sluice.proto.Address;
 import dev.sluice.proto.wire.Membership;
 
 /**
@@ -16,6 +17,12 @@ public record Partitioning(long site, int count) {
   /** Returns the id by which the network knows a partition. */
   public long brokerId(int partition) {
     return Hashing.xxh3_64().hashLongIntToLong(site, partition) | 1;
+  }
+
+  /** Returns the id by which the network knows the gateway at an address. */
+  long gatewayId(Address address) {
+    return Hashing.xxh3_64().hashStream().putLong(site).putString(address.toString()).getAsLong()
+        | 1;
   }
 
   Membership as(Membership.Role role) {

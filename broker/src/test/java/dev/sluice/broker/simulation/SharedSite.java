@@ -74,6 +74,10 @@ final class SharedSite {
     }
   }
 
+  private static Address addressOf(int member) {
+    return new Address("member", member + 1);
+  }
+
   private final class Member {
     final Machine machine;
     final Holding[] holdings = new Holding[partitioning.count()];
@@ -93,12 +97,21 @@ final class SharedSite {
       Life own = (Life) context.loop();
       life = own;
       gateway =
-          new Gateway(partitioning, context, Simulation.ROOMY, local, false, machine::newCore);
+          new Gateway(
+              partitioning,
+              addressOf(index),
+              context,
+              Simulation.ROOMY,
+              local,
+              false,
+              machine::newCore);
       gateway.join(() -> {});
       gateway.dialOnly(
-          IntStream.range(0, index).mapToObj(i -> new Address("member", i)).collect(toSet()),
-          (host, other, accept, onFailed) ->
-              machines.get(other).connect(own, cableTo(other), Effort.SMALL, accept, onFailed));
+          IntStream.range(0, index).mapToObj(SharedSite::addressOf).collect(toSet()),
+          (host, port, accept, onFailed) ->
+              machines
+                  .get(port - 1)
+                  .connect(own, cableTo(port - 1), Effort.SMALL, accept, onFailed));
       return gateway.core();
     }
 

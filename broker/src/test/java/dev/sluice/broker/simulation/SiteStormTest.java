@@ -89,6 +89,9 @@ class SiteStormTest {
       network.cables.forEach(Cable::heal);
       site.machines.forEach(Machine::start);
       network.settle(this::lack);
+      assertThat(hq.core().topology().allSites())
+          .as("A_WIPED_GATEWAY_LEAVES_NO_ID_BEHIND")
+          .hasSize(1 + site.machines.size() + PARTITIONS);
     }
 
     private void strike() {
