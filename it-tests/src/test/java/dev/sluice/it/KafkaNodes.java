@@ -28,7 +28,14 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
@@ -117,6 +124,28 @@ final class KafkaNodes implements AutoCloseable {
     AlterConfigOp op = new AlterConfigOp(new ConfigEntry(name, value), AlterConfigOp.OpType.SET);
     await(admin.incrementalAlterConfigs(Map.of(resource, List.of(op))).all());
     Run.await(name, () -> setting(topic, name).equals(value));
+  }
+
+  /** Denies everyone one operation on a topic, until the returned task is run. */
+  Runnable deny(String topic, AclOperation operation) {
+    ResourcePattern resource = new ResourcePattern(ResourceType.TOPIC, topic, PatternType.LITERAL);
+    AclBinding grant =
+        new AclBinding(
+            resource,
+            new AccessControlEntry("User:*", "*", AclOperation.ALL, AclPermissionType.ALLOW));
+    AclBinding denial =
+        new AclBinding(
+            resource, new AccessControlEntry("User:*", "*", operation, AclPermissionType.DENY));
+    await(admin.createAcls(List.of(grant, denial)).all());
+    Run.await("the denial", () -> isInForce(denial));
+    return () -> {
+      await(admin.deleteAcls(List.of(denial.toFilter())).all());
+      Run.await("the denial's end", () -> !isInForce(denial));
+    };
+  }
+
+  private boolean isInForce(AclBinding rule) {
+    return !await(admin.describeAcls(rule.toFilter()).values()).isEmpty();
   }
 
   long offset(String topic, int partition, OffsetSpec which) {

@@ -19,6 +19,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.acl.AclOperation;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -213,6 +214,47 @@ class KafkaTopicIT {
     assertThat(numbers("SELECT n FROM kept")).isEmpty();
     define("kept");
     assertThat(numbers("SELECT n FROM kept")).hasSize(4);
+  }
+
+  @Test
+  void nowDuringAnOutageMissesNoBackdatedRecord() {
+    KAFKA.create("dated", 1, Map.of());
+    KAFKA.produce("dated", 0, jsons(0, 1));
+    define("dated");
+    assertThat(numbers("SELECT n FROM dated")).containsExactly(0L);
+
+    shop.stop();
+    List<Long> live = follow("SELECT n FROM dated");
+    try (Producer<byte[], byte[]> producer = KAFKA.producer(Map.of())) {
+      long anHourAgo = Instant.now().minusSeconds(3600).toEpochMilli();
+      producer.send(new ProducerRecord<>("dated", 0, anHourAgo, null, json(1).getBytes(UTF_8)));
+    }
+    KAFKA.produce("dated", 0, jsons(2, 3));
+    shop.start();
+
+    Run.await("the timely row", () -> live.contains(2L));
+    assertThat(live).containsExactly(1L, 2L);
+  }
+
+  @Test
+  void aTopicThatKafkaDeniesIsNamedAndHoldsUpNoQuery() {
+    KAFKA.create("secret", 1, Map.of());
+    KAFKA.produce("secret", 0, jsons(0, 2));
+    String said = "'secret' at 'shop' cannot be read: Kafka denies the site its topic 'secret'";
+    Runnable allow = KAFKA.deny("secret", AclOperation.DESCRIBE);
+    define("secret");
+    assertThat(shop.ask("SELECT n FROM secret").exits(3).err()).containsOnlyOnce(said);
+    allow.run();
+    assertThat(numbers("SELECT n FROM secret")).containsExactly(0L, 1L);
+
+    allow = KAFKA.deny("secret", AclOperation.READ);
+    assertThat(shop.ask("SELECT n FROM secret").exits(3).err()).containsOnlyOnce(said);
+    List<Long> live = follow("SELECT n FROM secret");
+    Run.await("the notice", () -> notices.stream().anyMatch(each -> each.contains(said)));
+    KAFKA.produce("secret", 0, jsons(2, 3));
+    allow.run();
+    Run.await("the row that was held up", () -> !live.isEmpty());
+    assertThat(live).containsExactly(2L);
   }
 
   private static void define(String topic) {

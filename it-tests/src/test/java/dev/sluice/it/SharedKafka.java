@@ -26,6 +26,8 @@ final class SharedKafka {
               folder,
               1,
               List.of(
+                  "authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+                  "allow.everyone.if.no.acl.found=true",
                   "log.cleaner.backoff.ms=100",
                   "log.cleaner.dedupe.buffer.size=4000000",
                   "log.initial.task.delay.ms=0",

@@ -21,7 +21,7 @@ final class Ends {
 
   Ends(Extent extent, Clients clients) {
     this.extent = extent;
-    this.locating = new Locating(clients, extent);
+    this.locating = new Locating(clients, extent, /* findsEnds= */ true);
   }
 
   /** Asks each broker in reach that has not answered. */

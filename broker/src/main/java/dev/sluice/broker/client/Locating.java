@@ -2,6 +2,7 @@ package dev.sluice.broker.client;
 
 import dev.sluice.broker.routing.Origin;
 import dev.sluice.broker.routing.Site;
+import dev.sluice.broker.sharing.Descriptions;
 import dev.sluice.proto.wire.Locate;
 import dev.sluice.proto.wire.Positions;
 import dev.sluice.proto.wire.Routed;
@@ -18,9 +19,13 @@ final class Locating {
 
   private final Clients clients;
   private final Extent extent;
+  private final boolean findsEnds;
+  private final Set<String> toldDenials = new HashSet<>();
   private final Set<Long> asked = new HashSet<>();
 
-  Locating(Clients clients, Extent extent) {
+  /** If it {@code findsEnds}, a broker that is denied the stream is taken to have none of it. */
+  Locating(Clients clients, Extent extent, boolean findsEnds) {
+    this.findsEnds = findsEnds;
     this.clients = clients;
     this.extent = extent;
   }
@@ -54,7 +59,15 @@ final class Locating {
       }
       found.add(new Found(origin, entry.getPosition()));
     }
-    onAnswer.accept(found);
+    if (positions.hasDenial()) {
+      String text =
+          "'%s' at '%s' cannot be read: %s"
+              .formatted(extent.stream, site.name(), Descriptions.shorten(positions.getDenial()));
+      if (toldDenials.add(text)) {
+        extent.subscription.notice(text, findsEnds);
+      }
+    }
+    onAnswer.accept(findsEnds && positions.hasDenial() ? List.of() : found);
   }
 
   boolean isAsking() {

@@ -48,7 +48,7 @@ final class Starts {
     this.extent = extent;
     this.clients = clients;
     this.cursor = cursor;
-    this.locating = new Locating(clients, extent);
+    this.locating = new Locating(clients, extent, /* findsEnds= */ false);
     located.addAll(cursor.getLocatedBrokersList());
     cursor
         .getOriginsList()

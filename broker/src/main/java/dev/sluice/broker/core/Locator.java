@@ -57,6 +57,7 @@ final class Locator {
   private void locate(Locate locate, Consumer<Routed.Builder> reply) {
     List<Log.OriginState> origins = List.copyOf(origins(locate.getStream()));
     Positions.Builder positions = Positions.newBuilder();
+    log.denial(locate.getStream()).ifPresent(positions::setDenial);
     if (origins.isEmpty()) {
       reply.accept(Routed.newBuilder().setPositions(positions));
     }
@@ -74,7 +75,13 @@ final class Locator {
           };
       switch (locate.getTargetCase()) {
         case AGE_NANOS -> log.seekAge(origin.id(), locate.getAgeNanos(), found);
-        case TIME_NANOS -> log.seekTime(origin.id(), locate.getTimeNanos(), found);
+        case TIME_NANOS -> {
+          if (positions.hasDenial()) {
+            found.accept(0);
+          } else {
+            log.seekTime(origin.id(), locate.getTimeNanos(), found);
+          }
+        }
         case TARGET_NOT_SET -> found.accept(origin.head());
       }
     }

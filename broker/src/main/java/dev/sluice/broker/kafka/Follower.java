@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
@@ -19,6 +20,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +56,7 @@ final class Follower implements Runnable {
   private final Listener listener;
   private final Queue<Runnable> asked = new ConcurrentLinkedQueue<>();
   private volatile boolean stopped;
+  private volatile @Nullable String denial;
 
   // The thread's own.
   private final Map<TopicPartition, Source> sources = new HashMap<>();
@@ -81,9 +84,17 @@ final class Follower implements Runnable {
     known.forEach(this::add);
   }
 
-  /** Runs a task on its thread, once it has handed over all that the topic holds now. */
+  /**
+   * Runs a task on its thread, once it has handed over all that the topic holds now, or has been
+   * denied it.
+   */
   void whenCurrent(Runnable task) {
     asked.add(task);
+  }
+
+  /** Returns why Kafka does not let the site read the topic, if it did not when last asked. */
+  Optional<String> denial() {
+    return Optional.ofNullable(denial);
   }
 
   void stop() {
@@ -101,13 +112,30 @@ final class Follower implements Runnable {
         // They are found again at their heads. Readers then learn what they lack from the log.
         e.partitions().forEach(place -> remove(place, false));
         surveyedNanos -= SURVEY_INTERVAL.toNanos();
+      } catch (TopicAuthorizationException e) {
+        deny();
       } catch (KafkaException e) {
-        complain(cluster.describe(e));
-        dropConsumer();
-        LockSupport.parkNanos(SURVEY_INTERVAL.toNanos());
+        rest(cluster.describe(e));
       }
     }
     dropConsumer();
+  }
+
+  /** Unlike an outage, this does not pass by itself, so nobody is kept waiting. */
+  private void deny() {
+    String reason =
+        "Kafka denies the site its topic '" + topic + "'; allow it to Describe and Read";
+    denial = reason;
+    waiters.forEach(waiter -> waiter.task.run());
+    waiters.clear();
+    List.copyOf(asked).forEach(task -> asked.remove().run());
+    rest(reason);
+  }
+
+  private void rest(String fault) {
+    complain(fault);
+    dropConsumer();
+    LockSupport.parkNanos(SURVEY_INTERVAL.toNanos());
   }
 
   private void takeQuestions() {
@@ -139,7 +167,8 @@ final class Follower implements Runnable {
   }
 
   private void survey() {
-    TopicDescription found = Topics.find(cluster, topic).orElse(null);
+    TopicDescription found = Topics.findReadable(cluster, topic).orElse(null);
+    denial = null;
     for (Source source : List.copyOf(sources.values())) {
       if (found == null || !found.topicId().equals(source.topicId())) {
         remove(source.place(), true);

@@ -42,24 +42,24 @@ public final class Logs implements AutoCloseable {
 
   /** One partition's log, from when it is taken over until it is closed. */
   public static final class Open implements AutoCloseable {
-    final SourceLog sources;
+    final SourceLog log;
     private final KafkaStore store;
     private final ExecutorService writer;
 
-    private Open(SourceLog sources, KafkaStore store, ExecutorService writer) {
-      this.sources = sources;
+    private Open(SourceLog log, KafkaStore store, ExecutorService writer) {
+      this.log = log;
       this.store = store;
       this.writer = writer;
     }
 
     public Log log() {
-      return sources;
+      return log;
     }
 
     /** Waits for nothing. A write that is under way may or may not be made. */
     @Override
     public void close() {
-      sources.close();
+      log.sources.close();
       writer.shutdown();
       store.close();
     }

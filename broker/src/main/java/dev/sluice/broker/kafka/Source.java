@@ -34,6 +34,11 @@ record Source(long id, String stream, TopicPartition place, Uuid topicId, long f
     return KEY_PREFIX + Long.toHexString(id);
   }
 
+  /** Returns the key of its {@link Arrivals}. */
+  String arrivalsKey() {
+    return "arrivals/" + Long.toHexString(id);
+  }
+
   /** No topic's name has a space, so one parts it from the stream's. */
   byte[] toBytes() {
     byte[] names = (place.topic() + " " + stream).getBytes(UTF_8);

@@ -5,12 +5,16 @@ import java.util.Map;
 import java.util.OptionalLong;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and searches the past of somebody else's topics. It blocks; any thread may call it. */
 record SourceReader(Cluster cluster) {
+  /** Past so many fetches, a search by arrival believes the rest of the timestamps. */
+  private static final int MAX_SEARCH_FETCHES = 256;
+
   /** The records of a range; or none, and why. */
   record Found(Fetcher.Fetched fetched, @Nullable String lost) {
     static Found none(long next, @Nullable String lost) {
@@ -49,6 +53,27 @@ record SourceReader(Cluster cluster) {
     } catch (UnknownTopicOrPartitionException e) {
       return OptionalLong.empty();
     }
+  }
+
+  /** Finds the first record of a span that may have arrived since its time; else the span's end. */
+  long seekArrival(Source source, Arrivals.Span span) {
+    long next = span.from();
+    for (int fetches = 0; next < span.to() && fetches < MAX_SEARCH_FETCHES; fetches++) {
+      Found found = read(source, next, span.to());
+      if (found.lost() != null) {
+        // What is sought may lie among those that are gone.
+        return next;
+      }
+      for (ConsumerRecord<byte[], byte[]> record : found.fetched().records()) {
+        if (span.mayBeSince(record.timestamp())) {
+          return record.offset();
+        }
+      }
+      next = found.fetched().next();
+    }
+    return next == span.to()
+        ? next
+        : Math.max(next, Math.min(span.to(), seek(source, span.sinceMillis()).orElse(span.to())));
   }
 
   /** Returns the offset before which every transaction has ended. */

@@ -103,8 +103,7 @@ final class Tenure implements Runnable {
         return;
       }
       lastFault = "";
-      Partition partition =
-          CompletableFuture.supplyAsync(() -> hold(own, open.sources), loop).join();
+      Partition partition = CompletableFuture.supplyAsync(() -> hold(own, open.log), loop).join();
       String reason = over.join();
       if (ending.getNow(false)) {
         CompletableFuture<Boolean> drained = new CompletableFuture<>();
@@ -120,7 +119,7 @@ final class Tenure implements Runnable {
 
   private Partition hold(Loop own, SourceLog log) {
     Partition partition = gateway.hold(number, own, log);
-    log.start(partition.context(), partition.catalog());
+    log.sources.start(partition.context(), partition.catalog());
     return partition;
   }
 }

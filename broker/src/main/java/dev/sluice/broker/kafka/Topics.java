@@ -6,19 +6,23 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.slf4j.Logger;
@@ -92,12 +96,34 @@ final class Topics {
 
   /** Returns anyone's topic, if it exists. */
   static Optional<TopicDescription> find(Cluster cluster, String name) {
+    return find(cluster, name, new DescribeTopicsOptions());
+  }
+
+  private static Optional<TopicDescription> find(
+      Cluster cluster, String name, DescribeTopicsOptions options) {
     return ifExists(
         cluster
             .admin
-            .describeTopics(List.of(name))
+            .describeTopics(List.of(name), options)
             .allTopicNames()
             .thenApply(all -> all.get(name)));
+  }
+
+  /**
+   * Returns anyone's topic, if it exists.
+   *
+   * @throws TopicAuthorizationException if the site may not both describe and read it
+   */
+  static Optional<TopicDescription> findReadable(Cluster cluster, String name) {
+    Optional<TopicDescription> found =
+        find(cluster, name, new DescribeTopicsOptions().includeAuthorizedOperations(true));
+    if (found
+        .map(TopicDescription::authorizedOperations)
+        .filter(allowed -> !allowed.isEmpty() && !allowed.contains(AclOperation.READ))
+        .isPresent()) {
+      throw new TopicAuthorizationException(Set.of(name));
+    }
+    return found;
   }
 
   private static Optional<TopicDescription> ifExists(KafkaFuture<TopicDescription> answer) {

@@ -85,6 +85,11 @@ public interface Log {
     task.run();
   }
 
+  /** Returns why a stream that others store may not be read for now, if so. Its reads wait. */
+  default Optional<String> denial(String stream) {
+    return Optional.empty();
+  }
+
   /**
    * Returns how long its oldest append has waited, if writes may hang for longer than a window's
    * grace. Readings that arrived since then may be yet to show.

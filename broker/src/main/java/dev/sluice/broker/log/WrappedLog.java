@@ -119,6 +119,11 @@ public abstract class WrappedLog implements Log {
   }
 
   @Override
+  public Optional<String> denial(String stream) {
+    return inner.denial(stream);
+  }
+
+  @Override
   public Duration delay() {
     return inner.delay();
   }
