@@ -33,8 +33,7 @@ record Doors(Optional<HttpDoor> http, List<InetSocketAddress> mqtt) {
                 options.data(),
                 core.catalog()::definition);
     http.ifPresent(door -> teardown.add(door::close));
-    List<InetSocketAddress> mqtt =
-        MqttDoor.open(options.mqtt(), network, core.mqtt(), options.credentials() != null);
+    List<InetSocketAddress> mqtt = MqttDoor.open(options.mqtt(), network, context, core.mqtt());
     Sources sources =
         new Sources(
             options.mqtt().sources(), new Sources.Host(context, log, core.mqtt(), network, mqtt));

@@ -1,9 +1,11 @@
 package dev.sluice.broker.mqtt;
 
 import dev.sluice.broker.access.Entrance;
+import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.http.server.Origins;
 import dev.sluice.broker.mqtt.session.Doorstep;
 import dev.sluice.broker.mqtt.session.Server;
+import dev.sluice.broker.mqtt.socket.Freight;
 import dev.sluice.broker.mqtt.socket.Port;
 import dev.sluice.broker.net.Network;
 import dev.sluice.broker.net.Tls;
@@ -27,11 +29,12 @@ public final class MqttDoor {
   /**
    * Opens the ports, and returns their addresses. It waits, so it must not be called on the loop.
    *
-   * @param isGuarded whether the broker has credentials
    * @throws IOException naming the cause, if a required one cannot be had
    */
   public static List<InetSocketAddress> open(
-      MqttOptions options, Network network, Server server, boolean isGuarded) throws IOException {
+      MqttOptions options, Network network, Context context, Server server) throws IOException {
+    boolean isGuarded = context.gate().isGuarded();
+    Freight freight = new Freight(context);
     List<InetSocketAddress> opened = new ArrayList<>();
     for (MqttOptions.Listener listener : options.listeners()) {
       Entrance entrance = listener.entrance();
@@ -39,7 +42,7 @@ public final class MqttDoor {
       // A page that passes for the broker's own gains nothing where it must show who it is.
       boolean asksWho = isGuarded && entrance != Entrance.ANONYMOUS;
       Origins origins = new Origins(options.origins(), wanted.getHostString(), asksWho);
-      Port port = new Port(network, origins::admitsSocket);
+      Port port = new Port(network, freight, origins::admitsSocket);
       Consumer<SocketChannel> door =
           channel -> {
             Doorstep doorstep =

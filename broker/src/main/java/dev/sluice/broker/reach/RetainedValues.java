@@ -106,16 +106,32 @@ final class RetainedValues {
       call.refuse(fault.get());
       return;
     }
+    call.answer(Routed.newBuilder().setRetainedPage(page(question)));
+  }
+
+  /** Merges the values with any deletions that are asked for, in the order of their topics. */
+  private RetainedPage.Builder page(RetainedAsk question) {
     TopicFilter filter = TopicFilter.of(question.getFilter());
+    String after = question.getAfter().isEmpty() ? null : question.getAfter();
+    long since = question.getDeletedSince();
+    Retained.Value value = own.next(filter, after);
+    Retained.Value deletion =
+        question.hasDeletedSince() ? own.nextDeletion(filter, after, since) : null;
     RetainedPage.Builder page = RetainedPage.newBuilder();
-    Retained.Value next =
-        own.next(filter, question.getAfter().isEmpty() ? null : question.getAfter());
-    for (long bytes = 0;
-        next != null && bytes < PAGE_BYTES && page.getValuesCount() < MAX_PAGE_VALUES; ) {
-      page.addValuesBuilder().setContent(next.message().saved()).setPosition(next.position());
+    for (long bytes = 0; bytes < PAGE_BYTES && page.getValuesCount() < MAX_PAGE_VALUES; ) {
+      Retained.Value next;
+      if (value != null && (deletion == null || value.topic().compareTo(deletion.topic()) < 0)) {
+        next = value;
+        value = own.next(filter, next.topic());
+      } else if (deletion != null) {
+        next = deletion;
+        deletion = own.nextDeletion(filter, next.topic(), since);
+      } else {
+        break;
+      }
+      page.addValues(next.saved());
       bytes += next.message().weight();
-      next = own.next(filter, next.message().topic());
     }
-    call.answer(Routed.newBuilder().setRetainedPage(page.setMore(next != null)));
+    return page.setMore(value != null || deletion != null);
   }
 }

@@ -64,6 +64,7 @@ final class SiteFeed extends QueryFeed {
   private final Chore retry;
   private final Map<Long, Fetch> fetches = new LinkedHashMap<>();
   private final Set<Long> done = new LinkedHashSet<>();
+  private final Set<Long> owingDeletions = new LinkedHashSet<>();
   private final Map<Long, String> lastTopics = new LinkedHashMap<>();
   private Owed owed;
 
@@ -84,6 +85,7 @@ final class SiteFeed extends QueryFeed {
       done.addAll(from.getBrokersDoneList());
       lastTopics.putAll(from.getLastTopicsMap());
     }
+    owingDeletions.addAll(from.getBrokersOwingDeletionsList());
     values.watch(review);
   }
 
@@ -101,7 +103,11 @@ final class SiteFeed extends QueryFeed {
 
   @Override
   void save(ReachCursor.Builder cursor) {
-    cursor.setOwed(owed).addAllBrokersDone(done).putAllLastTopics(lastTopics);
+    cursor
+        .setOwed(owed)
+        .addAllBrokersDone(done)
+        .putAllLastTopics(lastTopics)
+        .addAllBrokersOwingDeletions(owingDeletions);
   }
 
   @Override
@@ -109,12 +115,16 @@ final class SiteFeed extends QueryFeed {
     review.soon();
   }
 
-  /** What was lost may have changed any value, so they all come again. */
+  /**
+   * What was lost may have changed or deleted any value, so they all come again, with the
+   * deletions.
+   */
   @Override
   void onLoss() {
     if (owed != Owed.NONE) {
       owed = Owed.ALL;
       done.clear();
+      topology.origins(Messages.STREAM).forEach(origin -> owingDeletions.add(origin.site().id()));
       lastTopics.clear();
       fetches.clear();
       resume();
@@ -175,14 +185,16 @@ final class SiteFeed extends QueryFeed {
   private void ask(Fetch fetch) {
     long broker = fetch.site.id();
     fetches.put(broker, fetch);
-    RetainedAsk question =
+    RetainedAsk.Builder question =
         RetainedAsk.newBuilder()
             .setFilter(filter.topics().toString())
-            .setAfter(lastTopics.getOrDefault(broker, ""))
-            .build();
+            .setAfter(lastTopics.getOrDefault(broker, ""));
+    if (owingDeletions.contains(broker)) {
+      question.setDeletedSince(startAt(broker));
+    }
     values.ask(
         fetch.site,
-        question,
+        question.build(),
         page -> {
           fetch.page = page.orElse(null);
           if (page.isPresent()) {
@@ -207,6 +219,7 @@ final class SiteFeed extends QueryFeed {
     }
     if (!page.getMore() || page.getValuesCount() == 0) {
       lastTopics.remove(broker);
+      owingDeletions.remove(broker);
       done.add(broker);
     }
     send(messages, true);

@@ -274,6 +274,11 @@ final class Gadget {
     }
 
     @Override
+    public boolean takesLarge(byte[] payload) {
+      return true;
+    }
+
+    @Override
     public void setReading(boolean reading) {}
 
     @Override

@@ -40,6 +40,47 @@ class MqttDiskTest extends MqttSite {
   }
 
   @Test
+  void aSharedMessageThatACrashLeftUnacknowledgedGoesToAnotherMember() {
+    Gadget lasting = gadget("lasting");
+    lasting.connect().subscribe("$share/g/t", 1).vanish();
+    Gadget passing = gadget("passing");
+    passing.expirySeconds = 0;
+    passing.connect().subscribe("$share/g/t", 1);
+    Gadget publisher = gadget("publisher").connect().publish("t", "acknowledged");
+    pass(1);
+    passing.answers = false;
+    publisher.publish("t", "in flight");
+    pass(1);
+    assertThat(passing.payloads()).containsExactly("acknowledged", "in flight");
+
+    restart();
+    lasting.connect();
+    pass(1);
+
+    assertThat(lasting.payloads()).containsExactly("in flight");
+  }
+
+  @Test
+  void aSharedMessageGoesBackToItsGroupThoughItsMemberExpiresOnlyAfterARestart() {
+    Gadget lasting = gadget("lasting");
+    lasting.connect().subscribe("$share/g/t", 1).vanish();
+    Gadget brief = gadget("brief");
+    brief.expirySeconds = 60;
+    brief.answers = false;
+    brief.connect().subscribe("$share/g/t", 1);
+    gadget("publisher").connect().publish("t", "in flight");
+    brief.await(() -> brief.messages.size() == 1);
+
+    restart();
+    lasting.connect();
+    pass(50);
+    assertThat(lasting.payloads()).isEmpty();
+    pass(20);
+
+    assertThat(lasting.payloads()).containsExactly("in flight");
+  }
+
+  @Test
   void aFewMessagesAmongManyCostAnAbsentSessionAFewReads() {
     Gadget rare = gadget("rare");
     rare.connect().subscribe("rare", 1).vanish();
@@ -136,7 +177,7 @@ class MqttDiskTest extends MqttSite {
   }
 
   @Test
-  void aSessionThatEndsLeavesNothingOnDisk() {
+  void aSessionThatEndsLeavesNothingOfItsOwnOnDisk() {
     List<Log> logs = new ArrayList<>();
     site.onStart(logs::add);
     Gadget brief = mortal("brief", 5);
@@ -153,7 +194,7 @@ class MqttDiskTest extends MqttSite {
 
     assertThat(logs.get(0).remembered().keySet())
         .filteredOn(key -> key.startsWith("mqtt/"))
-        .containsExactly("mqtt/checkpoint");
+        .containsExactlyInAnyOrder("mqtt/checkpoint", "mqtt/deleted/a");
   }
 
   @Test

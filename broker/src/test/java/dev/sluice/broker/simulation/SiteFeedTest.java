@@ -121,6 +121,25 @@ class SiteFeedTest {
   }
 
   @Test
+  void aDeletionThatExpiredUnreadStillComes() {
+    new Desk(network, hq).sql("CREATE STREAM '#' WITH (retention = '1 minute')");
+    List.of("a/a", "a/c", "long gone").forEach(topic -> store(north, retained(topic, "kept")));
+    store(north, retained("long gone", ""));
+    Mirror mirror = subscribe(hq, "$site/north/#");
+    mirror.leave();
+    store(north, retained("a/b", ""));
+    timeline.runFor(Duration.ofMinutes(30));
+    north.crash(false);
+    north.start();
+    timeline.runFor(A_WHILE);
+    mirror.retained.clear();
+
+    assertThat(settled(mirror).live).isEmpty();
+    assertThat(mirror.retained).extracting(Mirror::text).containsExactly("kept", "", "kept");
+    assertThat(mirror.values).containsOnlyKeys("$site/north/a/a", "$site/north/a/c");
+  }
+
+  @Test
   void valuesComeAgainWhenTheirChangesHaveExpired() {
     new Desk(network, hq).sql("CREATE STREAM '#' WITH (retention = '1 minute')");
     Mirror mirror = subscribe(hq, "$site/north/#");

@@ -81,8 +81,8 @@ final class Backlog {
     presentSince = present ? Math.min(presentSince, post.journal.position()) : ABSENT;
     if (!present && !queue.isEmpty()) {
       ranges.prepend(queue.getFirst().position, queue.getLast().position + 1);
+      queue.forEach(this::onDequeued);
       queue = new ArrayDeque<>(0);
-      count(-queuedBytes);
     }
   }
 
@@ -94,7 +94,7 @@ final class Backlog {
       memo.later();
     }
     boolean present = presentSince != ABSENT;
-    if (present && ranges.isEmpty() && hasRoomFor(delivery.queuedBytes)) {
+    if (present && ranges.isEmpty() && hasRoomFor(delivery)) {
       enqueue(delivery);
     } else {
       if (present && ranges.isEmpty()) {
@@ -118,7 +118,7 @@ final class Backlog {
   @Nullable Delivery poll() {
     Delivery next = queue.poll();
     if (next != null) {
-      count(-next.queuedBytes);
+      onDequeued(next);
     } else if (!ranges.isEmpty() && !reading) {
       reading = true;
       post.journal.read(ranges.firstStart(), ranges.firstEnd(), this::onRead);
@@ -163,7 +163,12 @@ final class Backlog {
   private void refill(Delivery delivery, long end) {
     if (!isWanted(delivery) || (!ranges.isEmpty() && delivery.position >= ranges.firstStart())) {
       return;
-    } else if (queue.isEmpty() || hasRoomFor(delivery.queuedBytes)) {
+    } else if (hasRoomFor(delivery) || (queue.isEmpty() && !delivery.isLarge)) {
+      enqueue(delivery);
+    } else if (queue.isEmpty()) {
+      // Its place alone, and the outbox reads it again when it can be sent.
+      delivery.message = null;
+      delivery.burden = new Burden(0);
       enqueue(delivery);
     } else {
       ranges.prepend(delivery.position, end);
@@ -174,18 +179,24 @@ final class Backlog {
     return delivery.qos > 0 || delivery.position >= presentSince;
   }
 
-  private boolean hasRoomFor(long bytes) {
-    long after = queuedBytes + bytes;
-    return after <= OWN_QUEUED_BYTES || (after <= MAX_QUEUED_BYTES && post.queues.fits(bytes));
+  private boolean hasRoomFor(Delivery delivery) {
+    Burden burden = requireNonNull(delivery.burden);
+    long after = queuedBytes + burden.bytes();
+    return after <= OWN_QUEUED_BYTES
+        || ((after <= MAX_QUEUED_BYTES || queue.isEmpty())
+            && post.queues.fits(burden.addedBytes()));
   }
 
   private void enqueue(Delivery delivery) {
+    Burden burden = requireNonNull(delivery.burden);
     queue.add(delivery);
-    count(delivery.queuedBytes);
+    queuedBytes += burden.bytes();
+    post.queues.take(burden.enter());
   }
 
-  private void count(long bytes) {
-    queuedBytes += bytes;
-    post.queues.take(bytes);
+  private void onDequeued(Delivery delivery) {
+    Burden burden = requireNonNull(delivery.burden);
+    queuedBytes -= burden.bytes();
+    post.queues.take(-burden.leave());
   }
 }

@@ -32,8 +32,11 @@ final class Delivery {
   boolean retain;
   int[] subscriptionIds = Packet.Publish.NO_IDS;
 
+  /** Whether its message is known to have a {@linkplain Message#isLarge large} payload. */
+  boolean isLarge;
+
   /** What its backlog's queue counts it as. */
-  int queuedBytes;
+  @Nullable Burden burden;
 
   /** The shared subscription that it came from. */
   @Nullable Group group;
@@ -51,6 +54,7 @@ final class Delivery {
   Delivery(long position, @Nullable Message message) {
     this.position = position;
     this.message = message;
+    this.isLarge = message != null && message.isLarge();
   }
 
   /** Returns one that was in flight when it was saved. */
@@ -86,6 +90,9 @@ final class Delivery {
     InFlight.Builder saved = InFlight.newBuilder().setId(id).setQos(qos).setRetain(retain);
     for (int subscription : subscriptionIds) {
       saved.addSubscriptionIds(subscription);
+    }
+    if (group != null && qos == 1) {
+      saved.setShare(group.share().toString());
     }
     if (stage != Stage.RECEIVED && position != UNLOGGED) {
       saved.setPosition(position);

@@ -7,6 +7,8 @@ import dev.sluice.broker.mqtt.store.Memo;
 import dev.sluice.broker.mqtt.store.Records;
 import dev.sluice.broker.mqtt.store.Sender;
 import dev.sluice.proto.wire.MqttState;
+import it.unimi.dsi.fastutil.longs.LongLinkedOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -36,6 +38,10 @@ final class Group {
   private final Set<Subscriber> turns = new LinkedHashSet<>();
 
   private final Deque<Long> returned = new ArrayDeque<>(0);
+
+  /** In flight at QoS 1 to members whose sessions would end with the broker. Saved as returned. */
+  private final LongSet lent = new LongLinkedOpenHashSet(0);
+
   private int durableMembers;
 
   Group(Post post, Share share) {
@@ -46,6 +52,10 @@ final class Group {
     this.backlog = new Backlog(post, Sender.NOBODY, memo, deal::soon);
     // It only ever reads back ranges that began after it did.
     backlog.want(share.filter(), AS_PUBLISHED, 0);
+  }
+
+  Share share() {
+    return share;
   }
 
   /** Adds a member, or changes its options. */
@@ -87,10 +97,18 @@ final class Group {
 
   /** Takes back a message at QoS 1 whose member's session ended without acknowledging it. */
   void takeBack(long position) {
+    lent.remove(position);
     if (returned.size() < MAX_RETURNED) {
       returned.add(position);
       memo.soon();
       deal.soon();
+    }
+  }
+
+  /** A member is done with a message. */
+  void onSettled(long position) {
+    if (lent.remove(position)) {
+      memo.later();
     }
   }
 
@@ -115,6 +133,10 @@ final class Group {
       Delivery dealt =
           new Delivery(next.position, next.message).serving(options, next.qos, next.retain);
       dealt.group = this;
+      dealt.isLarge = next.isLarge;
+      if (dealt.qos == 1 && !member.isDurable()) {
+        lent.add(dealt.position);
+      }
       if (dealt.qos == 2 || (dealt.qos == 1 && member.isDurable())) {
         dealt.ticket = memo.soon();
       } else if (next.qos > 0) {
@@ -136,7 +158,8 @@ final class Group {
   }
 
   private MqttState.Progress saved() {
-    MqttState.Progress.Builder progress = MqttState.Progress.newBuilder().addAllReturned(returned);
+    MqttState.Progress.Builder progress =
+        MqttState.Progress.newBuilder().addAllReturned(lent).addAllReturned(returned);
     backlog.save(progress);
     return progress.build();
   }

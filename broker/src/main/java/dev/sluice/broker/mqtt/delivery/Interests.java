@@ -18,7 +18,7 @@ import java.util.function.BiConsumer;
 /** Finds the backlogs that want each message of a batch. */
 final class Interests {
   private static final int MAX_CACHED_BYTES = 4 << 20;
-  private static final int DELIVERY_BYTES = 64;
+  private static final int ENTRY_BYTES = 64;
   private static final Interest[] NOBODY = {};
 
   /** A backlog wants a filter's messages, from a position on. */
@@ -62,12 +62,14 @@ final class Interests {
       long sender,
       Interest[] matching,
       BiConsumer<Backlog, Delivery> taker) {
+    Burden burden = new Burden(message.weight());
     for (Interest interest : matching) {
       Backlog backlog = interest.backlog();
       boolean isOwn = interest.options().noLocal() && Sender.session(sender) == backlog.session;
       if (position >= interest.since() && !isOwn) {
         if (backlog.candidate == null) {
           backlog.candidate = new Delivery(position, message);
+          backlog.candidate.burden = burden;
           found.add(backlog);
         }
         backlog.candidate.serving(interest.options(), message.qos(), message.retain());
@@ -77,8 +79,7 @@ final class Interests {
       Backlog backlog = found.get(i);
       Delivery delivery = requireNonNull(backlog.candidate);
       backlog.candidate = null;
-      // They share the message.
-      delivery.queuedBytes = DELIVERY_BYTES + message.weight() / found.size();
+
       taker.accept(backlog, delivery);
     }
     found.clear();
@@ -93,7 +94,7 @@ final class Interests {
       if (cachedBytes > MAX_CACHED_BYTES) {
         clearCache();
       }
-      cachedBytes += DELIVERY_BYTES + topic.length() + Integer.BYTES * matching.length;
+      cachedBytes += ENTRY_BYTES + topic.length() + Integer.BYTES * matching.length;
       cache.put(topic, matching);
     }
     return matching;

@@ -1,7 +1,6 @@
 package dev.sluice.broker.mqtt.delivery;
 
 import dev.sluice.broker.edge.Counter;
-import dev.sluice.broker.log.Log;
 import dev.sluice.broker.mqtt.delivery.Delivery.Stage;
 import dev.sluice.broker.mqtt.packet.Packet;
 import dev.sluice.broker.mqtt.packet.Packet.Step;
@@ -10,7 +9,6 @@ import dev.sluice.broker.mqtt.packet.Violation;
 import dev.sluice.broker.mqtt.store.Memo;
 import dev.sluice.broker.mqtt.store.Message;
 import dev.sluice.broker.mqtt.store.Saver;
-import dev.sluice.broker.topic.Messages;
 import dev.sluice.proto.wire.MqttState;
 import it.unimi.dsi.fastutil.ints.Int2ObjectLinkedOpenHashMap;
 import java.util.ArrayDeque;
@@ -35,10 +33,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Outbox {
   private static final int MAX_MESSAGES = 1024;
-  private static final int MAX_HELD_BYTES = 256 << 10;
-
-  /** What it may hold even when others have taken all the room. */
-  private static final int OWN_HELD_BYTES = 4 << 10;
 
   private static final int MAX_REPLIES = 2 * Packet.MAX_ID;
 
@@ -53,17 +47,18 @@ final class Outbox {
       new Int2ObjectLinkedOpenHashMap<>(2);
   private final Queue<Delivery> unsent = new ArrayDeque<>(1);
   private final Queue<Reply> replies = new ArrayDeque<>(1);
+  private final Stock stock;
   private @Nullable Outlet outlet;
-  private long heldBytes;
+
   private int quotaTaken;
   private int lastId;
-  private boolean reading;
 
   /** Makes an empty one, which runs {@code wake} when it may be able to send more. */
   Outbox(Post post, Memo memo, Runnable wake) {
     this.post = post;
     this.memo = memo;
     this.wake = wake;
+    this.stock = new Stock(post, unsent, this::giveUp, wake);
     this.wallNanos = post.context::wallNanos;
   }
 
@@ -87,7 +82,7 @@ final class Outbox {
 
   void detach() {
     outlet = null;
-    unsent.forEach(this::leaveToLog);
+    unsent.forEach(stock::leaveToLog);
     unsent.clear();
     replies.clear();
     inFlight.values().forEach(delivery -> delivery.takesQuota = false);
@@ -96,7 +91,7 @@ final class Outbox {
 
   /** Ends it. Shared subscriptions get back what another member may have, by section 4.8.2. */
   void abandon() {
-    count(-heldBytes);
+    stock.clear();
     inFlight.values().forEach(Outbox::returnToGroup);
   }
 
@@ -109,7 +104,7 @@ final class Outbox {
   boolean hasRoom() {
     return outlet != null
         && Math.max(inFlight.size(), unsent.size()) < MAX_MESSAGES
-        && mayHoldMore();
+        && stock.hasRoom();
   }
 
   /** Returns whether a further message would wait for nothing but a save. */
@@ -130,7 +125,7 @@ final class Outbox {
       delivery.ticket = Math.max(delivery.ticket, memo.soon());
       inFlight.put(lastId, delivery);
     }
-    hold(delivery, delivery.message);
+    stock.hold(delivery);
     unsent.add(delivery);
   }
 
@@ -172,18 +167,8 @@ final class Outbox {
     while (!replies.isEmpty() && to.isWritable() && isSaved(replies.element().ticket(), 2)) {
       to.send(replies.remove().ack());
     }
-    for (Delivery next; to.isWritable() && (next = unsent.peek()) != null; unsent.remove()) {
-      if (next.stage != Stage.UNSENT) {
-        continue;
-      } else if (next.message == null) {
-        readBack(next.position);
-        return;
-      } else if (next.qos > 0
-          && (quotaTaken >= to.receiveMaximum() || !isSaved(next.ticket, next.qos))) {
-        return;
-      }
-      publish(next, next.message, to);
-    }
+    sendMessages(to);
+    stock.shed();
   }
 
   void save(MqttState.Progress.Builder progress) {
@@ -195,9 +180,31 @@ final class Outbox {
     lastId = saved.getLastId();
     for (MqttState.Progress.InFlight each : saved.getInFlightList()) {
       Delivery delivery = Delivery.of(each);
-      hold(delivery, delivery.message);
+      delivery.group =
+          each.getShare().isEmpty() ? null : post.groups.get(Share.of(each.getShare()));
+      stock.hold(delivery);
       inFlight.put(delivery.id, delivery);
     }
+  }
+
+  private void sendMessages(Outlet to) {
+    for (Delivery next; to.isWritable() && (next = unsent.peek()) != null; unsent.remove()) {
+      if (next.stage != Stage.UNSENT) {
+        continue;
+      } else if (!mayGo(next, to)) {
+        return;
+      } else if (next.message == null) {
+        stock.readBack(next.position);
+        return;
+      }
+      publish(next, next.message, to);
+    }
+  }
+
+  /** If it may not, whatever it waits for wakes this outbox. */
+  private boolean mayGo(Delivery next, Outlet to) {
+    return (next.qos == 0 || (quotaTaken < to.receiveMaximum() && isSaved(next.ticket, next.qos)))
+        && (!next.isLarge || to.takesLarge(next.message));
   }
 
   private void publish(Delivery delivery, Message message, Outlet to) {
@@ -234,7 +241,7 @@ final class Outbox {
       delivery.mayHaveArrived = true;
       takeQuota(delivery);
     }
-    leaveToLog(delivery);
+    stock.leaveToLog(delivery);
   }
 
   private boolean isSaved(long ticket, int qos) {
@@ -249,7 +256,7 @@ final class Outbox {
     if (delivery.stage != Stage.RECEIVED) {
       delivery.stage = Stage.RECEIVED;
       delivery.ticket = memo.soon();
-      letGo(delivery);
+      stock.letGo(delivery);
     }
     reply(new Packet.Ack(Step.PUBREL, delivery.id, Reason.SUCCESS), delivery.ticket);
   }
@@ -265,72 +272,19 @@ final class Outbox {
 
   private void finish(Delivery delivery) {
     delivery.stage = Stage.DONE;
-    letGo(delivery);
+    stock.letGo(delivery);
     if (delivery.qos > 0) {
       inFlight.remove(delivery.id);
       quotaTaken -= delivery.takesQuota ? 1 : 0;
       memo.later();
+      if (delivery.group != null) {
+        delivery.group.onSettled(delivery.position);
+      }
     }
   }
 
   private void takeQuota(Delivery delivery) {
     delivery.takesQuota = true;
     quotaTaken++;
-  }
-
-  private void readBack(long from) {
-    if (!reading) {
-      reading = true;
-      long last =
-          unsent.stream()
-              .mapToLong(each -> each.message == null ? each.position : from)
-              .max()
-              .orElse(from);
-      post.journal.read(from, last + 1, this::onRead);
-    }
-  }
-
-  private void onRead(Log.Range range) {
-    reading = false;
-    if (range.lost() != null) {
-      post.context.count(Counter.MQTT_RANGES_MISSED);
-    }
-    Messages rows = new Messages(range.batch());
-    for (Delivery each : unsent) {
-      boolean isLacking = each.stage == Stage.UNSENT && each.message == null;
-      boolean isInRange = each.position >= range.from() && each.position < range.to();
-      if (isLacking && isInRange && rows.size() == 0) {
-        giveUp(each);
-      } else if (isLacking && isInRange && (each.position == range.from() || mayHoldMore())) {
-        hold(each, Message.at(rows, (int) (each.position - range.from())));
-      }
-    }
-    wake.run();
-  }
-
-  private boolean mayHoldMore() {
-    return heldBytes < OWN_HELD_BYTES || (heldBytes < MAX_HELD_BYTES && post.outboxes.fits(1));
-  }
-
-  private void hold(Delivery delivery, @Nullable Message message) {
-    delivery.message = message;
-    count(message == null ? 0 : message.weight());
-  }
-
-  /** Lets a message go, unless it may have to be sent again and the log cannot give it. */
-  private void leaveToLog(Delivery delivery) {
-    if (delivery.qos == 0 || delivery.position != Delivery.UNLOGGED) {
-      letGo(delivery);
-    }
-  }
-
-  private void letGo(Delivery delivery) {
-    count(delivery.message == null ? 0 : -delivery.message.weight());
-    delivery.message = null;
-  }
-
-  private void count(long bytes) {
-    heldBytes += bytes;
-    post.outboxes.take(bytes);
   }
 }

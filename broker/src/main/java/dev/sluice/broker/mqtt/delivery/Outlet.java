@@ -2,8 +2,10 @@ package dev.sluice.broker.mqtt.delivery;
 
 import dev.sluice.broker.mqtt.packet.Packet;
 import dev.sluice.broker.mqtt.packet.Wire;
+import dev.sluice.broker.mqtt.store.Message;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One connection as a subscriber's messages see it: held to the terms that its client has set. */
 public final class Outlet {
@@ -30,6 +32,11 @@ public final class Outlet {
 
   boolean isWritable() {
     return !held && wire.isWritable();
+  }
+
+  /** See {@link Wire#takesLarge}. The message is null while the log alone has it. */
+  boolean takesLarge(@Nullable Message message) {
+    return wire.takesLarge(message == null ? null : message.payload());
   }
 
   int receiveMaximum() {

@@ -10,6 +10,9 @@ public sealed interface Packet {
   /** The largest packet that a client may send, its header included. */
   int MAX_BYTES = 4 << 20;
 
+  /** Every subscriber may hold a payload of this size. A larger one needs room in the broker. */
+  int LARGE_PAYLOAD_BYTES = 16 << 10;
+
   /** The QoS 1 and 2 messages that a version 5 client may have unanswered. */
   int RECEIVE_MAXIMUM = 1024;
 

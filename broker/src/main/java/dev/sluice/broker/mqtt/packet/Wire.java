@@ -1,6 +1,7 @@
 package dev.sluice.broker.mqtt.packet;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One client's connection, as the state machines see it. Used on the loop. */
 public interface Wire {
@@ -9,6 +10,14 @@ public interface Wire {
 
   /** Returns whether little is queued. Once this is false, {@link Listener#onWritable} follows. */
   boolean isWritable();
+
+  /**
+   * Returns whether it has room for a payload of over {@link Packet#LARGE_PAYLOAD_BYTES}. If not,
+   * {@link Listener#onWritable} follows.
+   *
+   * @param payload null if it has yet to be read. One that another wire is sending takes no room
+   */
+  boolean takesLarge(byte @Nullable [] payload);
 
   /** Stops or resumes reading. Packets already read still arrive. */
   void setReading(boolean reading);

@@ -71,7 +71,7 @@ public final class Server {
     journal.advanceTo(records.checkpoint());
     inlet = new Inlet(context, log, catalog, unstored);
     saver = new Saver(context.loop(), log, journal, inlet);
-    retained = new Retained(context, saver, new Room(context.limits().stateBytes()));
+    retained = new Retained(context, saver);
     post = new Post(context, journal, saver, retained);
     timers = new Timers(context.loop());
     sessionRoom = new Room(context.limits().stateBytes());

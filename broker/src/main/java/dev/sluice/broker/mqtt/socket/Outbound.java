@@ -17,6 +17,8 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,6 +51,8 @@ final class Outbound extends ChannelInboundHandlerAdapter {
   private final Encoder encoder;
   private final Totals totals;
   private final LongConsumer onEncoded;
+  private final Consumer<byte[]> onLargeGone;
+  private final AtomicInteger writes = new AtomicInteger();
   private final Deque<Packet.ToClient> queue = new ArrayDeque<>(2);
   private byte[] payload = NO_PAYLOAD;
   private int payloadWritten;
@@ -57,13 +61,27 @@ final class Outbound extends ChannelInboundHandlerAdapter {
   private boolean finishing;
   private boolean finished;
 
-  /** Makes one that reports the weight of the packets that leave its queue. */
-  Outbound(SocketChannel channel, Encoder encoder, Totals totals, LongConsumer onEncoded) {
+  /**
+   * Makes one that reports the weight of the packets that leave its queue, and each large payload
+   * that it no longer holds.
+   */
+  Outbound(
+      SocketChannel channel,
+      Encoder encoder,
+      Totals totals,
+      LongConsumer onEncoded,
+      Consumer<byte[]> onLargeGone) {
     this.channel = channel;
     this.encoder = encoder;
     this.totals = totals;
     this.onEncoded = onEncoded;
+    this.onLargeGone = onLargeGone;
     channel.config().setWriteBufferWaterMark(ONE_BUFFER);
+  }
+
+  /** Returns how many buffers it has given to the socket. Any thread may ask. */
+  int writes() {
+    return writes.get();
   }
 
   void write(List<Packet.ToClient> packets) {
@@ -128,10 +146,11 @@ final class Outbound extends ChannelInboundHandlerAdapter {
         weight += fill(out, limit);
       }
       hold(out.capacity());
+      writes.incrementAndGet();
       channel.writeAndFlush(out, channel.voidPromise());
     }
-    while (!channel.isActive() && !queue.isEmpty()) {
-      weight += queue.remove().weight();
+    if (!channel.isActive()) {
+      weight += discard();
     }
     if (channel.isWritable() || !channel.isActive()) {
       hold(0);
@@ -168,17 +187,39 @@ final class Outbound extends ChannelInboundHandlerAdapter {
       Packet.ToClient packet = queue.remove();
       encoder.write(packet, out);
       weight = packet.weight();
-      payload = packet instanceof Packet.Publish publish ? publish.payload() : NO_PAYLOAD;
-      payloadWritten = 0;
+      payload = payloadOf(packet);
     }
     int piece = Math.min(Math.max(0, limit - out.readableBytes()), payload.length - payloadWritten);
     out.writeBytes(payload, payloadWritten, piece);
     payloadWritten += piece;
     if (payloadWritten == payload.length) {
-      payload = NO_PAYLOAD;
-      payloadWritten = 0;
+      endPayload();
     }
     return weight;
+  }
+
+  /** Drops all that it has, and returns the weight dequeued. */
+  private long discard() {
+    long weight = 0;
+    endPayload();
+    for (Packet packet; (packet = queue.poll()) != null; ) {
+      weight += packet.weight();
+      payload = payloadOf(packet);
+      endPayload();
+    }
+    return weight;
+  }
+
+  private void endPayload() {
+    if (payload.length > Packet.LARGE_PAYLOAD_BYTES) {
+      onLargeGone.accept(payload);
+    }
+    payload = NO_PAYLOAD;
+    payloadWritten = 0;
+  }
+
+  private static byte[] payloadOf(Packet packet) {
+    return packet instanceof Packet.Publish publish ? publish.payload() : NO_PAYLOAD;
   }
 
   // Closing with input unread would reset the connection, and the client might never see why.

@@ -12,12 +12,14 @@ import java.util.function.Function;
 /** Makes wires of the sockets that one port accepts. Their first byte tells WebSocket from TCP. */
 public final class Port {
   private final Network network;
+  private final Freight freight;
   private final BiPredicate<String, String> allowsPage;
   private final Totals totals = new Totals();
 
   /** Makes one that judges a browser's page by the Host and the Origin of its request. */
-  public Port(Network network, BiPredicate<String, String> allowsPage) {
+  public Port(Network network, Freight freight, BiPredicate<String, String> allowsPage) {
     this.network = network;
+    this.freight = freight;
     this.allowsPage = allowsPage;
   }
 
@@ -25,7 +27,7 @@ public final class Port {
   public void accept(SocketChannel channel, Function<Wire, Wire.Listener> onOpen) {
     Network.keepBacklogShort(channel);
     channel.pipeline().addLast(new FirstByte());
-    SocketWire wire = new SocketWire(network, channel, totals);
+    SocketWire wire = new SocketWire(network, channel, totals, freight);
     network.loop().execute(() -> wire.setListener(onOpen.apply(wire)));
   }
 

@@ -9,12 +9,17 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.util.NetUtil;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * All that crosses between a socket's thread and the loop, which may be the same thread. Packets
  * cross in lists: one for each read, and one for each turn of the loop.
  */
-final class SocketWire implements Wire, Inbound.Sink, Conveyor.Owner<Packet.ToClient> {
+final class SocketWire
+    implements Wire, Inbound.Sink, Conveyor.Owner<Packet.ToClient>, Freight.Carrier {
+  private static final Logger LOG = LoggerFactory.getLogger(SocketWire.class);
+
   /** Past this weight of packets not yet encoded, it is not writable until nearly all have gone. */
   private static final int BACKLOG_BYTES = 128 << 10;
 
@@ -23,6 +28,7 @@ final class SocketWire implements Wire, Inbound.Sink, Conveyor.Owner<Packet.ToCl
 
   private final Loop loop;
 
+  private final SocketChannel channel;
   private final String address;
   private final Inbound inbound;
   private final Outbound outbound;
@@ -31,18 +37,21 @@ final class SocketWire implements Wire, Inbound.Sink, Conveyor.Owner<Packet.ToCl
   private final Totals totals;
 
   // The loop's.
+  private final Freight freight;
   private @Nullable Listener listener;
   private boolean closed;
 
   /** Adds its handlers to the end of a channel's pipeline. */
-  SocketWire(Network network, SocketChannel channel, Totals totals) {
+  SocketWire(Network network, SocketChannel channel, Totals totals, Freight freight) {
+    this.channel = channel;
+    this.freight = freight;
     this.loop = network.loop();
     this.address = NetUtil.toSocketAddressString(channel.remoteAddress());
     this.totals = totals;
     this.conveyor = network.conveyor(channel, this);
     Encoder encoder = new Encoder();
     inbound = new Inbound(this, encoder, network.unfinishedFrames().new Share());
-    outbound = new Outbound(channel, encoder, totals, this::onEncoded);
+    outbound = new Outbound(channel, encoder, totals, this::onEncoded, this::onLargeGone);
     channel.pipeline().addLast(inbound.handlers()).addLast(outbound);
   }
 
@@ -54,6 +63,10 @@ final class SocketWire implements Wire, Inbound.Sink, Conveyor.Owner<Packet.ToCl
   @Override
   public void send(Packet.ToClient packet) {
     if (!closed) {
+      if (packet instanceof Packet.Publish message
+          && message.payload().length > Packet.LARGE_PAYLOAD_BYTES) {
+        freight.hold(this, message.payload());
+      }
       conveyor.send(packet, packet.weight());
     }
   }
@@ -61,6 +74,11 @@ final class SocketWire implements Wire, Inbound.Sink, Conveyor.Owner<Packet.ToCl
   @Override
   public boolean isWritable() {
     return conveyor.isWritable();
+  }
+
+  @Override
+  public boolean takesLarge(byte @Nullable [] payload) {
+    return freight.admits(this, payload);
   }
 
   @Override
@@ -77,6 +95,7 @@ final class SocketWire implements Wire, Inbound.Sink, Conveyor.Owner<Packet.ToCl
   public void close() {
     if (!closed) {
       closed = true;
+      freight.leave(this);
       conveyor.flush();
       conveyor.onSocketThread(
           () -> {
@@ -136,6 +155,23 @@ final class SocketWire implements Wire, Inbound.Sink, Conveyor.Owner<Packet.ToCl
     if (listener != null && !closed) {
       listener.onWritable();
     }
+  }
+
+  @Override
+  public int progress() {
+    return outbound.writes();
+  }
+
+  @Override
+  public void drop() {
+    LOG.info(
+        "Closed the MQTT client at {}: it stopped reading a large message, and others wait for the memory",
+        address);
+    var unused = channel.close();
+  }
+
+  private void onLargeGone(byte[] payload) {
+    loop.execute(() -> freight.release(this, payload));
   }
 
   private static long weigh(List<Packet.FromClient> packets) {

@@ -98,6 +98,11 @@ public record Message(
     return Math.min(Packet.NEVER, (leftNanos + SECOND_NANOS - 1) / SECOND_NANOS);
   }
 
+  /** Returns whether its payload is over {@link Packet#LARGE_PAYLOAD_BYTES}. */
+  public boolean isLarge() {
+    return payload.length > Packet.LARGE_PAYLOAD_BYTES;
+  }
+
   /** Estimates its bytes in memory. */
   public int weight() {
     return OVERHEAD_BYTES + topic.length() + payload.length + properties.length;

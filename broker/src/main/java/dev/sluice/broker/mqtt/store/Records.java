@@ -6,6 +6,7 @@ import dev.sluice.broker.catalog.Memos;
 import dev.sluice.broker.log.Log;
 import dev.sluice.proto.wire.MqttState;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * mqtt/checkpoint                 Checkpoint, with the version of them all
  * mqtt/retained/TOPIC             Retained
+ * mqtt/deleted/TOPIC              Retained, with no payload
  * mqtt/session/KEY                Session
  * mqtt/subscription/KEY/FILTER    Subscription
  * mqtt/progress/KEY               Progress
@@ -33,6 +35,7 @@ public final class Records {
   private static final String ALL = "mqtt/";
   static final String CHECKPOINT = ALL + "checkpoint";
   static final String RETAINED = ALL + "retained/";
+  static final String DELETED = ALL + "deleted/";
   public static final String SESSION = ALL + "session/";
   public static final String SUBSCRIPTION = ALL + "subscription/";
   public static final String PROGRESS = ALL + "progress/";
@@ -99,8 +102,9 @@ public final class Records {
     return recall(prefix, MqttState.Progress.parser(), this::borneOut, saver);
   }
 
-  Map<String, MqttState.Retained> retained() {
-    return new Memos<>(log, RETAINED, MqttState.Retained.parser()).recall();
+  /** Returns the records of {@link #RETAINED} or of {@link #DELETED}. */
+  Collection<MqttState.Retained> retained(String prefix) {
+    return new Memos<>(log, prefix, MqttState.Retained.parser()).recall().values();
   }
 
   private <M extends MessageLite> Map<String, M> recall(
