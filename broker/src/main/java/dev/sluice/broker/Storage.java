@@ -7,6 +7,7 @@ import dev.sluice.broker.log.StoredLog;
 import dev.sluice.broker.log.rocks.RocksStore;
 import dev.sluice.broker.log.rocks.WitnessFile;
 import dev.sluice.broker.mqtt.store.Records;
+import dev.sluice.broker.net.Vigil;
 import dev.sluice.broker.operator.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -40,7 +41,7 @@ final class Storage {
               spilled.add(opened);
               return opened;
             });
-    writer = teardown.threads("log-writer", 1);
+    writer = teardown.threads("log-writer", 1, Vigil.queue());
     readers = teardown.threads("log-reader", readerCount);
   }
 

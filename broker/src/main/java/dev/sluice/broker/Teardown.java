@@ -3,9 +3,11 @@ package dev.sluice.broker;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /** How to undo each step of a broker's start, the latest first. */
@@ -18,8 +20,19 @@ final class Teardown {
 
   /** Starts a pool of threads, whose tasks will end before anything that was added earlier. */
   Executor threads(String name, int count) {
+    return threads(name, count, new LinkedBlockingQueue<>());
+  }
+
+  /** Starts such a pool, which takes its tasks from this queue. */
+  Executor threads(String name, int count, BlockingQueue<Runnable> tasks) {
     ExecutorService pool =
-        Executors.newFixedThreadPool(count, new DefaultThreadFactory("sluice-" + name, true));
+        new ThreadPoolExecutor(
+            count,
+            count,
+            0,
+            TimeUnit.SECONDS,
+            tasks,
+            new DefaultThreadFactory("sluice-" + name, true));
     add(
         () -> {
           pool.shutdown();

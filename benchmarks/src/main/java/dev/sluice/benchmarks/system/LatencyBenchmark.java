@@ -23,6 +23,7 @@ import java.util.concurrent.locks.LockSupport;
 public final class LatencyBenchmark implements Benchmark {
   private static final long GAP_NANOS = 100_000;
   private static final int TRIAL_READINGS = 10_000;
+  private static final int WARM_UP_TRIALS = 15;
   private static final String MICROS = " us";
 
   private record Delays(Figure median, Figure p99) {}
@@ -57,8 +58,7 @@ public final class LatencyBenchmark implements Benchmark {
   }
 
   private static Delays measure(Contender.Starter<?> starter, boolean quick) throws Exception {
-    int warmUps = quick ? 0 : 15;
-    int trials = quick ? 1 : 5;
+    int trials = quick ? 5 : 11;
     List<Sample> samples = Sample.generate(TRIAL_READINGS, 1);
     Ledger answer = Ledger.answer(List.of(Filter.ALL), samples);
     long[] arrivals = new long[TRIAL_READINGS];
@@ -69,7 +69,7 @@ public final class LatencyBenchmark implements Benchmark {
       Contender contender = starter.start(rig);
       contender.subscribe(List.of(Filter.ALL), ledger);
       Contender.Feed feed = contender.prepare(samples);
-      for (int trial = -warmUps; trial < trials; trial++) {
+      for (int trial = -WARM_UP_TRIALS; trial < trials; trial++) {
         long[] departures = publishEvenly(feed);
         ledger.await(answer, 1);
         if (trial >= 0) {

@@ -202,8 +202,7 @@ final class LogWriter {
     undoFailedRound();
     undo = draft.undo;
     sequencesBeforeFailure = stored;
-    store.write(draft.changes);
-    store.sync();
+    store.writeDurably(draft.changes);
     forgetUndo();
     unsavedMemos.clear();
     unsavedStart.clear();
@@ -235,8 +234,7 @@ final class LogWriter {
 
   private void undoFailedRound() throws IOException {
     if (!undo.isEmpty()) {
-      store.write(undo);
-      store.sync();
+      store.writeDurably(undo);
       forgetUndo();
     }
   }

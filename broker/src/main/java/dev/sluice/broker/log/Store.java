@@ -31,6 +31,12 @@ public interface Store {
   /** Returns once every earlier write would survive a loss of power. */
   void sync() throws IOException;
 
+  /** Writes and then syncs, which a store may do faster in one step. */
+  default void writeDurably(List<Change> changes) throws IOException {
+    write(changes);
+    sync();
+  }
+
   /** The store cannot be read for now, through no fault of what it holds. */
   final class Unavailable extends UncheckedIOException {
     /** Wraps the failure. */

@@ -78,6 +78,10 @@ final class Connection implements Transport, Inbound.Sink, Conveyor.Owner<Outbou
   @Override
   public void send(Message message, IntConsumer meter) {
     if (!closed) {
+      if (!message.batches().isEmpty()) {
+        // A subscriber waits for its rows, whereas a publisher seldom waits for its answer.
+        conveyor.goFirst();
+      }
       long weight = message.weight();
       conveyor.send(new Outbound.Parcel(message, meter, weight), weight);
     }

@@ -65,6 +65,13 @@ public final class Conveyor<T> {
     }
   }
 
+  /** Has this turn's items leave before those of other connections. Called before a send. */
+  void goFirst() {
+    if (unflushed.isEmpty()) {
+      loop.firstAfterTurn(flush);
+    }
+  }
+
   /** Hands over what is queued, without waiting for the end of the turn. */
   public void flush() {
     if (!unflushed.isEmpty()) {

@@ -20,7 +20,8 @@ import org.slf4j.LoggerFactory;
  *
  * <p>Tasks run in turns. A turn ends when none is left or after a millisecond; then whatever the
  * tasks sent is flushed together, and sockets and timers are served. Netty's own queue would let a
- * task that keeps queueing itself, as a replay does, hold them off for a second.
+ * task that keeps queueing itself, as a replay does, hold them off for a second. While a {@link
+ * Vigil} goes on, empty turns keep the thread polling its sockets.
  */
 final class CoreLoop implements Loop {
   private static final Logger LOG = LoggerFactory.getLogger(CoreLoop.class);
@@ -28,9 +29,11 @@ final class CoreLoop implements Loop {
 
   private final EventLoop thread;
   private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+  private final Queue<Runnable> earlyFlushes = new ArrayDeque<>();
   private final Queue<Runnable> flushes = new ArrayDeque<>();
   private final AtomicBoolean turnIsDue = new AtomicBoolean();
   private final Runnable turn = this::turn;
+  private final Vigil vigil = new Vigil(System::nanoTime);
 
   CoreLoop(EventLoop thread) {
     this.thread = thread;
@@ -71,6 +74,12 @@ final class CoreLoop implements Loop {
     askForTurn();
   }
 
+  /** Runs a task at the end of this turn, before those of {@link #afterTurn}. */
+  void firstAfterTurn(Runnable flush) {
+    earlyFlushes.add(flush);
+    askForTurn();
+  }
+
   /** Runs a task on one of Netty's threads, unless that has stopped. */
   static void on(EventLoop thread, Runnable task) {
     try {
@@ -97,17 +106,28 @@ final class CoreLoop implements Loop {
   }
 
   private void turn() {
+    if (tasks.isEmpty() && earlyFlushes.isEmpty() && flushes.isEmpty()) {
+      Vigil.giveWay();
+    } else {
+      vigil.onWork();
+      work();
+      vigil.onIdle();
+    }
+    turnIsDue.set(false);
+    if ((!tasks.isEmpty() || vigil.goesOn()) && !turnIsDue.getAndSet(true)) {
+      // Netty looks at its timers only after it has polled the sockets.
+      after(thread, Duration.ZERO, turn);
+    }
+  }
+
+  private void work() {
     long start = System.nanoTime();
     for (Runnable task; System.nanoTime() - start < TURN_NANOS && (task = tasks.poll()) != null; ) {
       run(task);
     }
-    for (Runnable flush; (flush = flushes.poll()) != null; ) {
+    for (Runnable flush;
+        (flush = earlyFlushes.isEmpty() ? flushes.poll() : earlyFlushes.poll()) != null; ) {
       run(flush);
-    }
-    turnIsDue.set(false);
-    if (!tasks.isEmpty() && !turnIsDue.getAndSet(true)) {
-      // Netty looks at its timers only after it has polled the sockets.
-      after(thread, Duration.ZERO, turn);
     }
   }
 

@@ -14,9 +14,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One publisher's readings, from when they are added until the broker has stored them.
  *
- * <p>Acknowledgements set the pace, so no timer is needed: a reading leaves at once while few
- * batches are in flight, and otherwise joins the batch that leaves when one is answered, or when it
- * is full.
+ * <p>Acknowledgements set the pace, so no timer is needed: a reading leaves at once while little is
+ * in flight, and otherwise joins the batch that leaves when one is answered, or when it is full.
  *
  * <p>A broker stores each (id, sequence) once, and wants sequences to run from 1 with no holes. So
  * batches in flight keep their id and sequence across a reconnect, and with none in flight the
@@ -29,6 +28,9 @@ public final class Outbox {
 
   /** One batch can wait at the broker for the next fsync, while another is in this one. */
   private static final int EAGER_BATCHES = 2;
+
+  /** While no more readings than this are unacknowledged, a batch for each one costs little. */
+  private static final int TRICKLE_READINGS = 8;
 
   private record Sent(long sequence, Batch batch) {}
 
@@ -191,7 +193,8 @@ public final class Outbox {
     if (!line.isUp()) {
       return;
     }
-    if (inFlight.size() < EAGER_BATCHES && unsent.sealedBytes() == 0) {
+    boolean eager = inFlight.size() < EAGER_BATCHES || added - acknowledged <= TRICKLE_READINGS;
+    if (eager && unsent.sealedBytes() == 0) {
       unsent.seal();
     }
     for (Batch batch = unsent.poll(); batch != null; batch = unsent.poll()) {

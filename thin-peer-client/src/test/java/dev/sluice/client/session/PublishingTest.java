@@ -32,15 +32,17 @@ class PublishingTest {
   private final Outbox outbox = script.session.publisher("s");
 
   @Test
-  void aLoneReadingLeavesAtOnceAndLaterOnesGatherUntilAnAnswer() {
+  void aTrickleLeavesAtOnceAndAFloodGathersUntilMostIsAnswered() {
     add(0, 100);
     List<Message> first = script.sent();
-    assertThat(first).extracting(PublishingTest::rows).containsExactly(1, 1);
+    assertThat(first).extracting(PublishingTest::rows).hasSize(8).containsOnly(1);
 
-    store(first.get(0));
+    store(first.get(5));
+    assertThat(script.sent()).isEmpty();
+    store(first.get(6));
 
-    assertThat(script.sent()).extracting(PublishingTest::rows).containsExactly(98);
-    assertThat(outbox.acknowledged()).isEqualTo(1);
+    assertThat(script.sent()).extracting(PublishingTest::rows).containsExactly(92);
+    assertThat(outbox.acknowledged()).isEqualTo(7);
   }
 
   @Test
@@ -50,9 +52,9 @@ class PublishingTest {
     List<Message> before = script.sent();
     add(10, 20);
 
-    store(before.get(1));
+    store(before.get(before.size() - 2));
     assertThat(flushed).isNotDone();
-    store(before.get(2));
+    store(before.get(before.size() - 1));
 
     assertThat(flushed).isCompletedWithValue(Optional.empty());
     assertThat(outbox.acknowledged()).isEqualTo(10);
@@ -85,12 +87,12 @@ class PublishingTest {
 
   @Test
   void aWipedBrokerFailsThePublisherAndCountsWhatIsInDoubt() {
-    add(0, 5);
+    add(0, 11);
     script.cut();
 
     assertThat(script.connect(2).sent()).isEmpty();
     assertThat(outbox.flush().join().orElseThrow())
-        .contains("another data folder", "0 are stored, 2 in doubt and 3 not stored");
+        .contains("another data folder", "0 are stored, 8 in doubt and 3 not stored");
     assertThat(script.session.holdsOut()).isFalse();
   }
 

@@ -20,6 +20,7 @@ import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
 import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
 
 /**
  * A store in a data folder. It looks after itself, since nobody is there to.
@@ -253,6 +254,15 @@ public final class RocksStore implements Store, Closeable {
 
   @Override
   public void write(List<Change> changes) throws IOException {
+    write(changes, tuning.writes);
+  }
+
+  @Override
+  public void writeDurably(List<Change> changes) throws IOException {
+    write(changes, tuning.syncedWrites);
+  }
+
+  private void write(List<Change> changes, WriteOptions options) throws IOException {
     if (!durable) {
       requireRoomForScratch();
     }
@@ -270,7 +280,7 @@ public final class RocksStore implements Store, Closeable {
                 batch.put(change.key(), change.value());
               }
             }
-            open.write(tuning.writes, batch);
+            open.write(options, batch);
           }
         });
   }

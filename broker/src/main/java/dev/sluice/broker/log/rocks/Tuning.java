@@ -32,6 +32,7 @@ final class Tuning implements AutoCloseable {
   private final Filter bloom = new BloomFilter(BLOOM_BITS_PER_KEY);
   final Options options = forLog(blockCache);
   final WriteOptions writes = new WriteOptions();
+  final WriteOptions syncedWrites = new WriteOptions().setSync(true);
 
   /** Turns it to lookups of small values that need not survive a crash. */
   Tuning forScratch() {
@@ -82,6 +83,7 @@ final class Tuning implements AutoCloseable {
   @Override
   public void close() {
     writes.close();
+    syncedWrites.close();
     options.close();
     blockCache.close();
     bloom.close();
