@@ -20,7 +20,7 @@ public final class MemoryStore implements Store {
   private boolean writesFail;
   private boolean syncsFail;
   private boolean unavailable;
-  private boolean doomed;
+  private Runnable beforeSync = () -> {};
   private boolean dead;
   private int syncs;
   private int scans;
@@ -66,7 +66,12 @@ public final class MemoryStore implements Store {
 
   /** Fails every call from the next sync on, so that {@link #crash} finds a write half done. */
   public void dieAtNextSync() {
-    doomed = true;
+    beforeSync(() -> dead = true);
+  }
+
+  /** Names what happens as each sync begins, such as a {@link #crash}. */
+  public void beforeSync(Runnable event) {
+    beforeSync = event;
   }
 
   /** Makes scans throw when they reach a key, as a failed checksum does. */
@@ -122,7 +127,7 @@ public final class MemoryStore implements Store {
 
   @Override
   public void sync() throws IOException {
-    dead |= doomed;
+    beforeSync.run();
     failIf(dead, "the power is off");
     failIf(syncsFail, "Input/output error");
     unsynced.forEach(changes -> apply(changes, durable));

@@ -6,7 +6,6 @@ import dev.sluice.broker.simulation.Watcher.Range;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -14,7 +13,6 @@ import org.junit.jupiter.api.Test;
 class DedupStormTest {
   private static final int SEEDS = 60;
   private static final int STEPS = 120;
-  private static final long YEAR_SECONDS = 365 * 86_400;
 
   private final AtomicInteger finished = new AtomicInteger();
   private final AtomicInteger excused = new AtomicInteger();
@@ -32,37 +30,18 @@ class DedupStormTest {
     Seeds.forEach(10, seed -> new Run(new Storm(seed, Storm.Cast.EDGES)).run());
   }
 
-  private final class Run {
-    private final Storm storm;
-    private final Simulation network;
-    private final Timeline timeline;
-    private final SplittableRandom random;
-    private final List<Sensor> readers = new ArrayList<>();
+  private final class Run extends OperatorStorm {
     private final List<DedupWatcher> watchers = new ArrayList<>();
     private final int tags;
-    private long second = 1_700_000_000;
 
     Run(Storm storm) {
-      this.storm = storm;
-      network = storm.network;
-      timeline = network.timeline;
-      random = timeline.random;
+      super(storm);
       tags = timeline.anyOf(List.of(2, 20, 2000));
     }
 
     void run() {
-      storm.build();
-      timeline.always(storm::checkQueues);
-      for (Machine machine : network.machines) {
-        if (readers.isEmpty() || random.nextBoolean()) {
-          readers.add(network.sensor(machine, DedupWatcher.STREAM));
-        }
-      }
-      for (int step = 0; step < STEPS; step++) {
-        storm.step(this::work);
-      }
-      storm.heal();
-      readers.forEach(reader -> publish(reader, 20));
+      weather(STEPS);
+      sensors.forEach(reader -> publish(reader, 20));
       watchers.forEach(watcher -> watcher.settle(network));
       finished.addAndGet(watchers.size());
       excused.addAndGet((int) watchers.stream().filter(DedupWatcher::isExcused).count());
@@ -82,10 +61,16 @@ class DedupStormTest {
       return network.machines.stream().anyMatch(machine -> machine.status().getDedupsCount() > 0);
     }
 
-    private void work() {
+    @Override
+    void equip() {
+      scatterSensors(DedupWatcher.STREAM);
+    }
+
+    @Override
+    void work() {
       int choice = random.nextInt(20);
       if (choice < 14) {
-        publish(timeline.anyOf(readers), random.nextInt(1, random.nextInt(8) == 0 ? 400 : 20));
+        publish(timeline.anyOf(sensors), random.nextInt(1, random.nextInt(8) == 0 ? 400 : 20));
       } else if (choice < 15 || watchers.isEmpty()) {
         watchers.add(
             new DedupWatcher(
@@ -94,27 +79,21 @@ class DedupStormTest {
                     timeline.anyOf(List.of(0, 5, 60)),
                     timeline.anyOf(List.of(0, 0, 50)),
                     random.nextInt(4) == 0 ? "APPROXIMATE 1e-9" : "")
-                .subscribeAt(timeline.anyOf(storm.clients)));
+                .subscribeAt(anyClient()));
       } else {
         DedupWatcher moving = timeline.anyOf(watchers);
         if (!moving.ended) {
-          moving.subscribeAt(timeline.anyOf(storm.clients));
+          moving.subscribeAt(anyClient());
         }
       }
     }
 
-    /** Most reads are on time; some are late, lack their tag, or come from a clock years ahead. */
+    /** Some reads lack their tag. */
     private void publish(Sensor reader, int count) {
       for (int i = 0; i < count; i++) {
-        second += random.nextInt(2);
-        long error =
-            switch (random.nextInt(30)) {
-              case 0 -> 10 * YEAR_SECONDS;
-              case 1, 2 -> -random.nextInt(1000);
-              default -> -random.nextInt(10);
-            };
+        long second = nextSecond();
         Object tag = random.nextInt(20) == 0 ? null : "t" + random.nextInt(tags);
-        DedupWatcher.read(reader, tag, second + error, random.nextInt(100));
+        DedupWatcher.read(reader, tag, second, random.nextInt(100));
       }
     }
   }

@@ -17,14 +17,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
 /** Joins under the faults of a {@link Storm}, by every method. */
 class JoinStormTest {
   private static final int SEEDS = 60;
-  private static final long YEAR_SECONDS = 365 * 86_400;
 
   private final AtomicLong pairs = new AtomicLong();
 
@@ -68,24 +66,15 @@ class JoinStormTest {
     }
   }
 
-  private final class Run {
+  private final class Run extends OperatorStorm {
     private static final List<String> STREAMS = List.of("lower", "upper");
 
-    private final Storm storm;
-    private final Simulation network;
-    private final Timeline timeline;
-    private final SplittableRandom random;
-    private final List<Sensor> readers = new ArrayList<>();
     private final Map<JoinWatcher, Ask> watchers = new LinkedHashMap<>();
     private final Map<String, List<Read>> readsByTag = new HashMap<>();
     private final int tags;
-    private long second = 1_700_000_000;
 
     Run(Storm storm) {
-      this.storm = storm;
-      network = storm.network;
-      timeline = network.timeline;
-      random = timeline.random;
+      super(storm);
       tags = timeline.anyOf(List.of(10, 100, 2000));
     }
 
@@ -95,19 +84,8 @@ class JoinStormTest {
               random.nextBoolean() ? Method.AUTO : timeline.anyOf(List.of(Method.values())),
               random.nextInt(6) == 0 ? Vectors.PAPER : Vectors.TUNED,
               storm.cast == Storm.Cast.EDGES && random.nextInt(3) == 0);
-      storm.build();
-      timeline.always(storm::checkQueues);
-      for (String stream : STREAMS) {
-        Machine certain = timeline.anyOf(network.machines);
-        network.machines.stream()
-            .filter(machine -> machine == certain || random.nextInt(3) == 0)
-            .forEach(machine -> readers.add(network.sensor(machine, stream)));
-      }
-      for (int left = timeline.anyOf(List.of(20, 40, 100)); left > 0; left--) {
-        storm.step(this::work);
-      }
-      storm.heal();
-      readers.forEach(reader -> publish(reader, 20));
+      weather(timeline.anyOf(List.of(20, 40, 100)));
+      sensors.forEach(reader -> publish(reader, 20));
       network.settle();
       watchers.forEach(this::check);
       watchers.keySet().forEach(JoinWatcher::cancel);
@@ -119,10 +97,21 @@ class JoinStormTest {
       }
     }
 
-    private void work() {
+    @Override
+    void equip() {
+      for (String stream : STREAMS) {
+        Machine certain = timeline.anyOf(network.machines);
+        network.machines.stream()
+            .filter(machine -> machine == certain || random.nextInt(3) == 0)
+            .forEach(machine -> sensors.add(network.sensor(machine, stream)));
+      }
+    }
+
+    @Override
+    void work() {
       int choice = random.nextInt(20);
       if (choice < 13) {
-        publish(timeline.anyOf(readers), random.nextInt(1, random.nextInt(10) == 0 ? 300 : 20));
+        publish(timeline.anyOf(sensors), random.nextInt(1, random.nextInt(10) == 0 ? 300 : 20));
       } else if (choice < 15 || watchers.isEmpty()) {
         Ask ask =
             new Ask(
@@ -132,25 +121,19 @@ class JoinStormTest {
                 timeline.anyOf(List.of(0, 0, 50)));
         Range range = timeline.anyOf(List.of(Range.values()));
         JoinWatcher watcher = new JoinWatcher(network, range, ask.sql());
-        watchers.put(watcher.subscribeAt(timeline.anyOf(storm.clients)), ask);
+        watchers.put(watcher.subscribeAt(anyClient()), ask);
       } else {
         JoinWatcher moving = timeline.anyOf(List.copyOf(watchers.keySet()));
-        moving.subscribeAt(timeline.anyOf(storm.clients));
+        moving.subscribeAt(anyClient());
         moving.stopAfter(random.nextBoolean() ? random.nextInt(1, 50) : Integer.MAX_VALUE);
       }
     }
 
-    /** Most reads are on time; some are late, lack their tag, or come from a clock years ahead. */
+    /** Some reads lack their tag. */
     private void publish(Sensor reader, int count) {
       for (int i = 0; i < count; i++) {
-        second += random.nextInt(2);
-        long error =
-            switch (random.nextInt(30)) {
-              case 0 -> 10 * YEAR_SECONDS;
-              case 1, 2 -> -random.nextInt(1000);
-              default -> -random.nextInt(10);
-            };
-        Read read = new Read(reader, reader.published.size(), second + error, random.nextInt(100));
+        long second = nextSecond();
+        Read read = new Read(reader, reader.published.size(), second, random.nextInt(100));
         Map<String, Object> fields = new HashMap<>(Map.of("n", read.n, "power", read.power));
         if (random.nextInt(20) > 0) {
           String tag = "t" + (random.nextInt(10) == 0 ? 0 : random.nextInt(tags));
@@ -164,7 +147,7 @@ class JoinStormTest {
     private void check(JoinWatcher watcher, Ask ask) {
       watcher.stopAfter(Integer.MAX_VALUE);
       if (!watcher.isOpen()) {
-        watcher.subscribeAt(timeline.anyOf(storm.clients));
+        watcher.subscribeAt(anyClient());
       }
       network.settle(() -> Optional.of(ask + " is not settled").filter(x -> !watcher.isSettled()));
       Set<Map<String, Object>> allowed = new HashSet<>();

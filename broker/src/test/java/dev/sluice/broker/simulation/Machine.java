@@ -14,7 +14,6 @@ import dev.sluice.broker.log.Disk;
 import dev.sluice.broker.log.Log;
 import dev.sluice.broker.log.MemoryFile;
 import dev.sluice.broker.log.MemoryStore;
-import dev.sluice.broker.log.Store;
 import dev.sluice.broker.log.StoredLog;
 import dev.sluice.broker.mqtt.packet.Packet;
 import dev.sluice.broker.mqtt.session.Server;
@@ -144,10 +143,16 @@ final class Machine {
       return;
     }
     life = new Life(timeline, clockErrorNanos);
+    disk.beforeSync(
+        () -> {
+          if (failsAtNextSync) {
+            crash(false);
+          }
+        });
     try {
       Log log =
           StoredLog.open(
-              new Disk(new FailingDisk(disk), witness, budgetBytes, syncInterval),
+              new Disk(disk, witness, budgetBytes, syncInterval),
               life,
               life.thread(LONGEST_DISK_WAIT),
               life.pool(LONGEST_DISK_WAIT),
@@ -247,41 +252,5 @@ final class Machine {
       longest = Math.max(longest, life.sockets.get(i).queuedBytes());
     }
     return longest;
-  }
-
-  private final class FailingDisk implements Store {
-    private final Store store;
-
-    FailingDisk(Store store) {
-      this.store = store;
-    }
-
-    @Override
-    public byte[] get(byte[] key) throws IOException {
-      return store.get(key);
-    }
-
-    @Override
-    public void scan(byte[] from, byte[] to, Visitor visitor) throws IOException {
-      store.scan(from, to, visitor);
-    }
-
-    @Override
-    public void write(List<Change> changes) throws IOException {
-      store.write(changes);
-    }
-
-    @Override
-    public void remove(byte[] from, byte[] to) throws IOException {
-      store.remove(from, to);
-    }
-
-    @Override
-    public void sync() throws IOException {
-      if (failsAtNextSync) {
-        crash(false);
-      }
-      store.sync();
-    }
   }
 }

@@ -89,43 +89,22 @@ class WindowStormTest {
     }
   }
 
-  private static final class Run {
-    private final Storm storm;
-    private final Simulation network;
-    private final Timeline timeline;
-    private final SplittableRandom random;
-    private final List<Sensor> sensors = new ArrayList<>();
+  private static final class Run extends OperatorStorm {
     private final Map<WindowWatcher, Shape> watchers = new LinkedHashMap<>();
     private final Map<WindowWatcher, Map<Sensor, Integer>> ackedBefore = new HashMap<>();
     private final int tags;
 
     Run(Storm storm) {
-      this.storm = storm;
-      network = storm.network;
-      timeline = network.timeline;
-      random = timeline.random;
+      super(storm);
       tags = timeline.anyOf(List.of(2, 5, 200));
     }
 
     void run() {
-      storm.build();
-      timeline.always(storm::checkQueues);
-      for (Machine machine : network.machines) {
-        if (sensors.isEmpty() || random.nextBoolean()) {
-          sensors.add(network.sensor(machine, STREAM));
-        }
-        if (random.nextInt(6) == 0) {
-          machine.setClockError(Duration.ofSeconds(random.nextInt(-30, 30)));
-        }
-      }
-      for (int step = 0; step < STEPS; step++) {
-        storm.step(this::work);
-      }
-      storm.heal();
+      weather(STEPS);
       for (WindowWatcher watcher : watchers.keySet()) {
         watcher.stopAfter(Integer.MAX_VALUE);
         if (!watcher.isOpen()) {
-          watcher.subscribeAt(timeline.anyOf(storm.clients));
+          watcher.subscribeAt(anyClient());
         }
         watcher.await(() -> watcher.inForce);
       }
@@ -148,7 +127,18 @@ class WindowStormTest {
           .allMatch(m -> m.status().getFlowsCount() == 0 && m.counter("window_state_bytes") == 0);
     }
 
-    private void work() {
+    @Override
+    void equip() {
+      scatterSensors(STREAM);
+      for (Machine machine : network.machines) {
+        if (random.nextInt(6) == 0) {
+          machine.setClockError(Duration.ofSeconds(random.nextInt(-30, 30)));
+        }
+      }
+    }
+
+    @Override
+    void work() {
       int choice = random.nextInt(20);
       if (choice < 13) {
         publish(timeline.anyOf(sensors), random.nextInt(1, random.nextInt(12) == 0 ? 300 : 20));
@@ -159,11 +149,11 @@ class WindowStormTest {
         Map<Sensor, Integer> acked = new HashMap<>();
         sensors.forEach(sensor -> acked.put(sensor, sensor.acknowledged()));
         ackedBefore.put(watcher, acked);
-        watchers.put(watcher.subscribeAt(timeline.anyOf(storm.clients)), shape);
+        watchers.put(watcher.subscribeAt(anyClient()), shape);
       } else if (choice < 17) {
         timeline.anyOf(List.copyOf(watchers.keySet())).stopAfter(random.nextInt(1, 30));
       } else {
-        timeline.anyOf(List.copyOf(watchers.keySet())).subscribeAt(timeline.anyOf(storm.clients));
+        timeline.anyOf(List.copyOf(watchers.keySet())).subscribeAt(anyClient());
       }
     }
 
