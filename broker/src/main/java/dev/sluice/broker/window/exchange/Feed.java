@@ -6,10 +6,8 @@ import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.operator.Attribution;
 import dev.sluice.broker.routing.Origin;
 import dev.sluice.broker.routing.Packet;
-import dev.sluice.broker.routing.Questions;
 import dev.sluice.broker.routing.Site;
 import dev.sluice.proto.wire.PaneAsk;
-import dev.sluice.proto.wire.PaneNote;
 import dev.sluice.proto.wire.PanePage;
 import dev.sluice.proto.wire.Routed;
 import dev.sluice.readings.Batch;
@@ -52,13 +50,7 @@ final class Feed {
   private int chases;
   private boolean served;
 
-  // The tap that is open, and the question that it has been asked.
-  private @Nullable Site server;
-  private long tap;
-  private boolean tapIsBounded;
-  private long step;
-  private Questions.@Nullable Asked asked;
-  private long askedClock;
+  private @Nullable OpenTap tap;
   private long retryAtMillis = Long.MIN_VALUE;
 
   // The first page of a slice that is not yet whole.
@@ -90,7 +82,7 @@ final class Feed {
   }
 
   @Nullable Site server() {
-    return server;
+    return tap == null ? null : tap.server;
   }
 
   Collection<Receiver> receivers() {
@@ -167,31 +159,25 @@ final class Feed {
   }
 
   void closeTap() {
-    if (asked != null) {
-      asked.withdraw();
-      asked = null;
-    }
-    note(PaneNote.newBuilder().setClose(true));
-    server = null;
-  }
-
-  private void note(PaneNote.Builder note) {
-    if (server != null) {
-      exchange.questions.ask(server, Routed.newBuilder().setPaneNote(note.setTap(tap)), a -> {});
+    if (tap != null) {
+      tap.close();
+      tap = null;
     }
   }
 
   /** Asks for whatever is next. */
   void review(Origin origin) {
     Site nextHop = exchange.nextHop(origin.site());
-    if (nextHop == null || (isAtRest() && server != null && server != nextHop)) {
+    if (nextHop == null || (isAtRest() && tap != null && tap.server != nextHop)) {
       closeTap();
     }
     long waitMillis = retryAtMillis - Math.min(retryAtMillis, Clocks.steadyMillis(context));
     if (nextHop == null) {
       return;
-    } else if (asked != null) {
-      hurry();
+    } else if (tap != null && tap.isAsked()) {
+      if (isAtRest() && tap.hasAnswered()) {
+        tap.hurry(ripeWish());
+      }
     } else if (waitMillis > 0) {
       alarm.within(waitMillis);
     } else if (receivers.stream().allMatch(Receiver::isReady)) {
@@ -214,10 +200,8 @@ final class Feed {
 
   private void ask(Origin origin, Site opener) {
     PaneAsk.Builder ask = PaneAsk.newBuilder().setClock(Clocks.wallMillis(context));
-    if (server == null) {
-      server = opener;
-      tap = exchange.newTapNumber();
-      step = 0;
+    if (tap == null) {
+      tap = new OpenTap(exchange, opener, !isAtRest());
       PaneAsk.Opening.Builder opening =
           ask.getOpeningBuilder()
               .setOrigin(origin.id())
@@ -225,30 +209,11 @@ final class Feed {
               .setQuery(panes.query(origin.stream()).sql())
               .setFrom(position)
               .setGroupsHad(groupsHad);
-      tapIsBounded = !isAtRest();
-      if (tapIsBounded) {
+      if (tap.isBounded) {
         opening.setTo(begun == null ? goal : position + begun.getLength());
       }
     }
-    askedClock = ripeWish();
-    if (askedClock != Clocks.NEVER) {
-      ask.setWantedClock(askedClock);
-    }
-
-    asked =
-        exchange.questions.ask(
-            server,
-            Routed.newBuilder().setPaneAsk(ask.setTap(tap).setStep(step++)),
-            List.of(),
-            this::onAnswer);
-  }
-
-  private void hurry() {
-    long wish = isAtRest() && step > 1 ? ripeWish() : Clocks.NEVER;
-    if (wish < askedClock) {
-      askedClock = wish;
-      note(PaneNote.newBuilder().setWantedClock(wish));
-    }
+    tap.ask(ask, ripeWish(), this::onAnswer);
   }
 
   /** Returns the earliest clock that a receiver waits for, once that should have come by itself. */
@@ -270,10 +235,9 @@ final class Feed {
   }
 
   private void onAnswer(Optional<Packet> answer) {
-    asked = null;
     Routed routed = answer.map(Packet::routed).orElse(Routed.getDefaultInstance());
     if (routed.hasRefusal()) {
-      server = null;
+      tap = null;
       List.copyOf(receivers).forEach(receiver -> receiver.onRefused(routed.getRefusal()));
     } else if (!routed.hasPanePage() || routed.getPanePage().getForgotten()) {
       closeTap();
@@ -317,7 +281,10 @@ final class Feed {
     position += slice.getLength();
     traffic.readings += slice.getLength();
     goal = end;
-    server = tapIsBounded ? null : server;
+    if (tap != null && tap.isBounded) {
+      // It has closed itself.
+      tap = null;
+    }
     if (slice.hasClock()) {
       clockMillis = slice.getClock();
       clockHeardMillis = Clocks.steadyMillis(context);
