@@ -74,6 +74,10 @@ class KafkaTopicIT {
     assertThat(ask("SELECT * FROM orders WHERE to.city = 'Oslo'"))
         .containsExactly(Reading.of("n", 2, "to", Map.of("city", "Oslo")));
 
+    assertThat(hq.execute("DESCRIBE orders").rows())
+        .isNotEmpty()
+        .allMatch(row -> row.getString("brokers").equals("shop"));
+
     List<Long> live = follow("SELECT n FROM orders WHERE n > 1");
     KAFKA.produce("orders", 2, List.of("not JSON either", "{\"n\":0}", "{\"n\":4}"));
     Run.await("the live row", () -> !live.isEmpty());

@@ -4,12 +4,15 @@ import dev.sluice.broker.access.Principal;
 import dev.sluice.broker.catalog.Catalog;
 import dev.sluice.broker.client.Failures;
 import dev.sluice.broker.routing.Site;
+import dev.sluice.broker.routing.Survey;
 import dev.sluice.proto.wire.Executed;
 import dev.sluice.proto.wire.Failure;
 import dev.sluice.proto.wire.Reply;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
@@ -22,6 +25,7 @@ final class Answer {
 
   private final Consumer<Reply.Builder> reply;
   private final Executed.Builder executed = Executed.newBuilder();
+  private final Set<String> lacks = new HashSet<>();
   private int rowBytes;
 
   Answer(Principal asker, Consumer<Reply.Builder> reply) {
@@ -56,9 +60,25 @@ final class Answer {
     executed.addNotices(text);
   }
 
-  /** Says why the rows are not all that there are. */
+  /** Says why the rows are not all that there are; once, though a site has several brokers. */
   void lacks(String text) {
-    executed.addNotices(text).setIncomplete(true);
+    if (lacks.add(text)) {
+      executed.addNotices(text).setIncomplete(true);
+    }
+  }
+
+  /** Names the brokers that did not answer with their part of a list of {@code what}. */
+  void noteSilent(Survey.Result result, String what) {
+    for (Site site : result.silent()) {
+      lacks("'%s' is out of reach, so the list lacks its %s".formatted(site.name(), what));
+    }
+  }
+
+  /** Names a broker if its part of a list of {@code what} was cut short. */
+  void noteIfCutShort(boolean cutShort, Site site, String what) {
+    if (cutShort) {
+      lacks("'%s' has more %s than it lists".formatted(site.name(), what));
+    }
   }
 
   void send() {

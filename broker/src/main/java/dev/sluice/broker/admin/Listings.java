@@ -16,7 +16,6 @@ import dev.sluice.proto.wire.Status;
 import dev.sluice.proto.wire.StreamsHeld;
 import dev.sluice.proto.wire.SubscribersServed;
 import dev.sluice.readings.Envelope;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -84,7 +83,7 @@ final class Listings {
                   (site, routed) -> {
                     StreamsHeld held = routed.getStreamsHeld();
                     held.getStreamsList().forEach(stream -> add(holders, stream, site));
-                    noteIfCutShort(answer, held.getCutShort(), site, "streams");
+                    answer.noteIfCutShort(held.getCutShort(), site, "streams");
                   });
           for (Site site : result.silent()) {
             answer.lacks(
@@ -132,7 +131,7 @@ final class Listings {
           result
               .answers()
               .forEach((site, routed) -> list(site, routed.getSubscribersServed(), answer));
-          noteSilent(answer, result, "subscriptions");
+          answer.noteSilent(result, "subscriptions");
           answer.send();
         });
   }
@@ -147,7 +146,7 @@ final class Listings {
           Long.toString(each.getLagReadings()),
           each.getQuery());
     }
-    noteIfCutShort(answer, served.getCutShort(), site, "subscriptions");
+    answer.noteIfCutShort(served.getCutShort(), site, "subscriptions");
   }
 
   /**
@@ -160,7 +159,7 @@ final class Listings {
   private void describe(String stream, Survey.Result result, Answer answer) {
     Optional<Definition> definition = catalog.definition(stream);
     Map<String, String> types = new HashMap<>();
-    Map<String, Map<String, List<String>>> brokersByFieldAndKinds = new LinkedHashMap<>();
+    Map<String, Map<String, Set<String>>> brokersByFieldAndKinds = new LinkedHashMap<>();
     for (Definition.Field field : definition.map(Definition::fields).orElse(List.of())) {
       types.put(field.name(), field.typeSql());
       brokersByFieldAndKinds.put(field.name(), new LinkedHashMap<>());
@@ -173,10 +172,10 @@ final class Listings {
                 brokersByFieldAndKinds
                     .computeIfAbsent(
                         Envelope.shown(field.getName()), absent -> new LinkedHashMap<>())
-                    .computeIfAbsent(kinds(field), absent -> new ArrayList<>())
+                    .computeIfAbsent(kinds(field), absent -> new TreeSet<>())
                     .add(site.name());
               }
-              noteIfCutShort(answer, routed.getFieldsSeen().getCutShort(), site, "fields");
+              answer.noteIfCutShort(routed.getFieldsSeen().getCutShort(), site, "fields");
             });
     if (brokersByFieldAndKinds.isEmpty() && definition.isEmpty() && result.silent().isEmpty()) {
       answer.refuse(noSuchStream(stream));
@@ -197,7 +196,7 @@ final class Listings {
       answer.notice(
           "these are the fields of each broker's latest messages; older ones may have others");
     }
-    noteSilent(answer, result, "fields");
+    answer.noteSilent(result, "fields");
     answer.send();
   }
 
@@ -216,17 +215,5 @@ final class Listings {
 
   private void askAll(Routed.Builder question, Consumer<Survey.Result> done) {
     Survey.ask(context, questions, topology.sites(), question, done);
-  }
-
-  static void noteSilent(Answer answer, Survey.Result result, String what) {
-    for (Site site : result.silent()) {
-      answer.lacks("'%s' is out of reach, so the list lacks its %s".formatted(site.name(), what));
-    }
-  }
-
-  static void noteIfCutShort(Answer answer, boolean cutShort, Site site, String what) {
-    if (cutShort) {
-      answer.lacks("'%s' has more %s than it lists".formatted(site.name(), what));
-    }
   }
 }

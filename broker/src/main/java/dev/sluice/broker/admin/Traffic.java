@@ -183,12 +183,11 @@ final class Traffic {
             Routed routed = result.answers().get(site);
             if (routed != null) {
               answers.put(site, routed.getTrafficCarried());
-              Listings.noteIfCutShort(
-                  answer, routed.getTrafficCarried().getCutShort(), site, "links");
+              answer.noteIfCutShort(routed.getTrafficCarried().getCutShort(), site, "links");
             }
           }
           rows.accept(answers);
-          Listings.noteSilent(answer, result, ofFlows ? "flows" : "links");
+          answer.noteSilent(result, ofFlows ? "flows" : "links");
           answer.send();
         });
   }
