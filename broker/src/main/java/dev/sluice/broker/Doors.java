@@ -2,7 +2,6 @@ package dev.sluice.broker;
 
 import dev.sluice.broker.core.Core;
 import dev.sluice.broker.edge.Context;
-import dev.sluice.broker.front.Front;
 import dev.sluice.broker.http.HttpDoor;
 import dev.sluice.broker.log.Log;
 import dev.sluice.broker.mqtt.MqttDoor;
@@ -27,11 +26,7 @@ record Doors(Optional<HttpDoor> http, List<InetSocketAddress> mqtt) {
         options.http() == null
             ? Optional.empty()
             : HttpDoor.open(
-                options.http(),
-                network,
-                new Front(context, core::accept),
-                options.data(),
-                core.catalog()::definition);
+                options.http(), network, core.front(), options.data(), core.catalog()::definition);
     http.ifPresent(door -> teardown.add(door::close));
     List<InetSocketAddress> mqtt = MqttDoor.open(options.mqtt(), network, context, core.mqtt());
     Sources sources =

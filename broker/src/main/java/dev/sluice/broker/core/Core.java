@@ -62,6 +62,7 @@ public final class Core {
   private final Log log;
   final Space space;
   private final Server mqtt;
+  private final Front front;
   private final Locator locator;
   private final Events events;
   private boolean stopped;
@@ -103,18 +104,15 @@ public final class Core {
             status -> Reports.addFlows(this, status));
     this.explainer = new Explainer(topology, questions, sharing, operators);
     this.mqtt = new Server(context, log, catalog, clients.unstored(), maxSessionExpirySeconds);
-    mqtt.setFeeds(new Reach(new Front(context, this::accept), topology, questions, mqtt));
+    this.front = new Front(context, this::accept);
+    mqtt.setFeeds(new Reach(front, topology, questions, mqtt));
     log.onCommit(this::onCommit);
     log.onWithdrawal(this::onWithdrawal);
     catalog.onDrop(sharing::forgetCached);
   }
 
   private static List<Operators> operators(Services services, JoinOptions joins) {
-    List<Operators> kinds = new ArrayList<>();
-    kinds.add(new Joins(services, joins));
-    kinds.add(new Dedups(services));
-    kinds.add(new Windows(services));
-    return kinds;
+    return List.of(new Joins(services, joins), new Dedups(services), new Windows(services));
   }
 
   /** Keeps a link to a peer from now on. */
@@ -182,6 +180,11 @@ public final class Core {
 
   public Questions questions() {
     return questions;
+  }
+
+  /** Returns where the front doors get their clients, which all take turns on the loop. */
+  public Front front() {
+    return front;
   }
 
   public Server mqtt() {

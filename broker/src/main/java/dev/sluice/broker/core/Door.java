@@ -94,57 +94,67 @@ final class Door implements Transport.Listener {
     if (notReady.isPresent()) {
       // The other end is not at fault, and will try again, so there is nothing to warn of.
       connection.refuse(notReady.get());
-      return;
+    } else if (isLink) {
+      Protocol.versionFault(hello)
+          .or(() -> checkPlace(hello))
+          .ifPresentOrElse(fault -> refuseLink(hello, fault), () -> openLink(hello));
+    } else {
+      Protocol.versionFault(hello)
+          .or(() -> checkRoom(0))
+          .ifPresentOrElse(this::refuseClient, this::openSession);
     }
-    Optional<String> fault =
-        Protocol.versionFault(hello)
-            .or(() -> isLink ? checkPlace(hello) : Optional.empty())
-            .or(() -> isLink ? Optional.empty() : checkRoom(0));
-    if (fault.isPresent()) {
-      if (dialled == null && isLink) {
-        String message =
-            "Refused a link from %s: %s".formatted(connection.transport().address(), fault.get());
-        core.context.report(new Event(Event.Kind.LINK_REFUSED, hello.getName(), message));
-      } else if (dialled == null) {
-        LOGGER.warn(
-            "Refused the client at {}: {}. Check what runs there",
-            connection.transport().address(),
-            fault.get());
-      }
-      if (dialled == null && hello.getInstance() == core.gossip.instance()) {
+  }
+
+  private void openSession() {
+    connection.send(Frame.newBuilder().setHello(core.hello()));
+    session = core.clients.open(connection, admission.principal());
+  }
+
+  private void refuseClient(String fault) {
+    LOGGER.warn(
+        "Refused the client at {}: {}. Check what runs there",
+        connection.transport().address(),
+        fault);
+    connection.refuse(fault);
+  }
+
+  private void openLink(Hello hello) {
+    if (dialled == null) {
+      connection.send(Frame.newBuilder().setHello(core.clocks.tell(core.hello())));
+    }
+    int cost = dialled != null ? dialled.peer().cost() : hello.getCost();
+    link = new Link(connection, hello, Math.max(1, Math.min(cost, Peer.MAX_COST)));
+    core.border.onLinkUp(link, dialled != null);
+    String address = connection.transport().address();
+    String message = "Linked to '%s' at %s".formatted(link.name(), address);
+    reportLink(new Event(Event.Kind.LINK_UP, link.name(), message).with("address", address));
+    if (dialled != null) {
+      dialled.cap(link);
+    }
+    if (!link.isToEdge()) {
+      // An edge could set the clock so far on that every certificate and reading seemed too old.
+      core.clocks.hear(hello);
+    }
+    core.gossip.onLinkUp(link);
+    if (dialled != null) {
+      core.unmetPeers.onGreeted(dialled.peer(), link.broker());
+    }
+  }
+
+  private void refuseLink(Hello hello, String fault) {
+    boolean isItself = hello.getInstance() == core.gossip.instance();
+    if (dialled == null) {
+      String message =
+          "Refused a link from %s: %s".formatted(connection.transport().address(), fault);
+      core.context.report(new Event(Event.Kind.LINK_REFUSED, hello.getName(), message));
+      if (isItself) {
         // Lets the dialling end see whom it has reached.
         connection.send(Frame.newBuilder().setHello(core.hello()));
-      } else if (dialled != null && hello.getInstance() == core.gossip.instance()) {
-        core.unmetPeers.onGreeted(dialled.peer(), hello.getBroker());
       }
-      connection.refuse(fault.get());
-      return;
+    } else if (isItself) {
+      core.unmetPeers.onGreeted(dialled.peer(), hello.getBroker());
     }
-    if (dialled == null) {
-      connection.send(
-          Frame.newBuilder().setHello(isLink ? core.clocks.tell(core.hello()) : core.hello()));
-    }
-    if (isLink) {
-      int cost = dialled != null ? dialled.peer().cost() : hello.getCost();
-      link = new Link(connection, hello, Math.max(1, Math.min(cost, Peer.MAX_COST)));
-      core.border.onLinkUp(link, dialled != null);
-      String address = connection.transport().address();
-      String message = "Linked to '%s' at %s".formatted(link.name(), address);
-      reportLink(new Event(Event.Kind.LINK_UP, link.name(), message).with("address", address));
-      if (dialled != null) {
-        dialled.cap(link);
-      }
-      if (!link.isToEdge()) {
-        // An edge could set the clock so far on that every certificate and reading seemed too old.
-        core.clocks.hear(hello);
-      }
-      core.gossip.onLinkUp(link);
-      if (dialled != null) {
-        core.unmetPeers.onGreeted(dialled.peer(), link.broker());
-      }
-    } else {
-      session = core.clients.open(connection, admission.principal());
-    }
+    connection.refuse(fault);
   }
 
   private Optional<String> checkPlace(Hello hello) {

@@ -1,6 +1,5 @@
 package dev.sluice.broker.core;
 
-import dev.sluice.broker.front.Front;
 import dev.sluice.broker.mqtt.session.Feeds;
 import dev.sluice.broker.reach.Reach;
 
@@ -10,7 +9,6 @@ public final class Insides {
 
   /** Returns what serves {@code $site/} and {@code $sql/}, for a test to stand in for a session. */
   public static Feeds feeds(Core core) {
-    return new Reach(
-        new Front(core.context, core::accept), core.topology, core.questions, core.mqtt());
+    return new Reach(core.front(), core.topology, core.questions, core.mqtt());
   }
 }
