@@ -29,7 +29,6 @@ public final class FrameReader {
   private boolean hasLength;
   private int length;
   private int filled;
-  private int lastFrameBytes;
 
   /** Makes the reader of a new connection. */
   public FrameReader() {}
@@ -76,11 +75,6 @@ public final class FrameReader {
     return finish();
   }
 
-  /** Returns the length of the frame, prefix included, that the last message came in. */
-  public int lastFrameBytes() {
-    return lastFrameBytes;
-  }
-
   /** Returns how many bytes it holds of a frame that is not yet whole. */
   public int unfinishedBytes() {
     return filled;
@@ -111,7 +105,7 @@ public final class FrameReader {
 
   private Message finish() {
     Input in = new Input(body, 0, length);
-    lastFrameBytes = prefixBytes + length;
+
     prefixBytes = 0;
     hasLength = false;
     length = 0;

@@ -57,13 +57,14 @@ class RoundTripTest {
     Random cuts = new Random(seed);
     for (int i = 0; i < sent.size(); i++) {
       assertSame(blocking.read(stream), sent.get(i));
+      int start = bytes.position();
       Message got = null;
       while (got == null) {
         bytes.limit(Math.min(bytes.capacity(), bytes.position() + cuts.nextInt(300)));
         got = pushed.read(bytes);
       }
       assertSame(got, sent.get(i));
-      assertThat(pushed.lastFrameBytes()).isEqualTo(lengths.get(i));
+      assertThat(bytes.position() - start).isEqualTo(lengths.get(i));
     }
     assertThat(blocking.read(stream)).isNull();
   }

@@ -99,11 +99,6 @@ public final class Principal {
     return may(Action.SUBSCRIBE, stream);
   }
 
-  /** Returns whether it may define and drop a stream. */
-  public boolean mayAdminister(String stream) {
-    return may(Action.ADMINISTER, stream);
-  }
-
   /** Returns whether it may publish to a topic. */
   public boolean mayPublishTopic(String topic) {
     if (admin) {

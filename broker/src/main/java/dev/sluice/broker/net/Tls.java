@@ -61,11 +61,6 @@ public final class Tls {
     }
   }
 
-  /** Returns whether a channel is encrypted. */
-  public static boolean isOn(Channel channel) {
-    return channel.pipeline().get(SslHandler.class) != null;
-  }
-
   /**
    * Returns what the other end's certificate says, or null if it showed none. Ask once something
    * has been read from the channel, since the handshake is then over.

@@ -9,7 +9,6 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -127,34 +126,6 @@ public final class TopicTree<T> {
       }
     }
     return found;
-  }
-
-  /**
-   * Searches the other way, in a tree whose keys have no wildcards, such as one of retained values:
-   * visits the value of each topic that a filter matches.
-   */
-  public void forEachWithin(TopicFilter filter, Consumer<T> visitor) {
-    List<String> levels = filter.levels();
-    Deque<Step<T>> pending = new ArrayDeque<>();
-    for (Step<T> step = new Step<>(root, 0); step != null; step = pending.poll()) {
-      Node<T> node = step.node;
-      String level = step.at < levels.size() ? levels.get(step.at) : null;
-      boolean anyLevels = ANY_LEVELS.equals(level);
-      if (node.value != null && (level == null || anyLevels)) {
-        visitor.accept(node.value);
-      }
-      if (level == null || node.children == null) {
-        continue;
-      } else if (!TopicFilter.isWildcard(level)) {
-        push(pending, node.child(level), step.at + 1);
-        continue;
-      }
-      for (Map.Entry<String, Node<T>> child : node.children.entrySet()) {
-        if (node != root || !TopicFilter.isSystem(child.getKey())) {
-          push(pending, child.getValue(), anyLevels ? step.at : step.at + 1);
-        }
-      }
-    }
   }
 
   private void push(Deque<Step<T>> pending, @Nullable Node<T> node, int at) {

@@ -113,17 +113,6 @@ class TopicFilterTest {
   }
 
   @Test
-  void treeOfTopicsFindsThoseWithinAFilter() {
-    TopicTree<String> tree = new TopicTree<>();
-    TOPICS.forEach(topic -> tree.put(TopicFilter.of(topic), topic));
-    for (TopicFilter filter : FILTERS) {
-      List<String> found = new ArrayList<>();
-      tree.forEachWithin(filter, found::add);
-      assertThat(found.stream().sorted()).isEqualTo(oracle(filter).stream().sorted().toList());
-    }
-  }
-
-  @Test
   void theMostSpecificComesFirstAndNoDepthOverflowsTheStack() {
     List<String> inOrder = List.of("a/b", "a/b/#", "a/+", "a/#", "+/b", "#");
     TopicTree<String> tree = new TopicTree<>();
