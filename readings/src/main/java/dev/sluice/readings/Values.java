@@ -167,4 +167,13 @@ public final class Values {
     }
     return bytes;
   }
+
+  /** Returns a text for a message: whole if it is short, else cut between two characters. */
+  public static String abridge(String text, int maxChars, String ellipsis) {
+    if (text.length() <= maxChars) {
+      return text;
+    }
+    boolean splitsPair = Character.isLowSurrogate(text.charAt(maxChars));
+    return text.substring(0, splitsPair ? maxChars - 1 : maxChars) + ellipsis;
+  }
 }

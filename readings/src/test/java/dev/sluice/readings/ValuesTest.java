@@ -98,4 +98,11 @@ class ValuesTest {
     assertThat(Values.of(Map.of(1, "a"))).isEqualTo(Map.of("1", "a"));
     assertThatIllegalArgumentException().isThrownBy(() -> Values.of(Map.of(1, "a", "1", "b")));
   }
+
+  @Test
+  void anAbridgedTextEndsOnAWholeCharacter() {
+    assertThat(Values.abridge("ab😀", 4, "…")).isEqualTo("ab😀");
+    assertThat(Values.abridge("ab😀c", 4, "…")).isEqualTo("ab😀…");
+    assertThat(Values.abridge("ab😀c", 3, "…")).isEqualTo("ab…");
+  }
 }

@@ -17,7 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 
 /**
  * Has every broker hold every revocation, on disk. The {@link Gate} checks and enforces them.
@@ -51,13 +50,9 @@ final class Revocations {
     this.gate = context.gate();
     this.topology = topology;
     this.log = log;
-    new TreeMap<>(log.remembered())
-        .forEach(
-            (key, value) -> {
-              if (key.startsWith(KEY_PREFIX)) {
-                gate.learn(ByteString.copyFrom(value)).ifPresent(this::hold);
-              }
-            });
+    for (byte[] signed : log.remembered(KEY_PREFIX).values()) {
+      gate.learn(ByteString.copyFrom(signed)).ifPresent(this::hold);
+    }
     gate.onRevocation(revocation -> context.loop().execute(() -> take(revocation)));
     gate.revocations().forEach(this::take);
   }

@@ -1,33 +1,24 @@
 package dev.sluice.broker.catalog;
 
 import dev.sluice.broker.edge.Context;
-import dev.sluice.broker.edge.Event;
 import dev.sluice.broker.link.Link;
 import dev.sluice.broker.log.Log;
 import dev.sluice.broker.routing.Questions;
 import dev.sluice.broker.routing.Site;
 import dev.sluice.broker.routing.Survey;
 import dev.sluice.broker.routing.Topology;
-import dev.sluice.broker.topic.Messages;
 import dev.sluice.broker.upkeep.Space;
 import dev.sluice.predicate.query.Definition;
-import dev.sluice.predicate.query.Source;
-import dev.sluice.predicate.query.Statement;
-import dev.sluice.predicate.topic.TopicFilter;
 import dev.sluice.proto.wire.CatalogEntry;
 import dev.sluice.proto.wire.Confirm;
 import dev.sluice.proto.wire.Frame;
 import dev.sluice.proto.wire.Routed;
 import dev.sluice.readings.Batch;
-import dev.sluice.readings.Envelope;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -68,15 +59,15 @@ public final class Catalog {
   private final Topology topology;
   private final Questions questions;
   private final Log log;
-  private final Space space;
+
   private final List<Consumer<String>> dropListeners = new ArrayList<>();
   private final List<Consumer<String>> definitionListeners = new ArrayList<>();
   private final SeenFields seen;
   private final FieldDirectory fields;
   private final Purges purges;
   private final Ledger ledger;
-  private final Map<String, Checks> checks = new TreeMap<>();
-  private final TopicTimes topicTimes;
+  private final Definitions definitions;
+  private final Announcer announcer;
 
   /** Starts from what the log remembers. {@code origins} finds this broker's own, by stream. */
   public Catalog(
@@ -90,10 +81,12 @@ public final class Catalog {
     this.topology = topology;
     this.questions = questions;
     this.log = log;
-    this.space = space;
-    this.topicTimes = new TopicTimes(context);
+
+    this.definitions = new Definitions(context, space);
+    this.announcer = new Announcer(context, topology);
     this.seen = new SeenFields(log, origins);
-    this.fields = new FieldDirectory(context, topology, questions, seen, this::declaredNames);
+    this.fields =
+        new FieldDirectory(context, topology, questions, seen, definitions::declaredNames);
     this.purges = new Purges(context.loop(), log, origins, seen);
     this.ledger = new Ledger(context, log, this::onChange);
     ledger.entries().forEach(this::enforce);
@@ -112,11 +105,7 @@ public final class Catalog {
 
   /** Returns why a stream takes no readings here now, if it does not. */
   public Optional<String> refusal(String stream) {
-    Checks defined = checks.get(stream);
-    String topic = defined == null ? null : defined.definition().kafkaTopic();
-    return topic == null
-        ? space.refusal(stream)
-        : Optional.of("it is read from Kafka's topic '" + topic + "'; produce to that instead");
+    return definitions.refusal(stream);
   }
 
   public FieldDirectory fields() {
@@ -130,11 +119,11 @@ public final class Catalog {
 
   /** Returns the checks of every defined stream, in the order of their names. */
   public Collection<Checks> defined() {
-    return Collections.unmodifiableCollection(checks.values());
+    return definitions.all();
   }
 
   public Optional<Definition> definition(String stream) {
-    return Optional.ofNullable(checks.get(stream)).map(Checks::definition);
+    return definitions.of(stream);
   }
 
   /**
@@ -143,15 +132,7 @@ public final class Catalog {
    * @throws BadReading if a reading breaks the stream's definition; then none may be stored
    */
   public Batch admit(String stream, Batch batch) throws BadReading {
-    Checks defined = checks.get(stream);
-    Batch admitted;
-    if (stream.equals(Messages.STREAM)) {
-      admitted = topicTimes.apply(batch);
-    } else if (batch.keepFields(Envelope::has).width() > 0) {
-      throw new BadReading(0, "no field's name starts with U+FDD0");
-    } else {
-      admitted = defined == null ? batch : defined.apply(batch, context.wallNanos());
-    }
+    Batch admitted = definitions.admit(stream, batch);
     if (batch.size() > 0) {
       seen.note(stream, batch);
     }
@@ -248,39 +229,20 @@ public final class Catalog {
   }
 
   private void onChange(CatalogEntry before, CatalogEntry after, Moment dropped) {
-    String stream = after.getStream();
     if (Entries.dropsReadings(before, after)) {
-      String by = nameOf(after.getDrop().getVersion().getBroker());
+      String stream = after.getStream();
       purges.purge(stream, dropped);
       fields.forget(stream);
       dropListeners.forEach(listener -> listener.accept(stream));
-      report(
-          Event.Kind.STREAM_DROPPED,
-          stream,
-          "'%s' was dropped at '%s'".formatted(Source.named(stream), by));
     }
-    if (Entries.isDefined(after) && !after.getCreate().equals(before.getCreate())) {
-      String by = nameOf(after.getCreate().getVersion().getBroker());
-      String message =
-          "'%s' was defined at '%s': %s"
-              .formatted(Source.named(stream), by, after.getCreate().getSql());
-      report(Event.Kind.STREAM_CREATED, stream, message);
-    }
-    boolean forgotten = after.getStanding().getForgotten();
-    if (forgotten != before.getStanding().getForgotten()) {
-      String name = nameOf(after.getBroker());
-      report(
-          forgotten ? Event.Kind.BROKER_FORGOTTEN : Event.Kind.BROKER_RETURNED,
-          name,
-          "'" + name + (forgotten ? "' was forgotten" : "' had been forgotten, and is back"));
-    }
+    announcer.announce(before, after);
     enforce(after);
   }
 
   private void enforce(CatalogEntry entry) {
     boolean forgotten = entry.getStanding().getForgotten();
     if (entry.hasStream()) {
-      enforceDefinition(entry);
+      definitions.enforce(entry);
       definitionListeners.forEach(listener -> listener.accept(entry.getStream()));
     } else if (entry.getBroker() != topology.self().id()) {
       topology.setForgotten(entry.getBroker(), forgotten);
@@ -288,43 +250,5 @@ public final class Catalog {
     } else if (forgotten && !context.isEdge()) {
       context.loop().execute(() -> setStanding(entry.getBroker(), false));
     }
-  }
-
-  private void enforceDefinition(CatalogEntry entry) {
-    String stream = entry.getStream();
-    checks.remove(stream);
-    space.define(stream, null, false);
-    try {
-      if (Entries.isDefined(entry)
-          && Statement.parse(entry.getCreate().getSql()) instanceof Statement.Create create) {
-        Definition definition = create.definition();
-        checks.put(stream, new Checks(definition));
-        space.define(stream, definition.retention(), definition.refusesWhenFull());
-      }
-    } catch (IllegalArgumentException e) {
-      report(
-          Event.Kind.DEFINITION_IGNORED,
-          stream,
-          "This broker is too old for the definition of '%s', and takes its readings unchecked: %s"
-              .formatted(stream, e.getMessage()));
-    }
-    TopicFilter topics = Source.named(stream).topics();
-    if (topics != null) {
-      topicTimes.define(topics, definition(stream).orElse(null));
-    }
-  }
-
-  private List<String> declaredNames(String stream) {
-    Checks defined = checks.get(stream);
-    return defined == null || Source.named(stream).hasTopics() ? List.of() : defined.names();
-  }
-
-  private String nameOf(long broker) {
-    Site site = topology.site(broker);
-    return site == null ? Long.toHexString(broker) : site.name();
-  }
-
-  private void report(Event.Kind kind, String subject, String message) {
-    context.report(new Event(kind, subject, message));
   }
 }

@@ -8,6 +8,7 @@ import dev.sluice.readings.Batch;
 import dev.sluice.readings.Column;
 import dev.sluice.readings.Kind;
 import dev.sluice.readings.Meta;
+import dev.sluice.readings.Values;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -144,6 +145,6 @@ public final class Checks {
   }
 
   private static String shorten(String text) {
-    return text.length() <= MAX_SHOWN_CHARS ? text : text.substring(0, MAX_SHOWN_CHARS) + "…";
+    return Values.abridge(text, MAX_SHOWN_CHARS, "…");
   }
 }

@@ -5,6 +5,7 @@ import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Counter;
 import dev.sluice.broker.link.Link;
 import dev.sluice.broker.log.Log;
+import dev.sluice.broker.log.Memos;
 import dev.sluice.proto.wire.CatalogDigest;
 import dev.sluice.proto.wire.CatalogEntry;
 import dev.sluice.proto.wire.CatalogNews;

@@ -2,6 +2,7 @@ package dev.sluice.broker.catalog;
 
 import dev.sluice.broker.edge.Loop;
 import dev.sluice.broker.log.Log;
+import dev.sluice.broker.log.Memos;
 import dev.sluice.proto.wire.Purge;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,6 +1,7 @@
 package dev.sluice.broker.catalog;
 
 import dev.sluice.broker.log.Log;
+import dev.sluice.broker.log.Memos;
 import dev.sluice.predicate.query.Source;
 import dev.sluice.proto.wire.FieldsSeen;
 import dev.sluice.readings.Batch;

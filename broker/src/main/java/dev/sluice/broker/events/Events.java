@@ -8,6 +8,7 @@ import dev.sluice.broker.log.Log;
 import dev.sluice.proto.Protocol;
 import dev.sluice.readings.Batch;
 import dev.sluice.readings.Reading;
+import dev.sluice.readings.Values;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -88,7 +89,7 @@ public final class Events {
   }
 
   private static String shorten(String text) {
-    return text.length() <= MAX_TEXT_CHARS ? text : text.substring(0, MAX_TEXT_CHARS) + "…";
+    return Values.abridge(text, MAX_TEXT_CHARS, "…");
   }
 
   private void storeWaiting() {

@@ -203,7 +203,9 @@ final class KafkaStore implements Store, AutoCloseable {
       } else if (value != null) {
         // A segment is removed only to undo a write that failed, and then it was never made.
         Layout.Described origin = originOf(Layout.originOf(change.key()), changes);
-        Topics.Topic topic = ensure(cluster.names.topicOf(origin.stream()));
+        Shelf shelf = shelves.get(origin.id());
+        Topics.Topic topic =
+            ensure(shelf != null ? shelf.place().topic() : cluster.names.topicOf(origin.stream()));
         touched.add(topic);
         records.addAll(cut(change.key(), value, origin.lineage().latest(), topic));
       }

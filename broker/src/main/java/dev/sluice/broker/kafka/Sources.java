@@ -62,9 +62,7 @@ final class Sources {
     this.partition = partition;
     this.loop = loop;
     this.mark = new Chore(loop, this::mark);
-    log.remembered().entrySet().stream()
-        .filter(memo -> memo.getKey().startsWith(Source.KEY_PREFIX))
-        .forEach(memo -> recall(Source.parse(memo.getValue())));
+    log.remembered(Source.KEY_PREFIX).values().forEach(saved -> recall(Source.parse(saved)));
   }
 
   private void recall(Source source) {

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
@@ -34,6 +35,19 @@ public interface Log {
 
   /** Returns what had been remembered when the log was opened. */
   Map<String, byte[]> remembered();
+
+  /** Returns what of that has keys with a prefix, by the rest of those keys and in their order. */
+  default Map<String, byte[]> remembered(String prefix) {
+    Map<String, byte[]> found = new TreeMap<>();
+    remembered()
+        .forEach(
+            (key, value) -> {
+              if (key.startsWith(prefix)) {
+                found.put(key.substring(prefix.length()), value);
+              }
+            });
+    return found;
+  }
 
   /** Stores a small value for the next start, or with null removes it. */
   void remember(String key, byte @Nullable [] value);

@@ -1,11 +1,11 @@
 package dev.sluice.broker.routing;
 
 import com.google.protobuf.ByteString;
-import com.google.protobuf.InvalidProtocolBufferException;
 import dev.sluice.broker.edge.Chore;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.link.Link;
 import dev.sluice.broker.log.Log;
+import dev.sluice.broker.log.Memos;
 import dev.sluice.proto.wire.Advert;
 import dev.sluice.proto.wire.Digest;
 import dev.sluice.proto.wire.Frame;
@@ -19,7 +19,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,7 +35,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class Gossip {
   private static final Logger LOGGER = LoggerFactory.getLogger(Gossip.class);
-  private static final String KEY_PREFIX = "broker/";
   private static final String RIVAL_KEY = "rival";
   private static final Duration SAVE_DELAY = Duration.ofMillis(200);
   private static final int RANDOM_RUN_BITS = 20;
@@ -44,6 +42,7 @@ public final class Gossip {
   private final Context context;
   private final Topology topology;
   private final Log log;
+  private final Memos<Advert> brokersMet;
   private final String name;
   private final long instance;
   private final Map<Link, Map<Long, Stamp>> knownTo = new LinkedHashMap<>();
@@ -56,13 +55,14 @@ public final class Gossip {
     this.context = context;
     this.topology = topology;
     this.log = log;
+    this.brokersMet = new Memos<>(log, "broker/", Advert.parser());
     this.name = name;
     this.instance = context.random().nextLong();
     this.save = new Chore(context.loop(), this::save);
     long millis = TimeUnit.NANOSECONDS.toMillis(Math.max(0, context.loop().wallNanos()));
     beginRun(millis, log.origins().stream().map(Gossip::entryFor).toList());
     if (!context.isEdge()) {
-      new TreeMap<>(log.remembered()).forEach(this::recall);
+      brokersMet.recall().values().forEach(advert -> topology.apply(advert, site -> {}));
     }
   }
 
@@ -253,20 +253,8 @@ public final class Gossip {
 
   private void save() {
     for (Site site : unsaved) {
-      log.remember(KEY_PREFIX + Long.toHexString(site.id()), site.since(null).toByteArray());
+      brokersMet.put(Long.toHexString(site.id()), site.since(null));
     }
     unsaved.clear();
-  }
-
-  private void recall(String key, byte[] value) {
-    if (key.startsWith(KEY_PREFIX)) {
-      try {
-        topology.apply(Advert.parseFrom(value), site -> {});
-      } catch (InvalidProtocolBufferException e) {
-        LOGGER.warn(
-            "What was remembered of {} is damaged; the network will tell it again. Check the disk",
-            key);
-      }
-    }
   }
 }

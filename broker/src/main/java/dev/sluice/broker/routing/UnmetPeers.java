@@ -36,14 +36,8 @@ public final class UnmetPeers {
     this.context = context;
     this.topology = topology;
     this.log = log;
-    log.remembered()
-        .forEach(
-            (key, value) -> {
-              if (key.startsWith(KEY_PREFIX)) {
-                brokerByAddress.put(
-                    key.substring(KEY_PREFIX.length()), ByteBuffer.wrap(value).getLong());
-              }
-            });
+    log.remembered(KEY_PREFIX)
+        .forEach((address, id) -> brokerByAddress.put(address, ByteBuffer.wrap(id).getLong()));
     topology.onRoutesChanged(this::checkGreeted);
   }
 

@@ -2,6 +2,7 @@ package dev.sluice.broker.sharing;
 
 import dev.sluice.predicate.query.FieldSet;
 import dev.sluice.readings.Envelope;
+import dev.sluice.readings.Values;
 
 /** Covers and field lists as {@code status} and {@code explain} show them. */
 public final class Descriptions {
@@ -11,9 +12,7 @@ public final class Descriptions {
 
   /** Cuts long SQL short. */
   public static String shorten(String sql) {
-    return sql.codePointCount(0, sql.length()) <= MAX_CHARS
-        ? sql
-        : sql.substring(0, sql.offsetByCodePoints(0, MAX_CHARS)) + " ...";
+    return Values.abridge(sql, MAX_CHARS, " ...");
   }
 
   /** Lists fields. */

@@ -2,6 +2,7 @@ package dev.sluice.cli.logs;
 
 import dev.sluice.broker.events.Events;
 import dev.sluice.formats.output.Terminal;
+import dev.sluice.readings.Values;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -92,7 +93,7 @@ final class Lines extends Handler {
   }
 
   private static String safe(String text) {
-    return Terminal.safe(text.length() <= MAX_CHARS ? text : text.substring(0, MAX_CHARS) + "…");
+    return Terminal.safe(Values.abridge(text, MAX_CHARS, "…"));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.sluice.formats.input;
 
+import dev.sluice.readings.Values;
 import java.io.IOException;
 
 /** The input is wrong or ambiguous. The message names the place, the cause and any cure. */
@@ -30,7 +31,6 @@ public final class BadInputException extends IOException {
 
   /** Returns the user's text as a message shows it. */
   static String quote(String text) {
-    boolean cut = text.length() > MAX_QUOTED_CHARS;
-    return "'" + (cut ? text.substring(0, MAX_QUOTED_CHARS) + "..." : text) + "'";
+    return "'" + Values.abridge(text, MAX_QUOTED_CHARS, "...") + "'";
   }
 }

@@ -2,8 +2,8 @@ package dev.sluice.broker.mqtt.store;
 
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
-import dev.sluice.broker.catalog.Memos;
 import dev.sluice.broker.log.Log;
+import dev.sluice.broker.log.Memos;
 import dev.sluice.proto.wire.MqttState;
 import java.io.IOException;
 import java.util.Collection;

@@ -1,9 +1,8 @@
-package dev.sluice.broker.catalog;
+package dev.sluice.broker.log;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
-import dev.sluice.broker.log.Log;
 import java.util.Map;
 import java.util.TreeMap;
 import org.slf4j.Logger;
@@ -16,26 +15,28 @@ public record Memos<M extends MessageLite>(Log log, String prefix, Parser<M> par
   /** Returns those that were there when the log was opened, in the order of their keys. */
   public Map<String, M> recall() {
     Map<String, M> found = new TreeMap<>();
-    log.remembered()
+    log.remembered(prefix)
         .forEach(
             (key, value) -> {
               try {
-                if (key.startsWith(prefix)) {
-                  found.put(key.substring(prefix.length()), parser.parseFrom(value));
-                }
+                found.put(key, parser.parseFrom(value));
               } catch (InvalidProtocolBufferException e) {
                 LOGGER.warn(
-                    "What was remembered of {} is damaged, and is left aside. Check the disk", key);
+                    "What was remembered of {}{} is damaged, and is left aside. Check the disk",
+                    prefix,
+                    key);
               }
             });
     return found;
   }
 
-  void put(String key, M value) {
+  /** Stores one for the next start. */
+  public void put(String key, M value) {
     log.remember(prefix + key, value.toByteArray());
   }
 
-  void remove(String key) {
+  /** Removes one, if it is there. */
+  public void remove(String key) {
     log.remember(prefix + key, null);
   }
 }
