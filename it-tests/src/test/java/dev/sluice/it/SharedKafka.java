@@ -1,12 +1,11 @@
 package dev.sluice.it;
 
+import dev.sluice.cli.shell.Folders;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** One node of Kafka for all the tests that need no more, each under names of its own. */
 final class SharedKafka {
@@ -47,10 +46,8 @@ final class SharedKafka {
 
   private static void end(KafkaNodes kafka, Path folder) {
     kafka.close();
-    try (Stream<Path> files = Files.walk(folder)) {
-      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
-      }
+    try {
+      Folders.delete(folder);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -1,6 +1,7 @@
 package dev.sluice.benchmarks.rig;
 
 import dev.sluice.benchmarks.Report;
+import dev.sluice.cli.shell.Folders;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -9,7 +10,6 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.Optional;
 import java.util.Set;
@@ -41,7 +41,7 @@ public final class Rig implements AutoCloseable {
   /** Makes an empty rig. */
   public Rig() throws IOException {
     folder = Files.createTempDirectory(Report.checkout().resolve("benchmarks/target"), "rig");
-    own(this::deleteFolder);
+    own(() -> Folders.delete(folder));
     Runtime.getRuntime().addShutdownHook(onExit);
   }
 
@@ -162,14 +162,6 @@ public final class Rig implements AutoCloseable {
         next.close();
       } catch (Exception e) {
         System.err.println("while clearing up: " + e);
-      }
-    }
-  }
-
-  private void deleteFolder() throws IOException {
-    try (Stream<Path> files = Files.walk(folder)) {
-      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
       }
     }
   }
