@@ -32,6 +32,7 @@ import picocli.CommandLine.Spec;
 /** {@code sluice broker}. */
 @Command(
     name = "broker",
+    abbreviateSynopsis = true,
     description = "Run a broker, until SIGINT or SIGTERM.",
     footer = {
       "",

@@ -125,6 +125,8 @@ final class SyntaxErrors extends DefaultErrorStrategy {
     boolean touches = before.getStopIndex() + 1 == found.getStartIndex();
     if (type == SqlParser.SELECT && before.getType() != SqlParser.SELECT) {
       return "a query has one SELECT";
+    } else if (before.getType() == SqlParser.DISTINCT && expected.contains(SqlParser.CLOSE)) {
+      return "no aggregate takes DISTINCT; GROUP BY the value, for a row for each";
     } else if (type == SqlParser.FROM && before.getType() == SqlParser.COMMA) {
       return "drop the comma before it, or quote it if it is a name";
     } else if (type >= SqlParser.SELECT && type <= SqlParser.DEDUP) {

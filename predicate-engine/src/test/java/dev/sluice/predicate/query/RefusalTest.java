@@ -48,6 +48,7 @@ class RefusalTest {
           SELECT ^a.* FROM s # not the stream
           SELECT ^a[*].b FROM s # belongs in a comparison
           SELECT ^DISTINCT a FROM s # no SELECT DISTINCT
+          SELECT count(DISTINCT ^a) FROM s WINDOW TUMBLING (SIZE 1 HOUR) # no aggregate takes DISTINCT
           SELECT a FROM s ^LIMIT 10 # no LIMIT
           SELECT ^count(*) FROM s # count() needs a WINDOW
           SELECT ^@window_start FROM s # needs a WINDOW
