@@ -1,21 +1,17 @@
 package dev.sluice.broker.routing;
 
 import com.google.protobuf.ByteString;
-import dev.sluice.broker.edge.Chore;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.link.Link;
 import dev.sluice.broker.log.Log;
-import dev.sluice.broker.log.Memos;
 import dev.sluice.proto.wire.Advert;
 import dev.sluice.proto.wire.Digest;
 import dev.sluice.proto.wire.Frame;
 import dev.sluice.proto.wire.Stamp;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -36,33 +32,29 @@ import org.slf4j.LoggerFactory;
 public final class Gossip {
   private static final Logger LOGGER = LoggerFactory.getLogger(Gossip.class);
   private static final String RIVAL_KEY = "rival";
-  private static final Duration SAVE_DELAY = Duration.ofMillis(200);
   private static final int RANDOM_RUN_BITS = 20;
 
   private final Context context;
   private final Topology topology;
   private final Log log;
-  private final Memos<Advert> brokersMet;
   private final String name;
   private final long instance;
   private final Map<Link, Map<Long, Stamp>> knownTo = new LinkedHashMap<>();
   private final Set<Long> outbidInstances = new HashSet<>();
-  private final Set<Site> unsaved = new LinkedHashSet<>();
-  private final Chore save;
+  private final Acquaintances acquaintances;
 
   /** Starts from the log's own origins, and the brokers that it remembers. */
   public Gossip(Context context, Topology topology, Log log, String name) {
     this.context = context;
     this.topology = topology;
     this.log = log;
-    this.brokersMet = new Memos<>(log, "broker/", Advert.parser());
     this.name = name;
     this.instance = context.random().nextLong();
-    this.save = new Chore(context.loop(), this::save);
+    this.acquaintances = new Acquaintances(context.loop(), log);
     long millis = TimeUnit.NANOSECONDS.toMillis(Math.max(0, context.loop().wallNanos()));
     beginRun(millis, log.origins().stream().map(Gossip::entryFor).toList());
     if (!context.isEdge()) {
-      brokersMet.recall().values().forEach(advert -> topology.apply(advert, site -> {}));
+      acquaintances.recall(topology);
     }
   }
 
@@ -134,8 +126,7 @@ public final class Gossip {
         changed -> {
           flood(changed);
           if (worthSaving && !context.isEdge()) {
-            unsaved.add(changed);
-            save.after(SAVE_DELAY);
+            acquaintances.onChanged(changed);
           }
         });
   }
@@ -249,12 +240,5 @@ public final class Gossip {
         .setStream(origin.stream())
         .addAllEpochs(origin.lineage().epochs())
         .build();
-  }
-
-  private void save() {
-    for (Site site : unsaved) {
-      brokersMet.put(Long.toHexString(site.id()), site.since(null));
-    }
-    unsaved.clear();
   }
 }

@@ -72,7 +72,8 @@ public final class Topology {
 
   /** Returns those of the {@link #sites} that may have origins. */
   public Collection<Site> holders() {
-    return sites().stream().filter(site -> !site.isGateway()).toList();
+    Collection<Site> candidates = self.isEdge() ? List.of(self) : sites.values();
+    return candidates.stream().filter(site -> !site.isGateway() && expects(site)).toList();
   }
 
   /** Returns every broker met, forgotten and revoked ones too. */
