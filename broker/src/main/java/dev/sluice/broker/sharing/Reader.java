@@ -29,7 +29,7 @@ public abstract class Reader {
   /** Makes a reader of the positions from {@code from} up to {@code end}. */
   protected Reader(Relay relay, long from, long end) {
     this.relay = relay;
-    this.wake = relay::wake;
+    this.wake = () -> relay.seating().rouse(this);
     this.position = from;
     this.end = end;
   }

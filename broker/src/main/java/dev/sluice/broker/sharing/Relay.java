@@ -8,6 +8,7 @@ import dev.sluice.predicate.cover.Demand;
 import dev.sluice.readings.Provenance;
 import java.util.List;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One origin at one broker: what is known of its log, and the turns in which its readers take
@@ -19,6 +20,7 @@ public final class Relay {
   private final Context context;
   private final Chore turn;
   private final Seating seating;
+  private @Nullable Turn unfinished;
   private Origin origin;
   private Provenance provenance;
   private long head;
@@ -101,23 +103,15 @@ public final class Relay {
 
   // One slice for each reader, and then other origins have their turn.
   private void turn() {
-    seating.seatStanding();
-    List<Feed> order = seating.feeds();
-    // A different feed goes first each time, since two may compete for one connection.
-    int first = order.size() < 2 ? 0 : context.random().nextInt(order.size());
-    for (int i = 0; i < order.size(); i++) {
-      Feed feed = order.get((first + i) % order.size());
-      for (Seat seat : feed.seats.toArray(new Seat[0])) {
-        if (seat.reader.seat() == seat) {
-          seat.step();
-        }
-      }
-      if (feed.seats.isEmpty() && !feed.lingers()) {
-        seating.disband(feed);
-      } else {
-        feed.release();
-        feed.supply();
-      }
+    boolean resumed = unfinished != null;
+    Turn current = unfinished != null ? unfinished : new Turn(seating, context.random());
+    unfinished = null;
+    if (!current.proceed()) {
+      unfinished = current;
+    }
+    if (resumed || unfinished != null) {
+      // Whatever woke it meanwhile still needs a whole turn.
+      wake();
     }
   }
 

@@ -48,19 +48,19 @@ final class Seat {
     this.feed = feed;
   }
 
-  /** Takes the reader's turn. */
-  void step() {
+  /** Takes the reader's turn, and returns the weight of the slice that it took, if any. */
+  long step() {
     if (gap != null) {
-      return;
+      return 0;
     }
     long position = reader.position();
     Slice slice = feed.sliceAt(position);
     if (slice != null && isServedBy(slice)) {
       if (reader.isReady()) {
         take(slice);
-      } else {
-        reader.onWaiting(revisionServedBy(slice.version()));
+        return slice.weight();
       }
+      reader.onWaiting(revisionServedBy(slice.version()));
     } else if (reader.end() != feed.end || feed.position() == feed.end) {
       // It came for the cache alone, or too late to widen a feed that has ended.
       standUp();
@@ -72,6 +72,7 @@ final class Seat {
     } else {
       openGap();
     }
+    return 0;
   }
 
   private void take(Slice slice) {

@@ -12,13 +12,17 @@ import org.jspecify.annotations.Nullable;
  * looks for the cheapest: the live feed, else one nearby, else a new one.
  *
  * <p>A reader <em>stands</em> from when it is added, or loses its seat, until the relay's next turn
- * at which it is ready.
+ * at which it is ready. One that is found not to be is passed over until it is roused, so readers
+ * that have stalled for good cost a turn nothing.
  */
 final class Seating {
   private final Relay relay;
   private final Sharing sharing;
   private final Set<Reader> readers = new LinkedHashSet<>();
+
+  /** The readers that stand, but for those that wait to be roused. */
   private final Set<Reader> standing = new LinkedHashSet<>();
+
   private final Set<Reader> newcomers = new LinkedHashSet<>();
 
   /** The feed of commits, if there is one, and then the others, oldest first. */
@@ -74,6 +78,17 @@ final class Seating {
     return done;
   }
 
+  /** A reader may be ready again, and so may a gap that reads for it. */
+  void rouse(Reader reader) {
+    Seat seat = reader.seat();
+    if (seat == null && readers.contains(reader)) {
+      standing.add(reader);
+    } else if (seat != null && seat.gap != null) {
+      rouse(seat.gap);
+    }
+    relay.wake();
+  }
+
   /** Finds a feed for each standing reader that is new or ready. */
   void seatStanding() {
     if (standing.isEmpty()) {
@@ -83,10 +98,9 @@ final class Seating {
     for (Reader reader :
         standing.stream().sorted(Comparator.comparingLong(Reader::position)).toList()) {
       // A new reader is seated even if it is stalled, so that its subscription comes into force.
-      if (standing.contains(reader)
+      if (standing.remove(reader)
           && !endIfDone(reader)
           && (newcomers.remove(reader) || reader.isReady())) {
-        standing.remove(reader);
         reader.setSeat(feedFor(reader).seat(reader));
       }
     }
@@ -169,9 +183,8 @@ final class Seating {
         seat.feed.onDeparture(reader.demands(), mayReturn);
       }
       reader.setSeat(null);
-      standing.add(reader);
     }
-    relay.wake();
+    rouse(reader);
   }
 
   /** Closes a feed. Its readers are seated again when they are ready. */
