@@ -1,6 +1,7 @@
 package dev.sluice.formats.input;
 
 import dev.sluice.readings.FieldFilter;
+import dev.sluice.readings.Reading;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,8 +15,11 @@ import tools.jackson.core.io.SerializedString;
  * since the parser confirms a good guess much faster than it looks a name up.
  */
 final class JsonNames {
-  /** Past this many names, all are forgotten. */
-  private static final int MAX_NAMES = 4096;
+  /** Past this many names, all are forgotten. Those of the widest reading fit. */
+  private static final int MAX_NAMES = Reading.MAX_FIELDS;
+
+  /** And so they are past this many characters in all. */
+  private static final int MAX_CHARS = 1 << 20;
 
   private static final int MAX_KEPT_CHARS = 256;
 
@@ -48,6 +52,7 @@ final class JsonNames {
   private final List<FieldPath> timePaths;
   private final Map<String, Name> known = new HashMap<>();
   private final Name start = new Name("", false);
+  private int knownChars;
 
   JsonNames(List<FieldPath> timePaths) {
     this.timePaths = timePaths;
@@ -68,13 +73,19 @@ final class JsonNames {
     String text = json.currentName();
     if (text.length() > MAX_KEPT_CHARS) {
       return create(text);
-    } else if (known.size() == MAX_NAMES) {
+    } else if (known.size() > MAX_NAMES || knownChars > MAX_CHARS) {
       known.clear();
+      knownChars = 0;
       start.follower = null;
     }
-    Name name = known.computeIfAbsent(text, this::create);
+    Name name = known.computeIfAbsent(text, this::keep);
     before.follower = name;
     return name;
+  }
+
+  private Name keep(String text) {
+    knownChars += text.length();
+    return create(text);
   }
 
   private Name create(String text) {

@@ -60,7 +60,9 @@ public final class PayloadReader {
   private final JsonNames names = new JsonNames(List.of());
   private final Fields found = new Fields();
 
-  /** Makes a reader, whose caches take about a megabyte. */
+  /**
+   * Makes a reader, whose caches take about a megabyte, or several if it meets thousands of names.
+   */
   public PayloadReader() {}
 
   /**

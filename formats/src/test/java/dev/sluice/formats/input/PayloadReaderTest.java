@@ -8,6 +8,7 @@ import dev.sluice.readings.BatchBuilder;
 import dev.sluice.readings.Envelope;
 import dev.sluice.readings.FieldFilter;
 import dev.sluice.readings.Reading;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -40,6 +41,18 @@ class PayloadReaderTest {
     return IntStream.range(0, count)
         .mapToObj(i -> "\"k" + i + "\":1")
         .collect(joining(",", "{", "}"));
+  }
+
+  @Test
+  void theNamesOfTheWidestPayloadAreLookedUpOnce() {
+    PayloadReader reader = new PayloadReader();
+    byte[] payload = keys(Reading.MAX_FIELDS).getBytes(UTF_8);
+    List<String> asked = new ArrayList<>();
+    FieldFilter none = name -> !asked.add(name);
+    reader.read(payload, none, new BatchBuilder());
+    asked.clear();
+    reader.read(payload, none, new BatchBuilder());
+    assertThat(asked).containsExactly(Envelope.PAYLOAD);
   }
 
   @Test
