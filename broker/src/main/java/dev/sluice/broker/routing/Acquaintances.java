@@ -77,12 +77,14 @@ final class Acquaintances {
   private void save() {
     unsaved.forEach(this::save);
     unsaved.clear();
-    memos.log().whenRemembered(
-        stored -> {
-          if (!stored) {
-            saved.values().forEach(each -> each.stamp = null);
-          }
-        });
+    memos
+        .log()
+        .whenRemembered(
+            stored -> {
+              if (!stored) {
+                saved.values().forEach(each -> each.stamp = null);
+              }
+            });
   }
 
   private void save(Site site) {

@@ -15,7 +15,6 @@ import dev.sluice.readings.Reading;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -158,17 +157,7 @@ class CrowdTest {
 
     @Override
     public void remember(String key, byte[] value) {
-      count(value);
       super.remember(key, value);
-    }
-
-    @Override
-    public void rememberAll(Map<String, byte[]> values) {
-      values.values().forEach(this::count);
-      super.rememberAll(values);
-    }
-
-    private void count(byte[] value) {
       rememberedBytes += value == null ? 0 : value.length;
     }
   }
