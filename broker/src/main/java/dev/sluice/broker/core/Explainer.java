@@ -65,7 +65,7 @@ final class Explainer {
     Plan.Builder plan =
         Plan.newBuilder()
             .setStream(query.sources().get(0).toString())
-            .setFilter(Descriptions.shorten(query.where().sql()))
+            .setFilter(Descriptions.of(query.where()))
             .setFields(Descriptions.of(query.fields()));
     Runnable send = () -> reply.accept(Reply.newBuilder().setPlan(Redaction.of(plan, asker)));
     for (Operators kind : operators) {

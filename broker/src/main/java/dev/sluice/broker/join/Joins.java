@@ -123,7 +123,7 @@ public final class Joins implements Operators {
     Plan.Join.Side.Builder described =
         Plan.Join.Side.newBuilder()
             .setStream(side.source().toString())
-            .setFilter(Descriptions.shorten(side.keys().where().sql()))
+            .setFilter(Descriptions.of(side.keys().where()))
             .setFields(Descriptions.of(side.fields()));
     for (Query.Output part : side.keys().outputs()) {
       described.addKeys(Descriptions.shorten(part.expr() == null ? "" : part.expr().sql()));

@@ -4,12 +4,15 @@ import dev.sluice.broker.link.Link;
 import dev.sluice.proto.wire.Routed;
 import dev.sluice.readings.Batch;
 import java.util.List;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A question that this broker has been asked. It may be answered at any later time, once. */
 public final class Call {
   /** The link on which it was last asked, if any. */
   @Nullable Link cameBy;
+
+  IntConsumer meter = bytes -> {};
 
   private final Questions questions;
   private final Packet question;
@@ -35,6 +38,11 @@ public final class Call {
   /** Names what to do if the asker withdraws it, starts again or goes out of reach. */
   public void onAbandoned(Runnable action) {
     onAbandoned = action;
+  }
+
+  /** Names who hears, on any thread, what the answer takes on its first link. */
+  public void meterBy(IntConsumer wireBytes) {
+    meter = wireBytes;
   }
 
   /** Answers, if it is open. All of the answer must fit one frame. */

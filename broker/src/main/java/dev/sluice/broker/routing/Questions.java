@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -114,7 +115,7 @@ public final class Questions {
     if (routed.getTo() != topology.self().id()) {
       Link link = topology.linkToward(routed.getTo());
       if (link != null && routed.getHops() < MAX_HOPS) {
-        pass(packet, link);
+        pass(packet, link, bytes -> {});
       }
     } else if (routed.getIsAnswer()) {
       onAnswer(packet);
@@ -123,11 +124,11 @@ public final class Questions {
     }
   }
 
-  private static void pass(Packet packet, Link link) {
+  private static void pass(Packet packet, Link link, IntConsumer meter) {
     Routed routed = packet.routed();
     Frame frame =
         Frame.newBuilder().setRouted(routed.toBuilder().setHops(routed.getHops() + 1)).build();
-    link.connection().send(new Message(frame, packet.batches()), bytes -> {});
+    link.connection().send(new Message(frame, packet.batches()), meter);
   }
 
   /** Refuses a question that may not take its next link, as if its receiver had. */
@@ -189,11 +190,15 @@ public final class Questions {
     Packet packet = answerTo(question, answer, batches);
     if (question.getFrom() == topology.self().id()) {
       context.loop().execute(() -> onPacket(packet, null));
-    } else if (topology.self().isEdge() && call != null && call.cameBy != null) {
-      // A backbone broker takes an edge's answer only on a link that carried the question.
-      pass(packet, call.cameBy);
-    } else {
-      onPacket(packet, null);
+      return;
+    }
+    // A backbone broker takes an edge's answer only on a link that carried the question.
+    Link link =
+        topology.self().isEdge() && call != null && call.cameBy != null
+            ? call.cameBy
+            : topology.linkToward(question.getFrom());
+    if (link != null) {
+      pass(packet, link, call == null ? bytes -> {} : call.meter);
     }
   }
 

@@ -16,7 +16,6 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -179,11 +178,10 @@ final class LinkFeed extends Feed {
       relay.wake();
       return;
     }
-    relay.onHeard(
-        to + wire.getBacklog(),
-        wire.hasStoredBytesPerThousand()
-            ? OptionalLong.of(wire.getStoredBytesPerThousand())
-            : OptionalLong.empty());
+    relay.onHeard(to + wire.getBacklog());
+    if (wire.hasStoredBytesPerThousand()) {
+      relay.setStoredBytesPerThousand(wire.getStoredBytesPerThousand());
+    }
     Link link = flow.neighbour.link();
     meter.addReadings(link, relay, wire.getLength(), batch.size());
     meter.addBytes(link, wireBytes);

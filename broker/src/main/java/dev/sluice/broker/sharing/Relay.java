@@ -130,9 +130,8 @@ public final class Relay {
   }
 
   /** Takes news from upstream. */
-  void onHeard(long heardHead, OptionalLong bytesPerThousand) {
+  void onHeard(long heardHead) {
     head = Math.max(head, heardHead);
-    storedBytesPerThousand = bytesPerThousand.orElse(storedBytesPerThousand);
   }
 
   /** The origin has a new epoch. If its log has branched, all that lies past the branch is void. */
@@ -178,8 +177,14 @@ public final class Relay {
     return seating;
   }
 
+  /** Returns what a thousand of its readings take in its log, as far as this broker knows. */
   long storedBytesPerThousand() {
     return storedBytesPerThousand;
+  }
+
+  /** Takes upstream's word for what a thousand of its readings take in its log. */
+  public void setStoredBytesPerThousand(long bytes) {
+    storedBytesPerThousand = bytes;
   }
 
   /** Returns what gives its readings their {@code @origin} and {@code @id}. */

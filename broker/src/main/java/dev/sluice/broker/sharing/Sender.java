@@ -51,7 +51,7 @@ final class Sender {
   private int sentVersion = -1;
   private boolean sentLive;
   private long sentEpoch;
-  private long sentBytesPerThousand;
+
   private long sentNanos;
   private Duration silence = SHORTEST_SILENCE;
 
@@ -188,11 +188,7 @@ final class Sender {
     if (epoch != sentEpoch) {
       slice.setEpoch(epoch);
     }
-    long perThousand = relay.storedBytesPerThousand();
-    if (Math.abs(perThousand - sentBytesPerThousand) > sentBytesPerThousand / 8) {
-      slice.setStoredBytesPerThousand(perThousand);
-      sentBytesPerThousand = perThousand;
-    }
+    meter.tellDensity(relay, slice::setStoredBytesPerThousand);
     Frame frame = Frame.newBuilder().setSlice(slice).build();
     link.connection()
         .send(

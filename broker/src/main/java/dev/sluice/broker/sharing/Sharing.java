@@ -6,7 +6,6 @@ import dev.sluice.broker.link.Link;
 import dev.sluice.broker.log.Log;
 import dev.sluice.broker.routing.Origin;
 import dev.sluice.broker.routing.Topology;
-import dev.sluice.predicate.box.Term;
 import dev.sluice.predicate.cover.Change;
 import dev.sluice.predicate.cover.Cover;
 import dev.sluice.predicate.cover.Demand;
@@ -17,7 +16,6 @@ import dev.sluice.proto.wire.Status;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /** A broker's relays, one for each origin, and the flows on its links. */
 public final class Sharing {
@@ -90,13 +88,13 @@ public final class Sharing {
     Cover cover = newCover();
     if (relay(origin).seating().liveFeed() instanceof LinkFeed feed) {
       cover = feed.cover();
-      hop.setCover(Descriptions.shorten(cover.sql()));
+      hop.setCover(Descriptions.of(cover.demand().terms()));
       hop.setAction(cover.covers(demand) ? Plan.Hop.Action.SHARE : Plan.Hop.Action.WIDEN);
     }
     Change change = cover.preview(demand);
-    String added = change.added().stream().map(Term::sql).collect(Collectors.joining(" OR "));
+
     FieldSet lacking = demand.fields().beyond(cover.fields());
-    return hop.setAdded(Descriptions.shorten(added))
+    return hop.setAdded(change.added().isEmpty() ? "" : Descriptions.of(change.added()))
         .setAddedFields(Descriptions.of(lacking))
         .build();
   }

@@ -13,6 +13,7 @@ import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Only wanted topics and fields cross a link, and only wanted payloads are read, once. */
@@ -98,9 +99,31 @@ class TopicCostTest {
     assertThat(narrow.rows).hasSize(MESSAGES - 6);
     assertThat(devices.site.status().getFlowsList())
         .singleElement()
-        .returns("@topic[1] = 'a'", Status.Flow::getCover)
+        .returns("topic 'a/#'", Status.Flow::getCover)
         .returns("n, @topic", Status.Flow::getFields)
         .returns((long) MESSAGES, Status.Flow::getReadingsSent);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+    'tele/+/SENSOR' WHERE n > 5     | topic 'tele/+/SENSOR' AND n > 5
+    'a/b'                           | topic 'a/b'
+    '#'                             | topic '#'
+    '+//x/#'                        | topic '+//x/#'
+    'a/+' WHERE @topic[2] = 'it''s' | topic 'a/it''s'
+    'a/+' WHERE @topic[2] <> 'b'    | topic 'a/+' AND @topic[2] <> 'b'
+    'a/+' WHERE n > 5 OR n = 1      | topic 'a/+' AND (n > 5 OR n = 1)
+    """)
+  void aPlanShowsATopicFilterAsAFilter(String source, String shown) {
+    bytesFor("a/b");
+    Plan plan = hq.ask(Request.newBuilder().setExplain("SELECT n FROM " + source)).getPlan();
+
+    assertThat(plan.getFilter()).isEqualTo(shown);
+    assertThat(plan.getOrigins(0).getHops(0).getAdded()).isEqualTo(shown);
   }
 
   @Test

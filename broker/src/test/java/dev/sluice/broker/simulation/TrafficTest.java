@@ -49,6 +49,23 @@ class TrafficTest {
   }
 
   @Test
+  void aWindowSavesWhatItsReadingsWouldHaveTakenAtBothEndsOfEachLink() {
+    hq.watch("SELECT max(noise) AS most FROM s WINDOW TUMBLING (SIZE 1 MINUTE)");
+    publishNoise();
+    network.timeline.runFor(Duration.ofMinutes(5));
+
+    assertThat(network.machines)
+        .flatMap(machine -> machine.status().getLinksList())
+        .hasSize(4)
+        .allSatisfy(link -> assertThat(link.getBytesSaved()).isBetween(14_000L, 25_000L));
+    assertThat(network.machines)
+        .flatMap(machine -> machine.status().getFlowsList())
+        .hasSize(4)
+        .allSatisfy(flow -> assertThat(flow.getBytesSent()).isPositive())
+        .allSatisfy(flow -> assertThat(flow.getBytesSaved()).isBetween(14_000L, 25_000L));
+  }
+
+  @Test
   void aSiteWithNoneBehindItIsNotAsked() {
     network.timeline.runFor(Duration.ofSeconds(5));
     long before = linkOfSite().getBytesReceived();

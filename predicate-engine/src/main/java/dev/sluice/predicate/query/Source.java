@@ -88,7 +88,8 @@ public record Source(String stream, @Nullable TopicFilter topics) {
     return Expr.and(tests);
   }
 
-  private static Path level(int index) {
+  /** Returns the path of a topic's level, where the first is 0. */
+  public static Path level(int index) {
     return Path.of(Envelope.TOPIC, List.of(new Path.Element(index + 1)));
   }
 

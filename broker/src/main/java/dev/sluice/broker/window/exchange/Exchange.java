@@ -10,7 +10,9 @@ import dev.sluice.broker.routing.Route;
 import dev.sluice.broker.routing.Site;
 import dev.sluice.broker.routing.Topology;
 import dev.sluice.broker.sharing.Descriptions;
+import dev.sluice.broker.sharing.Meter;
 import dev.sluice.broker.sharing.Reader;
+import dev.sluice.broker.sharing.Relay;
 import dev.sluice.broker.window.partial.Room;
 import dev.sluice.predicate.query.Query;
 import dev.sluice.proto.wire.PaneAsk;
@@ -79,6 +81,10 @@ public final class Exchange {
   public String describe(Throwable fault) {
     return "'%s' could not compute the windows: %s"
         .formatted(topology.self().name(), fault.getMessage() == null ? fault : fault.getMessage());
+  }
+
+  Relay relay(Origin origin) {
+    return services.sharing().relay(origin);
   }
 
   long newTapNumber() {
@@ -198,7 +204,7 @@ public final class Exchange {
   private Status.Flow describe(Origin origin, Feed feed) {
     Site server = feed.server() == null ? origin.site() : feed.server();
     int onward = (int) feed.receivers().stream().filter(Receiver::isOnward).count();
-    return describe(origin, feed.panes(), feed.traffic)
+    return describe(origin, feed.panes(), feed.meter)
         .setFrom(server.name())
         .setTo(topology.self().name())
         .setState(feed.end != Reader.ENDLESS ? "gap" : feed.isLive() ? "live" : "catching up")
@@ -208,7 +214,7 @@ public final class Exchange {
   }
 
   private Status.Flow describe(TapId id, Tap tap) {
-    return describe(tap.origin, tap.panes, tap.traffic)
+    return describe(tap.origin, tap.panes, tap.meter)
         .setFrom(topology.self().name())
         .setTo(
             topology
@@ -219,14 +225,10 @@ public final class Exchange {
         .build();
   }
 
-  private static Status.Flow.Builder describe(Origin origin, Panes panes, Traffic traffic) {
-    return Status.Flow.newBuilder()
-        .setStream(origin.stream())
-        .setOrigin(origin.site().name())
-        .setCover(Descriptions.shorten(panes.where().sql()))
-        .setFields(Descriptions.shorten(panes.describe()))
-        .setReadingsPublished(traffic.readings)
-        .setReadingsSent(traffic.groups)
-        .setBytesSent(traffic.bytes);
+  private Status.Flow.Builder describe(Origin origin, Panes panes, Meter meter) {
+    return meter
+        .report(relay(origin))
+        .setCover(Descriptions.of(panes.where()))
+        .setFields(Descriptions.shorten(panes.describe()));
   }
 }

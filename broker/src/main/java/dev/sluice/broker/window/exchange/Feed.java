@@ -3,10 +3,13 @@ package dev.sluice.broker.window.exchange;
 import static dev.sluice.broker.sharing.Reader.ENDLESS;
 
 import dev.sluice.broker.edge.Context;
+import dev.sluice.broker.link.Link;
 import dev.sluice.broker.operator.Attribution;
 import dev.sluice.broker.routing.Origin;
 import dev.sluice.broker.routing.Packet;
 import dev.sluice.broker.routing.Site;
+import dev.sluice.broker.sharing.Meter;
+import dev.sluice.broker.sharing.Relay;
 import dev.sluice.proto.wire.PaneAsk;
 import dev.sluice.proto.wire.PanePage;
 import dev.sluice.proto.wire.Routed;
@@ -36,7 +39,7 @@ final class Feed {
   private static final int MAX_CHASES = 2;
 
   final long end;
-  final Traffic traffic = new Traffic();
+  final Meter meter = new Meter();
 
   private final Channel channel;
   private final Exchange exchange;
@@ -250,15 +253,21 @@ final class Feed {
   }
 
   private void onPage(PanePage page, Packet packet) {
-    traffic.bytes += packet.wireBytes();
+    Relay relay = exchange.relay(channel.origin());
+    Link link = exchange.topology.linkToward(packet.routed().getFrom());
+    if (page.hasStoredBytesPerThousand() && link != null) {
+      relay.setStoredBytesPerThousand(page.getStoredBytesPerThousand());
+    }
+    meter.addBytes(link, packet.wireBytes());
     for (Batch groups : attribute(packet.batches())) {
       receivers.forEach(receiver -> receiver.onPage(groups, panes));
       groupsHad += groups.size();
-      traffic.groups += groups.size();
+      meter.addReadings(link, relay, 0, groups.size());
     }
     PanePage first = begun == null ? page : begun;
     begun = page.hasLoss() ? first.toBuilder().setLoss(page.getLoss()).build() : first;
     if (!page.getMore()) {
+      meter.addReadings(link, relay, begun.getLength(), 0);
       endSlice(begun);
     }
   }
@@ -269,7 +278,7 @@ final class Feed {
     if (pages.isEmpty() || !origin.site().isEdge()) {
       return pages;
     }
-    Attribution site = new Attribution(exchange.services.sharing().relay(origin).provenance());
+    Attribution site = new Attribution(exchange.relay(origin).provenance());
     return site.mayHold(panes.where())
         ? pages.stream().map(page -> panes.layout().attribute(page, site)).toList()
         : List.of();
@@ -279,7 +288,7 @@ final class Feed {
     begun = null;
     groupsHad = 0;
     position += slice.getLength();
-    traffic.readings += slice.getLength();
+
     goal = end;
     if (tap != null && tap.isBounded) {
       // It has closed itself.

@@ -4,9 +4,11 @@ import static dev.sluice.broker.sharing.Reader.ENDLESS;
 
 import dev.sluice.broker.edge.Chore;
 import dev.sluice.broker.edge.Context;
+import dev.sluice.broker.link.Link;
 import dev.sluice.broker.operator.Strand;
 import dev.sluice.broker.routing.Call;
 import dev.sluice.broker.routing.Origin;
+import dev.sluice.broker.sharing.Meter;
 import dev.sluice.broker.window.exchange.Cutter.Holding;
 import dev.sluice.broker.window.partial.Ranges;
 import dev.sluice.broker.window.partial.Tables;
@@ -56,7 +58,7 @@ final class Tap {
 
   final Origin origin;
   final Panes panes;
-  final Traffic traffic = new Traffic();
+  final Meter meter = new Meter();
 
   private final Exchange exchange;
   private final Context context;
@@ -208,9 +210,10 @@ final class Tap {
     strand.submit(
         () -> cutter.cut(firstOpen, groupsHad),
         cut -> {
+          meter.tellDensity(exchange.relay(origin), heading::setStoredBytesPerThousand);
           slice = heading.setLength(cut.to() - position).build();
           position = cut.to();
-          traffic.readings += slice.getLength();
+
           pacer.onCut(cut, Clocks.steadyMillis(context));
           sendPage();
         });
@@ -228,7 +231,8 @@ final class Tap {
       return;
     }
     state = page.more() ? State.SENDING : State.GATHERING;
-    traffic.groups += page.groups().size();
+    meter.addReadings(
+        link(), exchange.relay(origin), page.more() ? 0 : slice.getLength(), page.groups().size());
     Batch[] batches = page.groups().size() == 0 ? new Batch[0] : new Batch[] {page.groups()};
     answer(slice.toBuilder().setMore(page.more()).build(), batches);
     if (!page.more() && !isEndless()) {
@@ -242,8 +246,15 @@ final class Tap {
     answeredMillis = Clocks.steadyMillis(context);
     alarm.within(MAX_SILENCE_MILLIS);
     if (answered != null) {
+      Link link = link();
+      answered.meterBy(bytes -> meter.addBytes(link, bytes));
       answered.answer(Routed.newBuilder().setPanePage(heading), groups);
     }
+  }
+
+  /** Returns the link to its asker, unless that is this broker or out of reach. */
+  private @Nullable Link link() {
+    return exchange.topology.linkToward(id.asker());
   }
 
   /** Fails the question that waits, or else the next. */
