@@ -4,7 +4,6 @@ import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Loop;
 import dev.sluice.broker.edge.Transport;
 import dev.sluice.client.session.Event;
-import dev.sluice.client.session.Outbox;
 import dev.sluice.client.session.Session;
 import dev.sluice.client.session.Subscriber;
 import dev.sluice.proto.Message;
@@ -32,9 +31,9 @@ import org.jspecify.annotations.Nullable;
  * One client of the core, inside the broker's process. It is used on the loop, and completes its
  * futures there. It never reconnects: once the core has closed it, all its work fails.
  *
- * <p>Back-pressure toward the core is {@link Outbox#hasRoom}. From the core it is {@link
- * Feed#setPaused} for one subscription, behind which a credit window of rows may gather, or {@link
- * #setReading} for them all, behind which far less does.
+ * <p>Back-pressure from the core is {@link Feed#setPaused} for one subscription, behind which a
+ * credit window of rows may gather, or {@link #setReading} for them all, behind which far less
+ * does.
  */
 public final class LocalClient {
   private record Sent(
@@ -70,16 +69,6 @@ public final class LocalClient {
   /** Returns whether it takes work. Once it does not, the methods that add work throw. */
   public boolean isOpen() {
     return endedBecause == null;
-  }
-
-  /**
-   * Makes a publisher. Each one that is used leaves a record in the log, so keep it.
-   *
-   * @throws IllegalArgumentException if no stream can have this name
-   */
-  public Outbox publisher(String stream) {
-    requireOpen();
-    return session.publisher(stream);
   }
 
   /**

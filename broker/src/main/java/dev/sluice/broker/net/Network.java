@@ -18,6 +18,7 @@ import io.netty.channel.ServerChannelRecvByteBufAllocator;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.socket.SocketChannel;
+import io.netty.util.NetUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.ImmediateEventExecutor;
 import java.io.IOException;
@@ -168,7 +169,8 @@ public final class Network implements Dialler, AutoCloseable {
       throws IOException {
     requireOffLoop();
     String cannot =
-        "cannot listen on " + Sockets.address(address.getHostString(), address.getPort());
+        "cannot listen on "
+            + NetUtil.toSocketAddressString(address.getHostString(), address.getPort());
     if (address.isUnresolved()) {
       throw new UnknownHostException(cannot + ": unknown host");
     } else if (!isAllowed(address.getAddress())) {
@@ -294,7 +296,7 @@ public final class Network implements Dialler, AutoCloseable {
       Function<Transport, Transport.Listener> onOpen) {
     // Keep-alive finds clients that vanished; unlike links, they may be silent for ever.
     channel.config().setTcpNoDelay(true).setKeepAlive(true).setAllowHalfClosure(true);
-    String address = Sockets.address(remote.getHostString(), remote.getPort());
+    String address = NetUtil.toSocketAddressString(remote.getHostString(), remote.getPort());
     Connection connection = new Connection(loop, channel, address, dialled, unfinished);
     connections.add(connection);
     channel.closeFuture().addListener(done -> connections.remove(connection));

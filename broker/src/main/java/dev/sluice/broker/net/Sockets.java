@@ -12,6 +12,7 @@ import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -69,11 +70,7 @@ record Sockets(
 
   static String remote(Channel channel) {
     return channel.remoteAddress() instanceof InetSocketAddress remote
-        ? address(remote.getHostString(), remote.getPort())
+        ? NetUtil.toSocketAddressString(remote.getHostString(), remote.getPort())
         : "?";
-  }
-
-  static String address(String host, int port) {
-    return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
   }
 }

@@ -72,15 +72,7 @@ final class SiteClocks {
   /** Returns a site's message with its expiry by this broker's clock. */
   Message byOwnClock(String name, Message message) {
     Clock clock = message.expiresNanos() == 0 ? null : clocks.get(name);
-    return clock == null
-        ? message
-        : new Message(
-            message.topic(),
-            message.payload(),
-            message.qos(),
-            message.retain(),
-            message.properties(),
-            message.expiresNanos() - clock.aheadNanos);
+    return clock == null ? message : message.expiring(message.expiresNanos() - clock.aheadNanos);
   }
 
   /**

@@ -91,16 +91,7 @@ record SiteFilter(@Nullable String site, TopicFilter topics) {
             && message.qos() <= 2
             && message.payload().length <= Packet.MAX_BYTES
             && FromServer.mayBeForwarded(message.properties());
-    return fit
-        ? Optional.of(
-            new Message(
-                topic,
-                message.payload(),
-                message.qos(),
-                message.retain(),
-                message.properties(),
-                message.expiresNanos()))
-        : Optional.empty();
+    return fit ? Optional.of(message.under(topic)) : Optional.empty();
   }
 
   private static byte[] bytes(@Nullable Object cell) {

@@ -66,7 +66,7 @@ final class Arrivals {
     // Devices retain all of a topic's messages or none. To keep the old value would be to go stale.
     Message meant =
         flag == Flag.CLEARED && held(message.topic()).length > 0 ? message.retained() : message;
-    store(mqtt.retained().hasRoomFor(meant) ? meant : meant.unretained(), done);
+    store(mqtt.retained().fitted(meant), done);
   }
 
   /** Passes over a message that can never be stored, and says so. */

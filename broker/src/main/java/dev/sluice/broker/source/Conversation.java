@@ -1,9 +1,5 @@
 package dev.sluice.broker.source;
 
-import static io.netty.handler.codec.mqtt.MqttProperties.RECEIVE_MAXIMUM;
-import static io.netty.handler.codec.mqtt.MqttProperties.SERVER_KEEP_ALIVE;
-import static io.netty.handler.codec.mqtt.MqttProperties.SESSION_EXPIRY_INTERVAL;
-import static io.netty.handler.codec.mqtt.MqttProperties.SUBSCRIPTION_IDENTIFIER_AVAILABLE;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.sluice.broker.log.Log;
@@ -20,15 +16,12 @@ import io.netty.handler.codec.mqtt.MqttMessage;
 import io.netty.handler.codec.mqtt.MqttMessageBuilders;
 import io.netty.handler.codec.mqtt.MqttMessageIdVariableHeader;
 import io.netty.handler.codec.mqtt.MqttMessageType;
-import io.netty.handler.codec.mqtt.MqttProperties;
-import io.netty.handler.codec.mqtt.MqttProperties.IntegerProperty;
 import io.netty.handler.codec.mqtt.MqttPublishMessage;
 import io.netty.handler.codec.mqtt.MqttQoS;
 import io.netty.handler.codec.mqtt.MqttSubAckMessage;
 import io.netty.handler.codec.mqtt.MqttVersion;
 import io.netty.handler.timeout.IdleState;
 import io.netty.handler.timeout.IdleStateEvent;
-import io.netty.handler.timeout.IdleStateHandler;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -43,7 +36,6 @@ import org.jspecify.annotations.Nullable;
 final class Conversation extends SimpleChannelInboundHandler<Object> {
   static final Duration ANSWER_LIMIT = Duration.ofSeconds(20);
 
-  private static final int KEEP_ALIVE_SECONDS = 60;
   private static final Duration RESUBSCRIBE_INTERVAL = Duration.ofMinutes(1);
 
   private enum State {
@@ -107,21 +99,7 @@ final class Conversation extends SimpleChannelInboundHandler<Object> {
 
   /** Sends CONNECT. */
   void begin() {
-    MqttProperties terms = new MqttProperties();
-    terms.add(new IntegerProperty(SESSION_EXPIRY_INTERVAL, (int) Packet.NEVER));
-    // A server drops what fits neither this nor its queue, even retained values that it sends at
-    // once.
-    terms.add(new IntegerProperty(RECEIVE_MAXIMUM, Packet.MAX_ID));
-    send(
-        MqttMessageBuilders.connect()
-            .protocolVersion(version)
-            .clientId(session.clientId())
-            .cleanSession(false)
-            .keepAlive(KEEP_ALIVE_SECONDS)
-            .username(session.user().orElse(null))
-            .password(password)
-            .properties(terms)
-            .build());
+    send(Terms.ask(version, session, password));
   }
 
   /** Takes no more messages, and says goodbye once those that it has taken are acknowledged. */
@@ -195,21 +173,11 @@ final class Conversation extends SimpleChannelInboundHandler<Object> {
       return;
     }
     state = State.SUBSCRIBING;
-    MqttProperties terms = answer.variableHeader().properties();
-    keepAlive(number(terms, SERVER_KEEP_ALIVE, KEEP_ALIVE_SECONDS));
-    boolean marked =
-        version == MqttVersion.MQTT_5 && number(terms, SUBSCRIPTION_IDENTIFIER_AVAILABLE, 1) == 1;
-    subscriptions = new Subscriptions(channel, session.filters(), marked);
+    Terms terms = Terms.of(answer, version);
+    channel.pipeline().addFirst(terms.watch(ANSWER_LIMIT));
+    subscriptions = new Subscriptions(channel, session.filters(), terms.hasIdentifiers());
     subscriptions.drop(answer.variableHeader().isSessionPresent() ? session.unwanted() : List.of());
     subscriptions.ask();
-  }
-
-  private void keepAlive(int serversSeconds) {
-    long millis = 1000L * (serversSeconds == 0 ? KEEP_ALIVE_SECONDS : serversSeconds);
-    long silenceMillis = millis + ANSWER_LIMIT.toMillis();
-    channel
-        .pipeline()
-        .addFirst(new IdleStateHandler(silenceMillis, millis * 3 / 4, 0, MILLISECONDS));
   }
 
   private void onPacket(MqttMessage packet, Subscriptions filters) {
@@ -303,9 +271,5 @@ final class Conversation extends SimpleChannelInboundHandler<Object> {
   private void after(Duration delay, Runnable task) {
     var timer = channel.eventLoop().schedule(task, delay.toMillis(), MILLISECONDS);
     channel.closeFuture().addListener(closed -> timer.cancel(false));
-  }
-
-  private static int number(MqttProperties from, int property, int otherwise) {
-    return from.getProperty(property) instanceof IntegerProperty found ? found.value() : otherwise;
   }
 }

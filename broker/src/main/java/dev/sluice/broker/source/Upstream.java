@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.sluice.broker.topic.Percent;
 import dev.sluice.predicate.topic.TopicFilter;
 import dev.sluice.proto.Address;
+import io.netty.util.NetUtil;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -184,8 +185,11 @@ public record Upstream(
 
   /** Returns its URL with no user, password or parameters. */
   String address() {
-    String bracketed = host.contains(":") ? "[" + host + "]" : host;
-    return scheme.name().toLowerCase(Locale.ROOT) + "://" + bracketed + ":" + port + path;
+
+    return scheme.name().toLowerCase(Locale.ROOT)
+        + "://"
+        + NetUtil.toSocketAddressString(host, port)
+        + path;
   }
 
   /** Returns its URL with the user, and no password or parameters. */

@@ -1,11 +1,9 @@
 package dev.sluice.broker.trust;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.sluice.broker.access.Account;
 import dev.sluice.broker.access.Grant;
 import dev.sluice.broker.access.Secrets;
-import java.net.URLDecoder;
+import dev.sluice.broker.topic.Percent;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -53,7 +51,7 @@ public final class Accounts {
     boolean revoked = line.startsWith(REVOKED);
     List<String> words =
         Stream.of(line.substring(revoked ? REVOKED.length() : 0).split(" +"))
-            .map(word -> URLDecoder.decode(word.replace("+", "%2B"), UTF_8))
+            .map(Percent::decode)
             .toList();
     Account.Kind kind = Account.Kind.valueOf(words.get(0).toUpperCase(Locale.ROOT));
     if (words.size() < 3

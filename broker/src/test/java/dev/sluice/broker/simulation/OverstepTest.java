@@ -7,28 +7,17 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Descriptors.FieldDescriptor;
-import dev.sluice.broker.access.Identity;
 import dev.sluice.proto.wire.Advert;
 import dev.sluice.proto.wire.Caps;
 import dev.sluice.proto.wire.CatalogDigest;
 import dev.sluice.proto.wire.CatalogEntry;
 import dev.sluice.proto.wire.CatalogNews;
 import dev.sluice.proto.wire.Frame;
-import dev.sluice.proto.wire.Mark;
-import dev.sluice.proto.wire.Membership;
 import dev.sluice.proto.wire.OpenFlow;
-import dev.sluice.proto.wire.Positions;
-import dev.sluice.proto.wire.Request;
 import dev.sluice.proto.wire.Routed;
-import dev.sluice.proto.wire.Status;
-import dev.sluice.proto.wire.Subscribe;
 import dev.sluice.proto.wire.Version;
-import dev.sluice.readings.Reading;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -38,41 +27,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** A mock with the certificate of the edge "north" is linked to "hub", beside the edge "south". */
-class OverstepTest {
+/** Each frame that no honest edge sends gets it cut off. */
+class OverstepTest extends StolenEdge {
   private static final Version LATE = Version.newBuilder().setCounter(99).setBroker(1).build();
-
-  private final Simulation network = new Simulation(1, Simulation.ROOMY);
-  private final Machine hq = network.backbone("hq");
-  private final Machine hub = network.backbone("hub");
-  private final Machine south = network.edge("south");
-  private final Identity.Broker stolen = network.authority.issue("north", false);
-  private final Cable trunk = network.link(hub, hq, 1);
-  private final Map<String, Long> ids = new HashMap<>();
-  private final MockEdge north = new MockEdge(network, stolen);
-  private Advert.Origin southOrigin;
-  private long lastQuestionToSouth;
-
-  OverstepTest() {
-    // An edge is never told these. The tests give it them, so that nothing rests on their secrecy.
-    trunk.wiretap = (receiver, message) -> overhear(message.frame());
-    network.link(south, hub, 1);
-    network.sensor(south, "s").publish(5);
-    network.converge();
-    network.settle();
-    network.timeline.runFor(Duration.ofSeconds(1));
-  }
-
-  private void overhear(Frame frame) {
-    Advert advert = frame.getAdvert();
-    ids.put(advert.getName(), advert.getStamp().getBroker());
-    advert.getOriginsList().stream()
-        .filter(origin -> origin.getStream().equals("s") && advert.getName().equals("south"))
-        .forEach(origin -> southOrigin = origin);
-    if (frame.getRouted().hasLocate() && frame.getRouted().getTo() == ids.get("south")) {
-      lastQuestionToSouth = frame.getRouted().getQuestion();
-    }
-  }
 
   static Stream<Arguments> oversteps() {
     return Stream.of(
@@ -245,215 +202,5 @@ class OverstepTest {
       }
     }
     assertUnharmed();
-  }
-
-  @Test
-  void anEdgeTakesNoOtherBrokersIdNameOrSiteEvenWhileThatIsDown() {
-    south.crash(true);
-    hq.crash(true);
-    for (String victim : List.of("south", "hq", "hub")) {
-      MockEdge impostor = new MockEdge(network, stolen);
-      impostor.hello.setBroker(ids.get(victim));
-      assertThat(impostor.join(hub).refusal()).containsAnyOf("id of another", "has a copy");
-    }
-    north.hello.setName("south");
-    assertThat(north.join(hub).refusal()).contains("good for no other name");
-    MockEdge colleague = new MockEdge(network, stolen);
-    colleague.hello.setSite(5);
-    assertThat(colleague.join(hub).refusal()).contains("need a backbone certificate");
-
-    south.start();
-    hq.start();
-    network.timeline.runFor(Duration.ofSeconds(5));
-    assertUnharmed();
-  }
-
-  @Test
-  void anEdgeThatTakesAnIdAtABrokerWhichHasNotMetItsOwnerLosesItWhenTheyMeet() {
-    Machine fresh = network.backbone("fresh");
-    north.hello.setBroker(ids.get("hq"));
-    north.join(fresh);
-    Advert.Builder ahead = north.advert();
-    ahead.getStampBuilder().setRun(Instant.parse("2100-01-01T00:00:00Z").toEpochMilli() << 20);
-    north.say(ahead);
-
-    network.link(fresh, hq, 1);
-    network.timeline.runFor(Duration.ofSeconds(2));
-
-    assertThat(north.refusal()).contains("has the id of another broker");
-    assertThat(new Desk(network, fresh).query("SELECT * FROM s").rows).hasSize(5);
-  }
-
-  @Test
-  void anEdgeMakesUpOnlySoManyBrokersAndLinks() {
-    for (int id = 1; id <= 17; id++) {
-      MockEdge again = new MockEdge(network, stolen);
-      again.hello.setBroker(id);
-      assertThat(again.join(hub).closed).isEqualTo(id == 17);
-      again.transport.close();
-      network.timeline.runFor(Duration.ofSeconds(1));
-    }
-    Desk desk = new Desk(network, hq);
-    desk.run(Request.newBuilder().setForget("north"));
-    for (int link = 1; link <= 17; link++) {
-      assertThat(new MockEdge(network, stolen).join(hub).closed).isEqualTo(link == 17);
-    }
-  }
-
-  @Test
-  void anEdgeSetsNoClock() {
-    hub.crash(true);
-    hub.setClockError(Duration.ofNanos(-Life.START_NANOS));
-    hq.crash(true);
-    hub.start();
-    north.hello.setWallNanos(Life.START_NANOS * 3);
-    north.join(hub).transport.close();
-
-    Desk desk = new Desk(network, hub);
-    desk.publish("t", Reading.of("x", 1));
-    Object time = desk.query("SELECT @time AS at FROM t").rows.get(0).get("at");
-    assertThat((Instant) time).isBefore(Authority.START.plus(Duration.ofDays(1)));
-  }
-
-  @Test
-  void anEdgeCannotPassForAPartOfASiteThatNobodyMisses() {
-    north.join(hub);
-    north.say(
-        north
-            .advert()
-            .setMembership(Membership.newBuilder().setSite(5).setRole(Membership.Role.GATEWAY)));
-    north.transport.close();
-    network.timeline.runFor(Duration.ofSeconds(1));
-
-    assertThat(hq.status().getMissingList()).containsExactly("north");
-  }
-
-  @Test
-  void anAnswerToAQuestionThatWasPutToAnotherOrToNobodyGoesNoFurther() {
-    north.join(hub);
-    Routed.Builder answer = answerToLocate().setPositions(Positions.getDefaultInstance());
-    north.say(answer);
-
-    long bytes =
-        network.bytesDuring(
-            () -> {
-              north.say(answer);
-              north.say(answer.setQuestion(lastQuestionToSouth));
-              north.say(answer.setTo(ids.get("south")));
-            });
-
-    assertThat(bytes).isZero();
-  }
-
-  @Test
-  void aMalformedAnswerDoesNotCloseTheBackboneLinkThatItCrosses() {
-    north.join(hub).say(withOrigin(north.advert(), 5, "t"));
-    subscribe("SELECT * FROM t DEDUP BY x WITHIN 1 SECOND");
-    Routed.Builder heads = north.answerTo(Routed.BodyCase.LOCATE);
-    heads.getPositionsBuilder().addEntriesBuilder().setOrigin(5).setEpoch(1);
-    north.say(heads);
-
-    Routed.Builder page = north.answerTo(Routed.BodyCase.SIFT);
-    page.getSiftedBuilder().setLength(3);
-    north.say(page);
-    north.transport.close();
-
-    assertUnharmed();
-    assertThat(events("link_down")).noneMatch(text -> text.contains("'hub'"));
-  }
-
-  @Test
-  void anEdgeThatWithholdsItsHeadsIsNamed() {
-    north.join(hub);
-    answerToLocate();
-    for (int i = 0; i < 7; i++) {
-      north.say(Frame.newBuilder().setMark(Mark.getDefaultInstance()));
-      network.timeline.runFor(Duration.ofSeconds(10));
-    }
-    north.transport.close();
-
-    assertThat(events("edge_unresponsive")).singleElement().asString().contains("'north'");
-  }
-
-  @Test
-  void repliesDoNotPileUpForAnEdgeThatDoesNotRead() {
-    north.join(hub).transport.setReading(false);
-    for (int i = 0; i < 20_000; i++) {
-      north.send(Frame.newBuilder().setMark(Mark.getDefaultInstance()));
-    }
-    network.timeline.runFor(Duration.ofSeconds(1));
-
-    assertThat(hub.longestQueue()).isLessThan(20_000);
-  }
-
-  @Test
-  void anEdgeIsToldNothingOfOtherEdges() {
-    Machine west = network.edge("west");
-    network.link(west, hq, 1);
-    network.converge();
-    west.crash(true);
-    north.join(hub);
-    new Desk(network, hq).run(Request.newBuilder().setForget("west"));
-
-    String heard = north.heard.toString();
-    assertThat(heard).contains("\"hq\"", Long.toUnsignedString(ids.get("hq")));
-    assertThat(heard)
-        .doesNotContain("south", "\"west\"", "origins")
-        .doesNotContain(Long.toUnsignedString(ids.get("south")))
-        .doesNotContain(Long.toUnsignedString(ids.get("west")));
-  }
-
-  private void subscribe(String sql) {
-    Client client = network.client(hq);
-    var request = Subscribe.newBuilder().addQueries(sql);
-    client.handle(client.session.subscribe(request.build()), event -> {});
-    network.timeline.runFor(Duration.ofSeconds(1));
-  }
-
-  private Routed.Builder answerToLocate() {
-    subscribe("SELECT * FROM s");
-    return north.answerTo(Routed.BodyCase.LOCATE);
-  }
-
-  /** Has the hub owe a credit for each of very many slices. */
-  private void fillShapedLink() {
-    north.say(withOrigin(north.advert(), 5, "t"));
-    subscribe("SELECT * FROM t");
-    Routed.Builder heads = north.answerTo(Routed.BodyCase.LOCATE);
-    heads.getPositionsBuilder().addEntriesBuilder().setOrigin(5).setEpoch(1);
-    north.say(heads);
-    network.timeline.runFor(Duration.ofSeconds(5));
-    Frame.Builder slice = Frame.newBuilder();
-    slice.getSliceBuilder().setFlow(1).setLength(1).setCredit(true);
-    for (int i = 0; i < 110_000 && !north.closed; i++) {
-      north.send(slice);
-      if (i % 1000 == 0) {
-        network.timeline.runFor(Duration.ofMillis(50));
-      }
-    }
-  }
-
-  private void assertCutOff(MockEdge edge, String reason) {
-    assertThat(edge.closed).isTrue();
-    assertThat(edge.refusal()).startsWith("'north' is an edge, and ").contains(reason);
-    assertThat(edge.heard).noneMatch(Frame::hasSlice);
-    assertThat(events("edge_overstepped")).containsExactly("Cut off: " + edge.refusal());
-  }
-
-  private void assertUnharmed() {
-    Desk desk = new Desk(network, hq);
-    assertThat(desk.query("SELECT @origin AS site FROM s").column("site"))
-        .hasSize(5)
-        .containsOnly("south");
-    assertThat(desk.list("SHOW STREAMS")).contains("s|south|");
-    assertThat(hq.status().getBrokersList())
-        .extracting(Status.Broker::getName)
-        .containsExactly("hq", "hub", "south");
-  }
-
-  private List<String> events(String kind) {
-    String sql = "SELECT message FROM _events WHERE event = '" + kind + "'";
-    return new Desk(network, hq)
-        .query(sql).column("message").stream().map(String::valueOf).toList();
   }
 }

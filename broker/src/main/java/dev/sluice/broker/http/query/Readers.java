@@ -2,6 +2,7 @@ package dev.sluice.broker.http.query;
 
 import static io.netty.handler.codec.http.HttpResponseStatus.SERVICE_UNAVAILABLE;
 
+import dev.sluice.broker.edge.Chore;
 import dev.sluice.broker.edge.Context;
 import dev.sluice.broker.edge.Counter;
 import dev.sluice.broker.http.server.Caller;
@@ -28,13 +29,15 @@ public final class Readers {
   private final HttpLimits limits;
   private final Set<Answer> open = new LinkedHashSet<>();
   private final Map<Answer, Long> waitedForSinceNanos = new LinkedHashMap<>();
-  private boolean beating;
-  private boolean reviewIsDue;
+  private final Chore beat;
+  private final Chore review;
 
   /** Makes a door's readers. */
   public Readers(Context context, HttpLimits limits) {
     this.context = context;
     this.limits = limits;
+    this.beat = new Chore(context.loop(), this::beat);
+    this.review = new Chore(context.loop(), this::review);
   }
 
   /** Begins to answer a query, or throws a {@link Problem} if there is no room for it. */
@@ -47,9 +50,7 @@ public final class Readers {
     }
     Answer answer = new Answer(this, caller, query, wording, outlet);
     open.add(answer);
-    if (!beating) {
-      beatLater();
-    }
+    beatLater();
     return answer;
   }
 
@@ -81,31 +82,20 @@ public final class Readers {
   }
 
   private void reviewLater() {
-    if (!reviewIsDue && waitedForSinceNanos.size() > limits.stalledReaders()) {
-      reviewIsDue = true;
-      context
-          .loop()
-          .schedule(
-              GRACE.dividedBy(4),
-              () -> {
-                reviewIsDue = false;
-                review();
-              });
+    if (waitedForSinceNanos.size() > limits.stalledReaders()) {
+      review.after(GRACE.dividedBy(4));
     }
   }
 
   /** An answer beats only after a whole turn of silence, so the turns are half the limit. */
   private void beatLater() {
-    beating = !open.isEmpty();
-    if (beating) {
-      context
-          .loop()
-          .schedule(
-              limits.heartbeat().dividedBy(2),
-              () -> {
-                List.copyOf(open).forEach(Answer::beat);
-                beatLater();
-              });
+    if (!open.isEmpty()) {
+      beat.after(limits.heartbeat().dividedBy(2));
     }
+  }
+
+  private void beat() {
+    List.copyOf(open).forEach(Answer::beat);
+    beatLater();
   }
 }

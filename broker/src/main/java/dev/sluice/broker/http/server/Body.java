@@ -1,5 +1,7 @@
 package dev.sluice.broker.http.server;
 
+import static io.netty.handler.codec.http.HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE;
+
 import dev.sluice.formats.input.Gzip;
 import io.netty.buffer.ByteBuf;
 import java.io.ByteArrayInputStream;
@@ -44,6 +46,14 @@ public final class Body implements AutoCloseable {
     body.length = whole.length;
     body.size = whole.length;
     return body;
+  }
+
+  /** Throws a {@link Problem} if a body is too long. */
+  static void requireAtMost(long limit, long bodyBytes) {
+    if (bodyBytes > limit) {
+      throw new Problem(
+          REQUEST_ENTITY_TOO_LARGE, "the body is over the limit of " + limit + " bytes");
+    }
   }
 
   public long size() {

@@ -1,9 +1,7 @@
 package dev.sluice.broker.http.server;
 
 import static io.netty.handler.codec.http.HttpResponseStatus.CONTINUE;
-import static io.netty.handler.codec.http.HttpResponseStatus.REQUEST_HEADER_FIELDS_TOO_LARGE;
 import static io.netty.handler.codec.http.HttpResponseStatus.REQUEST_TIMEOUT;
-import static io.netty.handler.codec.http.HttpResponseStatus.REQUEST_URI_TOO_LONG;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.broker.edge.Counter;
@@ -23,13 +21,9 @@ import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
-import io.netty.handler.codec.http.TooLongHttpHeaderException;
-import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.netty.util.ReferenceCountUtil;
 import java.util.ArrayDeque;
 import java.util.Queue;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -54,7 +48,6 @@ import org.slf4j.LoggerFactory;
 final class Conversation extends ChannelInboundHandlerAdapter {
   private static final Logger LOG = LoggerFactory.getLogger(Conversation.class);
   private static final int PROGRESS_BYTES = 1 << 10;
-  private static final int CHECKS_PER_PATIENCE = 4;
 
   private enum Phase {
     HEAD,
@@ -69,9 +62,9 @@ final class Conversation extends ChannelInboundHandlerAdapter {
   private final SocketChannel channel;
   private final Unfinished unfinished;
   private final Queue<HttpObject> early = new ArrayDeque<>();
-  private final Future<?> timer;
+  private final Patience patience;
   private Phase phase = Phase.HEAD;
-  private int checksWaited;
+
   private long sizeAtProgress;
   private boolean inputEnded;
   private boolean advancing;
@@ -83,9 +76,7 @@ final class Conversation extends ChannelInboundHandlerAdapter {
     this.server = server;
     this.channel = channel;
     this.unfinished = unfinished;
-    long nanos = server.limits.patience().toNanos() / CHECKS_PER_PATIENCE;
-    timer =
-        channel.eventLoop().scheduleWithFixedDelay(this::check, nanos, nanos, TimeUnit.NANOSECONDS);
+    patience = new Patience(channel, server.crowd, server.limits.patience(), this::onStalled);
   }
 
   @Override
@@ -119,7 +110,7 @@ final class Conversation extends ChannelInboundHandlerAdapter {
 
   @Override
   public void handlerRemoved(ChannelHandlerContext context) {
-    timer.cancel(false);
+    patience.end();
     dropInput();
     phase = Phase.REFUSING;
     if (exchange != null) {
@@ -209,26 +200,13 @@ final class Conversation extends ChannelInboundHandlerAdapter {
     if (phase == Phase.REFUSING) {
       return;
     } else if (part.decoderResult().isFailure()) {
-      throw malformed(part.decoderResult().cause());
+      throw Problem.ofUndecoded(part.decoderResult().cause());
     } else if (part instanceof HttpRequest request) {
       onHead(request);
     }
     if (part instanceof HttpContent content) {
       onContent(content.content(), part instanceof LastHttpContent);
     }
-  }
-
-  private static Problem malformed(Throwable cause) {
-    String limit = " over the limit of " + HttpLimits.HEAD_BYTES + " bytes; send a POST instead";
-    if (cause instanceof TooLongHttpLineException) {
-      return new Problem(REQUEST_URI_TOO_LONG, "the URL is" + limit);
-    } else if (cause instanceof TooLongHttpHeaderException) {
-      return new Problem(REQUEST_HEADER_FIELDS_TOO_LARGE, "the headers are" + limit);
-    }
-    // The decoder's own words could quote a token.
-    return Problem.badRequest(
-        "this is not well-formed HTTP/1.1; end its lines with CR LF, check its lengths,"
-            + " and escape any space in its URL");
   }
 
   private void onHead(HttpRequest request) {
@@ -312,19 +290,11 @@ final class Conversation extends ChannelInboundHandlerAdapter {
 
   private void enter(Phase next) {
     phase = next;
-    checksWaited = 0;
-    server.crowd.setWaitedFor(channel, waitsForClient());
+    patience.restart(next != Phase.WORKING && next != Phase.SPILLING);
   }
 
-  private boolean waitsForClient() {
-    return phase != Phase.WORKING && phase != Phase.SPILLING;
-  }
-
-  /** Counts checks, not time, so that a pause of this process is not blamed on the client. */
-  private void check() {
-    if (!waitsForClient() || ++checksWaited <= CHECKS_PER_PATIENCE) {
-      return;
-    } else if (phase == Phase.BODY || (phase == Phase.HEAD && unfinished.hasBegun())) {
+  private void onStalled() {
+    if (phase == Phase.BODY || (phase == Phase.HEAD && unfinished.hasBegun())) {
       count(Counter.HTTP_CLIENTS_DROPPED);
       long seconds = server.limits.patience().toSeconds();
       refuse(new Problem(REQUEST_TIMEOUT, "the request stalled for " + seconds + " seconds"));

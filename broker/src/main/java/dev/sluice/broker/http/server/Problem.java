@@ -3,10 +3,14 @@ package dev.sluice.broker.http.server;
 import static io.netty.handler.codec.http.HttpResponseStatus.BAD_REQUEST;
 import static io.netty.handler.codec.http.HttpResponseStatus.FORBIDDEN;
 import static io.netty.handler.codec.http.HttpResponseStatus.INTERNAL_SERVER_ERROR;
+import static io.netty.handler.codec.http.HttpResponseStatus.REQUEST_HEADER_FIELDS_TOO_LARGE;
+import static io.netty.handler.codec.http.HttpResponseStatus.REQUEST_URI_TOO_LONG;
 import static io.netty.handler.codec.http.HttpResponseStatus.SERVICE_UNAVAILABLE;
 
 import dev.sluice.proto.wire.Failure;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
+import io.netty.handler.codec.http.TooLongHttpLineException;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -63,6 +67,20 @@ public final class Problem extends RuntimeException {
     }
     LOG.error("An HTTP request failed, through a fault in Sluice. Please report it", thrown);
     return new Problem(INTERNAL_SERVER_ERROR, "the broker failed; its log has the cause");
+  }
+
+  /** Makes the problem of bytes that Netty's decoder has refused. */
+  static Problem ofUndecoded(Throwable cause) {
+    String limit = " over the limit of " + HttpLimits.HEAD_BYTES + " bytes; send a POST instead";
+    if (cause instanceof TooLongHttpLineException) {
+      return new Problem(REQUEST_URI_TOO_LONG, "the URL is" + limit);
+    } else if (cause instanceof TooLongHttpHeaderException) {
+      return new Problem(REQUEST_HEADER_FIELDS_TOO_LARGE, "the headers are" + limit);
+    }
+    // The decoder's own words could quote a token.
+    return badRequest(
+        "this is not well-formed HTTP/1.1; end its lines with CR LF, check its lengths,"
+            + " and escape any space in its URL");
   }
 
   /** Adds a member, and returns this problem. */

@@ -235,7 +235,7 @@ final class Outbox {
       giveUp(delivery);
       return;
     }
-    post.sent++;
+    post.onSent();
     if (delivery.qos > 0) {
       delivery.stage = Stage.SENT;
       delivery.mayHaveArrived = true;

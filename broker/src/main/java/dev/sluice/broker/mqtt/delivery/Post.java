@@ -23,7 +23,7 @@ public final class Post {
   final Map<Share, Group> groups = new LinkedHashMap<>();
 
   /** Messages sent since they were last counted. */
-  long sent;
+  private long sent;
 
   /** Makes one with no subscribers. */
   public Post(Context context, Journal journal, Saver saver, Retained retained) {
@@ -38,6 +38,10 @@ public final class Post {
   /** Offers messages, the first of which is at a position, to all who want them. */
   public void deliver(Messages rows, long firstPosition) {
     interests.match(rows, firstPosition, Backlog::offer);
+  }
+
+  void onSent() {
+    sent++;
   }
 
   /** Counts the messages sent, which is too dear to do for each. */

@@ -22,12 +22,16 @@ import org.slf4j.LoggerFactory;
 final class Admission {
   private static final Logger LOGGER = LoggerFactory.getLogger(Admission.class);
 
-  private final Server server;
+  private final Parts parts;
+  private final Lobby lobby;
+  private final Sessions sessions;
   private final Connection connection;
   private final Packet.Connect connect;
 
-  Admission(Server server, Connection connection, Packet.Connect connect) {
-    this.server = server;
+  Admission(Parts parts, Lobby lobby, Connection connection, Packet.Connect connect) {
+    this.parts = parts;
+    this.lobby = lobby;
+    this.sessions = lobby.sessions();
     this.connection = connection;
     this.connect = connect;
   }
@@ -42,11 +46,11 @@ final class Admission {
       throw new Violation(
           Reason.CLIENT_IDENTIFIER_NOT_VALID, "a lasting session needs a client id");
     }
-    if (server.connections.size() > server.context.limits().connections()) {
+    if (lobby.isOverfull()) {
       refuse(Reason.SERVER_BUSY, "this broker has its limit of connections");
       return;
     }
-    Gate gate = server.context.gate();
+    Gate gate = parts.context().gate();
     Proof proof =
         Proof.mqtt(
             doorstep.entrance(),
@@ -56,10 +60,12 @@ final class Admission {
             connect.password());
     if (gate.isGuarded()) {
       // A password's hash is slow by design.
-      server.context.offload(
-          () -> judge(gate, proof),
-          (next, failure) ->
-              connection.guard(() -> requireNonNull(next, () -> "failed: " + failure).run()));
+      parts
+          .context()
+          .offload(
+              () -> judge(gate, proof),
+              (next, failure) ->
+                  connection.guard(() -> requireNonNull(next, () -> "failed: " + failure).run()));
     } else {
       judge(gate, proof).run();
     }
@@ -69,7 +75,7 @@ final class Admission {
   private Runnable judge(Gate gate, Proof proof) {
     try {
       Principal principal = gate.admit(proof);
-      return () -> server.whenReady(() -> connection.guard(() -> admit(principal)));
+      return () -> lobby.whenOpen(() -> connection.guard(() -> admit(principal)));
     } catch (Denied denied) {
       LOGGER.warn("Refused the MQTT client at {}: {}", connection.address(), denied.getMessage());
       Reason reason =
@@ -86,26 +92,26 @@ final class Admission {
     String assigned = connect.clientId().isEmpty() ? newClientId() : null;
     Session.Name name =
         new Session.Name(principal.name(), assigned == null ? connect.clientId() : assigned);
-    Session known = server.sessions.find(name);
-    if (!server.hasRoomFor(
+    Session known = sessions.find(name);
+    if (!sessions.hasRoomFor(
         known == null ? name.weight() + Will.weigh(will) : Will.weigh(will) - known.willWeight(),
         known == null && connect.sessionExpirySeconds() > 0)) {
-      refuse(Reason.QUOTA_EXCEEDED, "the sessions fill their share of the broker's memory");
+      refuse(Reason.QUOTA_EXCEEDED, Sessions.NO_ROOM);
       return;
     }
     Connection earlier = known == null ? null : known.connection();
     if (earlier != null) {
       earlier.fail(Reason.SESSION_TAKEN_OVER, "another connection has this client id now");
     }
-    Session session = server.sessions.find(name);
+    Session session = sessions.find(name);
     boolean resumes = session != null && !connect.cleanStart();
     if (session != null && !resumes) {
       session.end();
     }
     if (session == null || !resumes) {
-      session = server.sessions.create(name, connect.sessionExpirySeconds() > 0);
+      session = sessions.create(name, connect.sessionExpirySeconds() > 0);
     }
-    long ceiling = server.maxSessionExpirySeconds;
+    long ceiling = sessions.maxExpirySeconds();
     long shortened = connect.sessionExpirySeconds() > ceiling ? ceiling : Packet.UNSET;
     connection.seat(
         connect,
@@ -126,12 +132,12 @@ final class Admission {
   }
 
   private void refuse(Reason reason, String text) {
-    server.context.count(Counter.REFUSED_CONNECTIONS);
+    parts.context().count(Counter.REFUSED_CONNECTIONS);
     connection.fail(reason, text);
   }
 
   private String newClientId() {
-    RandomGenerator random = server.context.random();
+    RandomGenerator random = parts.context().random();
     return "auto-" + new UUID(random.nextLong(), random.nextLong());
   }
 }

@@ -53,7 +53,8 @@ final class Connection implements Wire.Listener {
       Publishing publishing,
       Subscribing subscribing) {}
 
-  private final Server server;
+  private final Parts parts;
+  private final Lobby lobby;
   private final Wire wire;
   private final Doorstep doorstep;
   private final Queue<Packet.FromClient> deferred = new ArrayDeque<>(1);
@@ -67,17 +68,18 @@ final class Connection implements Wire.Listener {
   private long silenceLimitNanos = CONNECT_LIMIT_NANOS;
   private Timers.@Nullable Timer timer;
 
-  Connection(Server server, Wire wire, Doorstep doorstep) {
-    this.server = server;
+  Connection(Parts parts, Lobby lobby, Wire wire, Doorstep doorstep) {
+    this.parts = parts;
+    this.lobby = lobby;
     this.wire = wire;
     this.doorstep = doorstep;
-    heardNanos = server.context.loop().nanos();
-    timer = server.timers.after(silenceLimitNanos, this::checkSilence);
+    heardNanos = parts.context().loop().nanos();
+    timer = parts.timers().after(silenceLimitNanos, this::checkSilence);
   }
 
   @Override
   public void onPackets(List<Packet.FromClient> packets) {
-    heardNanos = server.context.loop().nanos();
+    heardNanos = parts.context().loop().nanos();
     deferred.addAll(packets);
     guard(this::proceed);
   }
@@ -87,6 +89,10 @@ final class Connection implements Wire.Listener {
     if (seat != null) {
       seat.session().subscriber.wake();
     }
+  }
+
+  Feeds feeds() {
+    return lobby.feeds();
   }
 
   Version version() {
@@ -109,7 +115,7 @@ final class Connection implements Wire.Listener {
 
   void release() {
     held = false;
-    heardNanos = server.context.loop().nanos();
+    heardNanos = parts.context().loop().nanos();
     if (seat != null) {
       seat.outlet().setHeld(false);
       seat.session().subscriber.wake();
@@ -119,7 +125,7 @@ final class Connection implements Wire.Listener {
 
   /** Runs a task after those that the loop has queued, as {@link #guard} does. */
   void soon(Runnable task) {
-    server.context.loop().execute(() -> guard(task));
+    parts.context().loop().execute(() -> guard(task));
   }
 
   /**
@@ -127,12 +133,12 @@ final class Connection implements Wire.Listener {
    */
   void guard(Runnable task) {
     try {
-      if (state != State.CLOSED && !server.isStopped()) {
+      if (state != State.CLOSED && !lobby.isStopped()) {
         task.run();
       }
     } catch (Violation fault) {
       if (fault.reason() == Reason.MALFORMED_PACKET || fault.reason() == Reason.PROTOCOL_ERROR) {
-        server.context.count(Counter.MQTT_PROTOCOL_ERRORS);
+        parts.context().count(Counter.MQTT_PROTOCOL_ERRORS);
       }
       fail(fault.reason(), fault.text());
     } catch (RuntimeException e) {
@@ -147,16 +153,17 @@ final class Connection implements Wire.Listener {
   /** Gives an admitted client its session, and answers once that is saved. */
   void seat(Packet.Connect connect, Principal principal, Session session, Packet.ConnAck answer) {
     Outlet outlet = new Outlet(wire, connect.terms());
-    Gate.Watch watch = server.context.gate().watch(principal, why -> soon(() -> expel(why)));
+    Gate.Watch watch = parts.context().gate().watch(principal, why -> soon(() -> expel(why)));
     seat =
         new Seat(
             session,
             outlet,
             watch,
-            new Publishing(server, this, session, principal),
-            new Subscribing(server, this, session, principal));
+            new Publishing(parts, this, session, principal),
+            new Subscribing(parts, lobby.sessions(), this, session, principal));
+    session.subscriptions.holdTo(principal, feeds());
     session.attach(this, connect, principal, outlet);
-    server.saver.whenAllTried(() -> guard(() -> welcome(connect, principal, session, answer)));
+    parts.saver().whenAllTried(() -> guard(() -> welcome(connect, principal, session, answer)));
   }
 
   String address() {
@@ -191,18 +198,18 @@ final class Connection implements Wire.Listener {
   private void proceed() {
     boolean published = false;
     while (!held && state != State.CLOSED && !deferred.isEmpty()) {
-      if (server.inlet.isRefusing() && deferred.element() instanceof Packet.Publish) {
+      if (parts.inlet().isRefusing() && deferred.element() instanceof Packet.Publish) {
         hold();
-        server.inlet.afterOutcomes(() -> guard(this::release));
+        parts.inlet().afterOutcomes(() -> guard(this::release));
         break;
       }
       Packet.FromClient packet = deferred.remove();
       published |= packet instanceof Packet.Publish;
       take(packet);
     }
-    if (published && !waitsForDisk && server.inlet.isBusy()) {
+    if (published && !waitsForDisk && parts.inlet().isBusy()) {
       waitsForDisk = true;
-      server.inlet.whenIdle(this::onDiskIdle);
+      parts.inlet().whenIdle(this::onDiskIdle);
     }
     if (state != State.CLOSED) {
       wire.setReading(deferred.isEmpty() && !waitsForDisk);
@@ -211,7 +218,7 @@ final class Connection implements Wire.Listener {
 
   private void onDiskIdle() {
     waitsForDisk = false;
-    heardNanos = server.context.loop().nanos();
+    heardNanos = parts.context().loop().nanos();
     soon(this::proceed);
   }
 
@@ -225,7 +232,7 @@ final class Connection implements Wire.Listener {
       version = connect.version();
       clientId = connect.clientId();
       hold();
-      new Admission(server, this, connect).start(doorstep);
+      new Admission(parts, lobby, this, connect).start(doorstep);
     } else {
       take(packet, requireNonNull(seat));
     }
@@ -258,10 +265,10 @@ final class Connection implements Wire.Listener {
       Packet.Connect connect, Principal principal, Session session, Packet.ConnAck answer) {
     state = State.CONNECTED;
     send(answer);
-    server.timers.cancel(timer);
+    parts.timers().cancel(timer);
     silenceLimitNanos = MILLISECONDS.toNanos(SILENT_MILLIS_PER_SECOND * connect.keepAliveSeconds());
     timer =
-        silenceLimitNanos == 0 ? null : server.timers.after(silenceLimitNanos, this::checkSilence);
+        silenceLimitNanos == 0 ? null : parts.timers().after(silenceLimitNanos, this::checkSilence);
     release();
     session.subscriptions.resumeFeeds(this, principal);
   }
@@ -274,9 +281,9 @@ final class Connection implements Wire.Listener {
 
   private void checkSilence() {
     // While it is not being read, the silence is the server's.
-    long silentNanos = held || waitsForDisk ? 0 : server.context.loop().nanos() - heardNanos;
+    long silentNanos = held || waitsForDisk ? 0 : parts.context().loop().nanos() - heardNanos;
     if (silentNanos < silenceLimitNanos) {
-      timer = server.timers.after(silenceLimitNanos - silentNanos, this::checkSilence);
+      timer = parts.timers().after(silenceLimitNanos - silentNanos, this::checkSilence);
     } else {
       fail(Reason.KEEP_ALIVE_TIMEOUT, "no packet has come in time");
     }
@@ -287,12 +294,12 @@ final class Connection implements Wire.Listener {
     state = State.CLOSED;
     seat = null;
     deferred.clear();
-    server.timers.cancel(timer);
-    server.connections.remove(this);
+    parts.timers().cancel(timer);
+    lobby.leave(this);
     wire.close();
     if (left != null) {
       left.watch().close();
-      if (!server.isStopped()) {
+      if (!lobby.isStopped()) {
         left.session().detach();
       }
     }

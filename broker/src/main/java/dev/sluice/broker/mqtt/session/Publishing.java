@@ -9,6 +9,7 @@ import dev.sluice.broker.mqtt.packet.Reason;
 import dev.sluice.broker.mqtt.packet.Version;
 import dev.sluice.broker.mqtt.packet.Violation;
 import dev.sluice.broker.mqtt.store.Message;
+import dev.sluice.broker.mqtt.store.Retained;
 import dev.sluice.broker.mqtt.store.Sender;
 import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
 import it.unimi.dsi.fastutil.ints.IntSet;
@@ -32,7 +33,7 @@ final class Publishing {
 
   private static final int MAX_ALIASED_CHARS = 1 << 16;
 
-  private final Server server;
+  private final Parts parts;
   private final Connection connection;
   private final Session session;
   private final Principal principal;
@@ -45,12 +46,12 @@ final class Publishing {
   private final IntSet unreleased = new IntOpenHashSet(0);
   private int unacknowledged;
 
-  Publishing(Server server, Connection connection, Session session, Principal principal) {
-    this.server = server;
+  Publishing(Parts parts, Connection connection, Session session, Principal principal) {
+    this.parts = parts;
     this.connection = connection;
     this.session = session;
     this.principal = principal;
-    this.wallNanos = server.context::wallNanos;
+    this.wallNanos = parts.context()::wallNanos;
   }
 
   /** Returns why a principal may not publish to a well-formed topic, if it may not. */
@@ -71,7 +72,7 @@ final class Publishing {
 
   /** Returns whether a message of this client's has had no answer yet. */
   boolean owesAnswers() {
-    return unacknowledged > 0 || !session.arriving.isEmpty();
+    return unacknowledged > 0 || session.receipts.isAnyArriving();
   }
 
   void onPublish(Packet.Publish packet) {
@@ -79,15 +80,17 @@ final class Publishing {
     int qos = packet.qos();
     int id = packet.id();
     takeQuota(qos, id);
-    if (qos == 2 && (session.received.contains(id) || session.arriving.contains(id))) {
+    if (qos == 2 && (session.receipts.isStored(id) || session.receipts.isArriving(id))) {
       // It is the same message again [MQTT-4.3.3-10], and shares the fate of the first.
-      boolean wasStored = session.received.contains(id);
-      server.inlet.afterOutcomes(
-          () ->
-              onOutcome(
-                  qos,
-                  id,
-                  wasStored || session.received.contains(id) ? null : "the log refused it"));
+      boolean wasStored = session.receipts.isStored(id);
+      parts
+          .inlet()
+          .afterOutcomes(
+              () ->
+                  onOutcome(
+                      qos,
+                      id,
+                      wasStored || session.receipts.isStored(id) ? null : "the log refused it"));
       return;
     }
     Message message = Message.of(packet, topic).lasting(packet.expirySeconds(), wallNanos);
@@ -97,30 +100,33 @@ final class Publishing {
       return;
     }
     if (qos == 2) {
-      session.arriving.add(id);
+      session.receipts.onArrival(id);
     }
     boolean isSigned = qos == 2 || session.subscriptions.hasNoLocal();
     long sender = isSigned ? Sender.of(session.key, qos == 2 ? id : 0) : Sender.NOBODY;
-    server.inlet.add(
-        message, sender, qos == 0 ? null : outcome -> onFirstOutcome(qos, id, outcome));
+    parts
+        .inlet()
+        .add(message, sender, qos == 0 ? null : outcome -> onFirstOutcome(qos, id, outcome));
   }
 
   /** Takes a PUBREL. The client may use the identifier again once it has the PUBCOMP. */
   void onRelease(int id) {
-    if (session.arriving.contains(id)) {
+    if (session.receipts.isArriving(id)) {
       connection.hold();
-      server.inlet.afterOutcomes(
-          () ->
-              connection.guard(
-                  () -> {
-                    connection.release();
-                    onRelease(id);
-                  }));
+      parts
+          .inlet()
+          .afterOutcomes(
+              () ->
+                  connection.guard(
+                      () -> {
+                        connection.release();
+                        onRelease(id);
+                      }));
       return;
     }
     unreleased.remove(id);
     Reason reason =
-        session.received.remove(id) ? Reason.SUCCESS : Reason.PACKET_IDENTIFIER_NOT_FOUND;
+        session.receipts.release(id) ? Reason.SUCCESS : Reason.PACKET_IDENTIFIER_NOT_FOUND;
     session.subscriber.reply(new Packet.Ack(Step.PUBCOMP, id, reason), session.progress.soon());
   }
 
@@ -158,25 +164,25 @@ final class Publishing {
 
   private @Nullable Violation faultOf(Message message) {
     Violation fault = faultOf(message.topic(), principal);
-    return fault != null || server.retained.hasRoomFor(message)
+    return fault != null || parts.retained().hasRoomFor(message)
         ? fault
-        : new Violation(Reason.QUOTA_EXCEEDED, Server.NO_ROOM_TO_RETAIN);
+        : new Violation(Reason.QUOTA_EXCEEDED, Retained.NO_ROOM);
   }
 
   private void refuse(int qos, int id, Violation fault) {
-    server.context.count(Counter.REFUSED_MQTT_MESSAGES);
+    parts.context().count(Counter.REFUSED_MQTT_MESSAGES);
     if (qos > 0 && connection.version() == Version.V5) {
-      server.inlet.afterOutcomes(() -> answer(qos, id, fault.reason()));
+      parts.inlet().afterOutcomes(() -> answer(qos, id, fault.reason()));
     } else {
       // Earlier messages still get their answers.
       connection.hold();
-      server.inlet.afterOutcomes(() -> connection.fail(fault.reason(), fault.text()));
+      parts.inlet().afterOutcomes(() -> connection.fail(fault.reason(), fault.text()));
     }
   }
 
   private void onFirstOutcome(int qos, int id, Log.Outcome outcome) {
     if (qos == 2) {
-      session.arriving.remove(id);
+      session.receipts.onOutcome(id);
     }
     onOutcome(qos, id, outcome.refusal());
   }

@@ -12,18 +12,12 @@ import dev.sluice.broker.mqtt.store.Journal;
 import dev.sluice.broker.mqtt.store.Message;
 import dev.sluice.broker.mqtt.store.Records;
 import dev.sluice.broker.mqtt.store.Retained;
-import dev.sluice.broker.mqtt.store.Room;
 import dev.sluice.broker.mqtt.store.Saver;
 import dev.sluice.broker.mqtt.store.Sender;
 import dev.sluice.broker.topic.Messages;
 import dev.sluice.proto.wire.Status;
 import dev.sluice.readings.Batch;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A broker's MQTT server, without its sockets. Every stored message passes through {@link #apply}
@@ -31,41 +25,21 @@ import org.jspecify.annotations.Nullable;
  * checkpoint. Clients are let in only when that reading is done.
  */
 public final class Server {
-  static final String NO_ROOM_TO_RETAIN =
-      "the retained messages fill their share of the broker's memory";
-
-  /** So many connections past the limit are kept until their CONNECT, to be told why. */
-  private static final int MAX_BEING_REFUSED = 128;
-
-  final Context context;
-  final Journal journal;
-  final Inlet inlet;
-  final Saver saver;
-  final Retained retained;
-  final Post post;
-  final Timers timers;
-  final Sessions sessions = new Sessions(this);
-  final Set<Connection> connections = new LinkedHashSet<>();
-
-  /** For sessions, their wills and their subscriptions. */
-  final Room sessionRoom;
-
-  /**
-   * The longest that a session waits for its client, whatever it asked for and in whichever run.
-   */
-  final long maxSessionExpirySeconds;
-
-  int subscriptionCount;
-  @Nullable Feeds feeds;
-
-  private @Nullable List<Runnable> untilReady = new ArrayList<>();
-  private boolean stopped;
+  private final Context context;
+  private final Journal journal;
+  private final Inlet inlet;
+  private final Saver saver;
+  private final Retained retained;
+  private final Post post;
+  private final Timers timers;
+  private final Sessions sessions;
+  private final Lobby lobby;
 
   /** Makes a server with the sessions and retained values that were saved. */
   public Server(
       Context context, Log log, Catalog catalog, Unstored unstored, long maxSessionExpirySeconds) {
     this.context = context;
-    this.maxSessionExpirySeconds = maxSessionExpirySeconds;
+
     journal = new Journal(context, log);
     Records records = new Records(log, journal);
     journal.advanceTo(records.checkpoint());
@@ -74,7 +48,9 @@ public final class Server {
     retained = new Retained(context, saver);
     post = new Post(context, journal, saver, retained);
     timers = new Timers(context.loop());
-    sessionRoom = new Room(context.limits().stateBytes());
+    Parts parts = new Parts(context, journal, inlet, saver, retained, post, timers);
+    sessions = new Sessions(parts, maxSessionExpirySeconds);
+    lobby = new Lobby(parts, sessions);
     if (records.exist()) {
       retained.recall(records, journal.head());
       sessions.recall(records);
@@ -83,20 +59,17 @@ public final class Server {
     catchUp();
   }
 
-  /** Names who serves the filters that are not about this broker's own topics. */
+  /**
+   * Names who serves the filters that are not about this broker's own topics, before any client
+   * comes.
+   */
   public void setFeeds(Feeds feeds) {
-    this.feeds = feeds;
+    lobby.setFeeds(feeds);
   }
 
   /** Takes a client's connection. */
   public Wire.Listener accept(Wire wire, Doorstep doorstep) {
-    Connection connection = new Connection(this, wire, doorstep);
-    connections.add(connection);
-    if (stopped || connections.size() > context.limits().connections() + MAX_BEING_REFUSED) {
-      context.count(Counter.REFUSED_CONNECTIONS);
-      connection.abandon();
-    }
-    return connection;
+    return lobby.enter(wire, doorstep);
   }
 
   /** Publishes a message that came by no connection. Outcomes come in the order of the calls. */
@@ -105,7 +78,7 @@ public final class Server {
       inlet.add(message, Sender.NOBODY, done);
     } else {
       context.count(Counter.REFUSED_MQTT_MESSAGES);
-      inlet.afterOutcomes(() -> done.accept(new Log.Outcome(NO_ROOM_TO_RETAIN)));
+      inlet.afterOutcomes(() -> done.accept(new Log.Outcome(Retained.NO_ROOM)));
     }
   }
 
@@ -136,18 +109,14 @@ public final class Server {
 
   /** Runs a task once all that an earlier run stored has taken effect, which may be at once. */
   public void whenReady(Runnable task) {
-    if (untilReady == null) {
-      task.run();
-    } else {
-      untilReady.add(task);
-    }
+    lobby.whenOpen(task);
   }
 
   /** Takes a commit of any stream. */
   public void onCommit(Log.Commit commit) {
     if (commit.origin().stream().equals(Messages.STREAM)) {
       journal.grow(commit.origin());
-      if (untilReady == null) {
+      if (lobby.hasOpened()) {
         apply(commit.batch(), journal.head());
       }
     }
@@ -155,7 +124,7 @@ public final class Server {
 
   /** Takes no more packets, and hands the log all that it has. Wills wait for the next start. */
   public void stop() {
-    stopped = true;
+    lobby.stop();
     timers.stop();
     inlet.flush();
     saver.checkpoint();
@@ -163,34 +132,16 @@ public final class Server {
 
   /** Closes every connection, once the log has answered all that {@link #stop} gave it. */
   public void close() {
-    List.copyOf(connections).forEach(Connection::abandon);
+    lobby.closeAll();
   }
 
   /** Adds its gauges to a report. */
   public void report(Status.Builder status) {
     status
-        .putCounters("mqtt_connections", connections.size())
+        .putCounters("mqtt_connections", lobby.size())
         .putCounters("mqtt_sessions", sessions.size())
-        .putCounters("mqtt_subscriptions", subscriptionCount)
+        .putCounters("mqtt_subscriptions", sessions.subscriptionCount())
         .putCounters("mqtt_retained", retained.size());
-  }
-
-  boolean isStopped() {
-    return stopped;
-  }
-
-  /**
-   * Returns whether the sessions may take so much more. Lasting ones leave a part of the room free,
-   * or those whose clients never return would in the end keep everybody out.
-   */
-  boolean hasRoomFor(long bytes, boolean lasts) {
-    long spareBytes = lasts && bytes > 0 ? context.limits().stateBytes() / 8 : 0;
-    return sessionRoom.fits(bytes + spareBytes);
-  }
-
-  /** Nobody can be told that a will is refused, so with no room it is published unretained. */
-  void publishWill(Message will) {
-    inlet.add(retained.hasRoomFor(will) ? will : will.unretained(), Sender.NOBODY, null);
   }
 
   private void catchUp() {
@@ -202,11 +153,8 @@ public final class Server {
             apply(range.batch(), range.to());
             catchUp();
           });
-    } else if (untilReady != null && !stopped) {
-      List<Runnable> waiting = untilReady;
-      untilReady = null;
-      sessions.all().forEach(Session::leave);
-      waiting.forEach(Runnable::run);
+    } else {
+      lobby.open();
     }
   }
 
@@ -221,7 +169,7 @@ public final class Server {
       long sender = Sender.at(rows, row);
       Session session = Sender.packetId(sender) == 0 ? null : sessions.find(Sender.session(sender));
       if (session != null) {
-        session.onStored(Sender.packetId(sender), first + row);
+        session.receipts.onStored(Sender.packetId(sender), first + row);
       }
     }
     post.deliver(rows, first);

@@ -7,10 +7,10 @@ import dev.sluice.broker.mqtt.delivery.Outlet;
 import dev.sluice.broker.mqtt.delivery.Subscriber;
 import dev.sluice.broker.mqtt.packet.Packet;
 import dev.sluice.broker.mqtt.store.Memo;
+import dev.sluice.broker.mqtt.store.Message;
 import dev.sluice.broker.mqtt.store.Records;
+import dev.sluice.broker.mqtt.store.Sender;
 import dev.sluice.proto.wire.MqttState;
-import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
-import it.unimi.dsi.fastutil.ints.IntSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,13 +43,10 @@ final class Session {
   final Subscriber subscriber;
   final Subscriptions subscriptions;
 
-  /** The client's messages at QoS 2 that are on their way to the disk, by identifier. */
-  final IntSet arriving = new IntOpenHashSet(0);
+  final Receipts receipts;
 
-  /** Those that are stored, and that it has not released. */
-  final IntSet received = new IntOpenHashSet(0);
-
-  private final Server server;
+  private final Parts parts;
+  private final Sessions sessions;
   private final Memo identity;
   private @Nullable Connection connection;
   private @Nullable Will will;
@@ -57,19 +54,20 @@ final class Session {
   private Timers.@Nullable Timer timer;
   private long expirySeconds;
   private long leftNanos;
-  private long savedAsOf;
 
   /** Makes an empty one that is away. If it is {@code recalled}, its records are on disk. */
-  Session(Server server, long key, Name name, boolean durable, boolean recalled) {
-    this.server = server;
+  Session(Parts parts, Sessions sessions, long key, Name name, boolean durable, boolean recalled) {
+    this.parts = parts;
+    this.sessions = sessions;
     this.key = key;
     this.name = name;
     this.durable = durable;
-    identity = new Memo(server.saver, Records.SESSION + key, this::savedIdentity, recalled);
+    identity = new Memo(parts.saver(), Records.SESSION + key, this::savedIdentity, recalled);
     progress =
-        new Memo(server.saver, Records.PROGRESS + key, this::savedProgress, recalled && durable);
-    subscriber = new Subscriber(server.post, key, progress, durable);
-    subscriptions = new Subscriptions(server, this);
+        new Memo(parts.saver(), Records.PROGRESS + key, this::savedProgress, recalled && durable);
+    subscriber = new Subscriber(parts.post(), key, progress, durable);
+    subscriptions = new Subscriptions(parts.saver(), sessions, this);
+    receipts = new Receipts(progress);
     progress.setKept(durable);
   }
 
@@ -77,9 +75,11 @@ final class Session {
     return connection;
   }
 
-  /** Takes a connection. */
+  /**
+   * Takes a connection, once its subscriptions have been {@linkplain Subscriptions#holdTo held} to
+   * its grants.
+   */
   void attach(Connection attached, Packet.Connect connect, Principal principal, Outlet outlet) {
-    subscriptions.holdTo(principal);
 
     cancelTimer();
     connection = attached;
@@ -122,10 +122,10 @@ final class Session {
   /** Starts to wait for its client, as of now unless it has been waiting since an earlier run. */
   void leave() {
     if (leftNanos == 0) {
-      leftNanos = server.context.wallNanos();
+      leftNanos = parts.context().wallNanos();
       identity.soon();
     }
-    review(Math.max(0, server.context.wallNanos() - leftNanos));
+    review(Math.max(0, parts.context().wallNanos() - leftNanos));
   }
 
   /** Ends one that is away. */
@@ -136,35 +136,26 @@ final class Session {
     subscriber.end();
     progress.setKept(false);
     identity.setKept(false);
-    server.sessions.remove(this);
-  }
-
-  /** The log has a message of its client's at QoS 2. */
-  void onStored(int packetId, long position) {
-    if (position >= savedAsOf) {
-      received.add(packetId);
-      progress.later();
-    }
+    sessions.remove(this);
   }
 
   void recall(MqttState.Session saved) {
     expirySeconds = saved.getExpirySeconds();
     leftNanos = saved.getLeft();
     will = saved.hasWill() ? Will.of(saved.getWill()) : null;
-    server.sessionRoom.take(Will.weigh(will));
+    sessions.onWillReplaced(null, will);
   }
 
   /** Takes its progress, once it has its subscriptions. */
   void recall(MqttState.Progress saved) {
-    savedAsOf = saved.getAsOf();
-    received.addAll(saved.getReceivedIdsList());
+    receipts.recall(saved);
     subscriber.recall(saved);
     subscriptions.recall(saved);
   }
 
   /** Does what is due after so long away, and waits for whatever is due next. */
   private void review(long awayNanos) {
-    long dueSeconds = Math.min(expirySeconds, server.maxSessionExpirySeconds);
+    long dueSeconds = Math.min(expirySeconds, sessions.maxExpirySeconds());
     long dueNanos = dueSeconds == Packet.NEVER ? Long.MAX_VALUE : SECONDS.toNanos(dueSeconds);
     if (awayNanos >= dueNanos) {
       end();
@@ -174,28 +165,29 @@ final class Session {
     }
     long nextNanos = will == null ? dueNanos : Math.min(dueNanos, will.delayNanos());
     if (nextNanos != Long.MAX_VALUE) {
-      timer = server.timers.after(nextNanos - awayNanos, () -> review(nextNanos));
+      timer = parts.timers().after(nextNanos - awayNanos, () -> review(nextNanos));
     }
   }
 
   private void publishWill() {
     if (will != null) {
-      if (will.isAllowedBy(server.context.gate())) {
-        server.publishWill(will.message(server.context::wallNanos));
+      if (will.isAllowedBy(parts.context().gate())) {
+        Message message = will.message(parts.context()::wallNanos);
+        parts.inlet().add(parts.retained().fitted(message), Sender.NOBODY, null);
       }
       dropWill();
     }
   }
 
   private void setWill(@Nullable Will next) {
-    server.sessionRoom.take(Will.weigh(next) - Will.weigh(will));
+    sessions.onWillReplaced(will, next);
     will = next;
     identity.setKept(durable || will != null);
     identity.soon();
   }
 
   private void cancelTimer() {
-    server.timers.cancel(timer);
+    parts.timers().cancel(timer);
     timer = null;
   }
 
@@ -211,7 +203,8 @@ final class Session {
   }
 
   private MqttState.Progress savedProgress() {
-    MqttState.Progress.Builder saved = MqttState.Progress.newBuilder().addAllReceivedIds(received);
+    MqttState.Progress.Builder saved = MqttState.Progress.newBuilder();
+    receipts.save(saved);
     subscriber.save(saved);
     subscriptions.save(saved);
     return saved.build();

@@ -22,13 +22,16 @@ import java.util.function.BiConsumer;
  * of those are other clients' and still to be acknowledged: they may have been sent after it.
  */
 final class Subscribing {
-  private final Server server;
+  private final Parts parts;
+  private final Sessions sessions;
   private final Connection connection;
   private final Session session;
   private final Principal principal;
 
-  Subscribing(Server server, Connection connection, Session session, Principal principal) {
-    this.server = server;
+  Subscribing(
+      Parts parts, Sessions sessions, Connection connection, Session session, Principal principal) {
+    this.parts = parts;
+    this.sessions = sessions;
     this.connection = connection;
     this.session = session;
     this.principal = principal;
@@ -41,7 +44,7 @@ final class Subscribing {
       }
     }
     Answering answering = new Answering(packet);
-    if (followsOwnMessages || server.inlet.hasSettledMessages()) {
+    if (followsOwnMessages || parts.inlet().hasSettledMessages()) {
       inTurn(answering::proceed);
     } else {
       connection.hold();
@@ -68,13 +71,15 @@ final class Subscribing {
   private void inTurn(Runnable change) {
     connection.hold();
     // By way of the loop's queue, so that those messages are on their way before any answer.
-    server.inlet.afterOutcomes(
-        () ->
-            connection.soon(
-                () -> {
-                  connection.holdMessages();
-                  change.run();
-                }));
+    parts
+        .inlet()
+        .afterOutcomes(
+            () ->
+                connection.soon(
+                    () -> {
+                      connection.holdMessages();
+                      change.run();
+                    }));
   }
 
   private void answer(Packet.ToClient packet) {
@@ -84,7 +89,7 @@ final class Subscribing {
           connection.release();
         };
     if (session.durable) {
-      server.saver.whenAllTried(() -> connection.guard(send));
+      parts.saver().whenAllTried(() -> connection.guard(send));
     } else {
       send.run();
     }
@@ -93,7 +98,7 @@ final class Subscribing {
   /** Returns where a filter's messages come from, if it is well-formed [MQTT-4.7.1-1]. */
   private Kind kindOf(String text) {
     String filter = Share.filterOf(text);
-    if (isFed(filter)) {
+    if (connection.feeds().serves(filter)) {
       return Kind.FED;
     }
     Optional<String> fault = Text.isFit(text) ? TopicFilter.fault(filter) : Optional.of(Text.FAULT);
@@ -106,22 +111,18 @@ final class Subscribing {
     return Kind.PLAIN;
   }
 
-  private boolean isFed(String filter) {
-    return server.feeds != null && server.feeds.serves(filter);
-  }
-
   private void subscribe(Packet.Request request, BiConsumer<Reason, String> answer) {
     String text = request.filter();
     Kind kind = kindOf(text);
     Subscription old = session.subscriptions.get(text);
     // One that replaces another goes on without a break [MQTT-3.8.4-4].
-    long since = old == null ? server.journal.position() : old.since();
+    long since = old == null ? parts.journal().position() : old.since();
     Subscription wanted = new Subscription(text, kind, request.options(), since);
     boolean wantsRetained =
         request.sendRetained() == SendRetained.ALWAYS
             || (request.sendRetained() == SendRetained.IF_NEW && old == null);
-    if (old == null && !server.hasRoomFor(wanted.weight(), session.durable)) {
-      answer.accept(Reason.QUOTA_EXCEEDED, "the sessions fill their share of the broker's memory");
+    if (old == null && !sessions.hasRoomFor(wanted.weight(), session.durable)) {
+      answer.accept(Reason.QUOTA_EXCEEDED, Sessions.NO_ROOM);
     } else if (kind == Kind.FED && Share.isShared(text)) {
       answer.accept(
           Reason.SHARED_SUBSCRIPTIONS_NOT_SUPPORTED, "only this broker's own topics can be shared");
@@ -171,7 +172,7 @@ final class Subscribing {
     private void onAnswer(Reason reason, String text) {
       reasons.add(reason);
       if (reason.isError()) {
-        server.context.count(Counter.REFUSED_QUERIES);
+        parts.context().count(Counter.REFUSED_QUERIES);
         firstRefusal = firstRefusal.isEmpty() ? text : firstRefusal;
       }
       if (!proceeding) {

@@ -5,6 +5,7 @@ import dev.sluice.broker.access.Principal;
 import dev.sluice.broker.mqtt.delivery.Share;
 import dev.sluice.broker.mqtt.packet.Reason;
 import dev.sluice.broker.mqtt.store.Records;
+import dev.sluice.broker.mqtt.store.Saver;
 import dev.sluice.proto.wire.MqttState;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -15,15 +16,17 @@ import org.jspecify.annotations.Nullable;
 
 /** One session's subscriptions: it saves them, and connects each to its source of messages. */
 final class Subscriptions {
-  private final Server server;
+  private final Saver saver;
+  private final Sessions sessions;
   private final Session session;
   private final Map<String, Subscription> byText = new LinkedHashMap<>();
   private final Map<String, ByteString> cursors = new HashMap<>();
   private final Map<String, Tap> taps = new LinkedHashMap<>();
   private int noLocalCount;
 
-  Subscriptions(Server server, Session session) {
-    this.server = server;
+  Subscriptions(Saver saver, Sessions sessions, Session session) {
+    this.saver = saver;
+    this.sessions = sessions;
     this.session = session;
   }
 
@@ -40,7 +43,7 @@ final class Subscriptions {
   void put(Subscription subscription) {
     recall(subscription);
     if (session.durable) {
-      server.saver.soon(recordOf(subscription.text()), subscription::saved);
+      saver.soon(recordOf(subscription.text()), subscription::saved);
     }
   }
 
@@ -74,7 +77,7 @@ final class Subscriptions {
       }
     }
     if (session.durable) {
-      server.saver.remove(recordOf(text));
+      saver.remove(recordOf(text));
     }
     return true;
   }
@@ -84,15 +87,14 @@ final class Subscriptions {
   }
 
   /** Drops what a returning client may no longer read, with its messages queued and in flight. */
-  void holdTo(Principal principal) {
+  void holdTo(Principal principal, Feeds feeds) {
     byText.values().stream()
         .filter(each -> each.kind() != Subscription.Kind.FED)
         .map(Subscription::text)
         .filter(text -> !principal.maySubscribeTopics(Share.filterOf(text)))
         .toList()
         .forEach(this::remove);
-    session.subscriber.resendOnly(
-        server.feeds == null ? principal::maySubscribeTopics : server.feeds.readableBy(principal));
+    session.subscriber.resendOnly(feeds.readableBy(principal));
   }
 
   /** Starts each feed again from its cursor. */
@@ -115,14 +117,8 @@ final class Subscriptions {
     Tap tap = new Tap(connection, session, subscription, answer);
     taps.put(text, tap);
     ByteString cursor = cursors.get(text);
-    if (server.feeds == null) {
-      tap.onRefused(Reason.TOPIC_FILTER_INVALID, "nothing here serves " + text);
-    } else {
-      tap.open(
-          server.feeds,
-          new Feed.Request(
-              principal, text, cursor == null ? null : cursor.toByteArray(), retained));
-    }
+    tap.open(
+        new Feed.Request(principal, text, cursor == null ? null : cursor.toByteArray(), retained));
   }
 
   void closeFeeds() {
@@ -151,8 +147,7 @@ final class Subscriptions {
 
   private void count(@Nullable Subscription subscription, int sign) {
     if (subscription != null) {
-      server.sessionRoom.take(sign * subscription.weight());
-      server.subscriptionCount += sign;
+      sessions.count(subscription, sign);
       noLocalCount += subscription.options().noLocal() ? sign : 0;
     }
   }

@@ -34,9 +34,9 @@ final class Tap implements Feed.Sink, Subscriber.Source {
     this.answer = answer;
   }
 
-  void open(Feeds feeds, Feed.Request request) {
+  void open(Feed.Request request) {
 
-    feed = feeds.open(request, this);
+    feed = connection.feeds().open(request, this);
     if (closed) {
       feed.close();
     }

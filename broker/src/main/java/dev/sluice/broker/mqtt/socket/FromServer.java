@@ -4,6 +4,7 @@ import dev.sluice.broker.mqtt.packet.Packet;
 import dev.sluice.broker.mqtt.packet.Violation;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.mqtt.MqttProperties;
 import io.netty.handler.codec.mqtt.MqttPublishMessage;
 
 /** Reads messages that come from other brokers, by the rules that clients' are held to. */
@@ -38,6 +39,11 @@ public final class FromServer {
   /** Returns a packet that holds none of Netty's buffers. */
   public static Packet.Publish publish(MqttPublishMessage message, byte[] forwarded) {
     return Translation.publish(message, forwarded);
+  }
+
+  /** Returns a property that is a number, or another if there is no such property. */
+  public static long number(MqttProperties properties, int id, long otherwise) {
+    return Translation.number(properties, id, otherwise);
   }
 
   /** Returns whether some bytes are properties that a subscriber may be sent. */

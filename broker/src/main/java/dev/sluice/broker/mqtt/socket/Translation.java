@@ -153,7 +153,7 @@ final class Translation {
         : new Packet.Goodbye(false, Packet.UNSET);
   }
 
-  private static long number(MqttProperties properties, int id, long otherwise) {
+  static long number(MqttProperties properties, int id, long otherwise) {
     return properties.getProperty(id) instanceof IntegerProperty found
         ? Integer.toUnsignedLong(found.value())
         : otherwise;

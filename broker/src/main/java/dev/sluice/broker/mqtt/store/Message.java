@@ -80,8 +80,17 @@ public record Message(
     if (seconds == Packet.UNSET) {
       return this;
     }
-    long expires = wallNanos.getAsLong() + Math.max(1, seconds) * SECOND_NANOS;
-    return new Message(topic, payload, qos, retain, properties, expires);
+    return expiring(wallNanos.getAsLong() + Math.max(1, seconds) * SECOND_NANOS);
+  }
+
+  /** Returns it with another {@link #expiresNanos}. */
+  public Message expiring(long nanos) {
+    return new Message(topic, payload, qos, retain, properties, nanos);
+  }
+
+  /** Returns it under another topic. */
+  public Message under(String otherTopic) {
+    return new Message(otherTopic, payload, qos, retain, properties, expiresNanos);
   }
 
   /** Returns it without the retain flag. */

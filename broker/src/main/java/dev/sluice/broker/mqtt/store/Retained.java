@@ -12,6 +12,10 @@ import org.jspecify.annotations.Nullable;
  * trimming. They are read in the order of their topics.
  */
 public final class Retained {
+  /** Why a message is refused if it has no {@linkplain #hasRoomFor room}. */
+  public static final String NO_ROOM =
+      "the retained messages fill their share of the broker's memory";
+
   private static final int ENTRY_BYTES = 96;
 
   private static final Duration SWEEP_INTERVAL = Duration.ofSeconds(1);
@@ -89,6 +93,11 @@ public final class Retained {
           .forEach(value -> remove(value.topic()));
     }
     return room.fits(growth);
+  }
+
+  /** Returns a message whose refusal nobody would hear of: without its flag, if it has no room. */
+  public Message fitted(Message message) {
+    return hasRoomFor(message) ? message : message.unretained();
   }
 
   /** Takes a stored message that has the retain flag. An empty one removes its topic's value. */
