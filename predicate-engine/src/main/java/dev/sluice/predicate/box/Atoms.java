@@ -63,8 +63,11 @@ final class Atoms {
   }
 
   private static Side among(List<Expr> members) {
-    Function<Object, Side> only = value -> Side.where(Comparison.EQ, value);
-    return Side.unionOf(members.stream().map(member -> forConstant(member, only)).toList());
+    List<Side> sides = new ArrayList<>(members.size());
+    for (Expr member : members) {
+      sides.add(forConstant(member, value -> Side.where(Comparison.EQ, value)));
+    }
+    return Side.unionOf(sides);
   }
 
   /** A value must differ from every member, so it must be of a kind with every member. */

@@ -33,7 +33,9 @@ public final class Box {
 
   /** Returns the box that bounds one field, by a side that is not empty. */
   public static Box of(Path path, Side side) {
-    return ALL.with(path, side);
+    return side.isEmpty() || side.equals(Side.ALL)
+        ? ALL.with(path, side)
+        : new Box(new Path[] {path}, new Side[] {side});
   }
 
   /** Returns this box with one field's side replaced by another, which is not empty. */
@@ -46,7 +48,9 @@ public final class Box {
     int after = paths.length - before - (found >= 0 ? 1 : 0);
     boolean bounds = !side.equals(Side.ALL);
     int size = before + (bounds ? 1 : 0) + after;
-    Box box = new Box(Arrays.copyOf(paths, size), Arrays.copyOf(sides, size));
+    Box box = new Box(new Path[size], new Side[size]);
+    System.arraycopy(paths, 0, box.paths, 0, before);
+    System.arraycopy(sides, 0, box.sides, 0, before);
     System.arraycopy(paths, paths.length - after, box.paths, size - after, after);
     System.arraycopy(sides, sides.length - after, box.sides, size - after, after);
     if (bounds) {

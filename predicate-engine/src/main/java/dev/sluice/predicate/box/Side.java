@@ -8,7 +8,6 @@ import dev.sluice.readings.Kind;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -76,9 +75,16 @@ public final class Side {
 
   /** Returns the union of any number of sides, in one sort. */
   public static Side unionOf(Collection<Side> sides) {
-    List<Interval> intervals = new ArrayList<>();
-    sides.forEach(side -> intervals.addAll(side.intervals()));
-    intervals.sort(Comparator.comparing(Interval::low));
+    if (sides.size() == 1) {
+      return sides.iterator().next();
+    }
+    List<Interval> intervals = new ArrayList<>(sides.size());
+    for (Side side : sides) {
+      for (int i = 0; i < side.size(); i++) {
+        intervals.add(side.interval(i));
+      }
+    }
+    intervals.sort((a, b) -> a.low().compareTo(b.low()));
     Cut[] cuts = new Cut[2 * intervals.size()];
     int count = 0;
     for (Interval next : intervals) {

@@ -29,12 +29,15 @@ final class Sketch {
 
   /** Returns a sketch of a side's cuts, or null unless they are of several single values. */
   static @Nullable Sketch of(Cut[] cuts) {
+    if (cuts.length < 2 * MIN_VALUES) {
+      return null;
+    }
     for (int i = 0; i < cuts.length; i += 2) {
       if (!cuts[i].domain().isOrdered() || !cuts[i].enclosesOneValue(cuts[i + 1])) {
         return null;
       }
     }
-    return cuts.length < 2 * MIN_VALUES ? null : new Sketch(cuts);
+    return new Sketch(cuts);
   }
 
   /** Returns true only if no value of the side has this {@link Cut#valueHash}. */

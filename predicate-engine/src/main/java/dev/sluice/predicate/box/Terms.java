@@ -9,6 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a condition into a disjunction of {@link Term}s that is true of exactly the same readings.
@@ -107,25 +108,29 @@ public final class Terms {
 
   /** Returns the one term that some terms have in common, or none. */
   private static List<Term> intersection(List<Term> terms) {
-    if (terms.size() <= 1) {
-      return terms.isEmpty() ? List.of(Term.ALL) : terms;
+    Term common = terms.isEmpty() ? Term.ALL : intersection(terms, 0, terms.size());
+    return common == null ? List.of() : List.of(common);
+  }
+
+  // By halves, so that no long side or residual is copied once for each term.
+  private static @Nullable Term intersection(List<Term> terms, int from, int to) {
+    if (to - from == 1) {
+      return terms.get(from);
     }
-    // By halves, so that no long side or residual is copied once for each term.
-    List<Term> left = intersection(terms.subList(0, terms.size() / 2));
-    List<Term> right = intersection(terms.subList(terms.size() / 2, terms.size()));
-    Box box =
-        left.isEmpty() || right.isEmpty() ? null : left.get(0).box().intersect(right.get(0).box());
-    if (box == null) {
-      return List.of();
+    Term left = intersection(terms, from, (from + to) / 2);
+    Term right = intersection(terms, (from + to) / 2, to);
+    Box box = left == null || right == null ? null : left.box().intersect(right.box());
+    if (left == null || right == null || box == null) {
+      return null;
     }
-    Expr first = left.get(0).residual();
-    Expr second = right.get(0).residual();
+    Expr first = left.residual();
+    Expr second = right.residual();
     if (first == null || second == null) {
-      return List.of(new Term(box, first == null ? second : first));
+      return new Term(box, first == null ? second : first);
     }
     Set<Expr> conjuncts = new LinkedHashSet<>(Term.conjuncts(first));
     conjuncts.addAll(Term.conjuncts(second));
-    return List.of(Term.of(box, List.copyOf(conjuncts)));
+    return Term.of(box, List.copyOf(conjuncts));
   }
 
   private static List<Term> any(List<Expr> conditions, int allowance) {

@@ -4,7 +4,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.locationtech.jts.algorithm.PointLocation;
 import org.locationtech.jts.algorithm.locate.IndexedPointInAreaLocator;
+import org.locationtech.jts.algorithm.locate.PointOnGeometryLocator;
 import org.locationtech.jts.geom.Coordinate;
 import org.locationtech.jts.geom.Envelope;
 import org.locationtech.jts.geom.LinearRing;
@@ -23,24 +25,32 @@ import org.locationtech.jts.operation.valid.IsSimpleOp;
  */
 public final class Outline {
   private static final int MAX_ENVELOPES = 4;
+  private static final int MAX_SCANNED_PARTS = 4;
+  private static final int MAX_SCANNED_POINTS = 16;
   private static final Bounds GLOBE = new Bounds(-180, 180, -90, 90);
 
-  private final String wkt;
+  private final List<Polygon> polygons;
   private final List<Part> parts = new ArrayList<>();
-  private final HPRtree partIndex = new HPRtree();
+  private final @Nullable HPRtree partIndex;
   private final List<Bounds> envelopes;
   private final List<String> notices = new ArrayList<>();
   private boolean crosses;
 
-  private record Part(Bounds bounds, IndexedPointInAreaLocator locator) {
+  // Written on first use, since only a link or a comparison needs it. A race is harmless.
+  private @Nullable String wkt;
+
+  private record Part(Bounds bounds, PointOnGeometryLocator locator) {
     boolean contains(Coordinate point) {
       return bounds.contains(point.x, point.y) && locator.locate(point) != Location.EXTERIOR;
     }
   }
 
   private Outline(List<Polygon> polygons) {
-    wkt = Wkt.write(polygons);
-    boolean degrees = polygons.stream().allMatch(polygon -> Rings.fitsGlobe(polygon, 360));
+    this.polygons = polygons;
+    boolean degrees = true;
+    for (Polygon polygon : polygons) {
+      degrees &= Rings.fitsGlobe(polygon, 360);
+    }
     if (!degrees) {
       notice(
           "the outline reaches past the poles or round the globe, so it is taken as a shape on a"
@@ -49,7 +59,7 @@ public final class Outline {
     List<Bounds> extents = new ArrayList<>();
     for (Polygon polygon : polygons) {
       List<LinearRing> rings = Rings.of(polygon);
-      if (degrees && Rings.fitsGlobe(polygon, 180) && rings.stream().anyMatch(Rings::jumps)) {
+      if (degrees && Rings.fitsGlobe(polygon, 180) && Rings.anyJumps(rings)) {
         addAcrossAntimeridian(rings, extents);
       } else {
         noticeCrossings(rings);
@@ -60,7 +70,7 @@ public final class Outline {
         }
       }
     }
-    partIndex.build();
+    partIndex = parts.size() > MAX_SCANNED_PARTS ? index(parts) : null;
     envelopes = fewEnvelopes(extents);
   }
 
@@ -95,9 +105,12 @@ public final class Outline {
 
   /** Adds what shows on the map of a polygon that reaches the antimeridian, a turn further on. */
   private void addTurned(List<LinearRing> rings, int turns, List<Bounds> extents) {
-    if (rings.stream()
-        .map(LinearRing::getEnvelopeInternal)
-        .anyMatch(box -> turns > 0 ? box.getMinX() <= -180 : box.getMaxX() >= 180)) {
+    boolean reaches = false;
+    for (LinearRing ring : rings) {
+      Envelope box = ring.getEnvelopeInternal();
+      reaches |= turns > 0 ? box.getMinX() <= -180 : box.getMaxX() >= 180;
+    }
+    if (reaches) {
       add(rings.stream().map(ring -> Rings.turned(ring, turns)).toList(), GLOBE, extents);
     }
   }
@@ -116,10 +129,22 @@ public final class Outline {
       }
     }
     if (all != null) {
-      Part part = new Part(all, new IndexedPointInAreaLocator(Rings.polygon(rings)));
-      parts.add(part);
-      partIndex.insert(envelope(all), part);
+      parts.add(new Part(all, locator(rings)));
     }
+  }
+
+  private static PointOnGeometryLocator locator(List<LinearRing> rings) {
+    Coordinate[] points = rings.get(0).getCoordinates();
+    return rings.size() == 1 && points.length <= MAX_SCANNED_POINTS
+        ? point -> PointLocation.locateInRing(point, points)
+        : new IndexedPointInAreaLocator(Rings.polygon(rings));
+  }
+
+  private static HPRtree index(List<Part> parts) {
+    HPRtree index = new HPRtree();
+    parts.forEach(part -> index.insert(envelope(part.bounds), part));
+    index.build();
+    return index;
   }
 
   private static Envelope envelope(Bounds bounds) {
@@ -128,7 +153,8 @@ public final class Outline {
 
   private void noticeCrossings(List<LinearRing> rings) {
     for (int i = 0; i < rings.size() && !crosses; i++) {
-      Coordinate at = IsSimpleOp.getNonSimpleLocation(rings.get(i));
+      Coordinate at =
+          Rings.isConvex(rings.get(i)) ? null : IsSimpleOp.getNonSimpleLocation(rings.get(i));
       if (at != null) {
         crosses = true;
         notice(
@@ -193,7 +219,7 @@ public final class Outline {
   }
 
   private boolean locate(Coordinate point) {
-    List<?> near = parts.size() == 1 ? parts : partIndex.query(new Envelope(point));
+    List<?> near = partIndex == null ? parts : partIndex.query(new Envelope(point));
     for (int i = 0; i < near.size(); i++) {
       if (((Part) near.get(i)).contains(point)) {
         return true;
@@ -214,18 +240,23 @@ public final class Outline {
 
   /** Returns compact WKT that reads back as an equal outline. */
   public String wkt() {
-    return wkt;
+    String known = wkt;
+    if (known == null) {
+      known = Wkt.write(polygons);
+      wkt = known;
+    }
+    return known;
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Outline outline
         && hashCode() == outline.hashCode()
-        && wkt.equals(outline.wkt);
+        && wkt().equals(outline.wkt());
   }
 
   @Override
   public int hashCode() {
-    return wkt.hashCode();
+    return wkt().hashCode();
   }
 }

@@ -3,6 +3,7 @@ package dev.sluice.predicate.geo;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.locationtech.jts.algorithm.Orientation;
 import org.locationtech.jts.geom.Coordinate;
 import org.locationtech.jts.geom.GeometryFactory;
 import org.locationtech.jts.geom.LinearRing;
@@ -36,9 +37,41 @@ final class Rings {
 
   /** Returns whether the polygon can be in degrees, with longitudes that run to a limit. */
   static boolean fitsGlobe(Polygon polygon, double maxLon) {
-    return Arrays.stream(polygon.getCoordinates())
-        .allMatch(
-            c -> Math.abs(c.x) <= maxLon + SLOP_DEGREES && Math.abs(c.y) <= 90 + SLOP_DEGREES);
+    for (Coordinate c : polygon.getCoordinates()) {
+      if (!(Math.abs(c.x) <= maxLon + SLOP_DEGREES && Math.abs(c.y) <= 90 + SLOP_DEGREES)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Returns whether a ring turns the same way at every point, and goes round once. Such a ring
+   * cannot cross itself, and this is far quicker to tell.
+   */
+  static boolean isConvex(LinearRing ring) {
+    Coordinate[] points = ring.getCoordinates();
+    int corners = points.length - 1;
+    int turn = Orientation.index(points[corners - 1], points[0], points[1]);
+    int lowest = 0;
+    for (int i = 0; i < corners; i++) {
+      Coordinate before = points[i == 0 ? corners - 1 : i - 1];
+      if (turn == Orientation.COLLINEAR
+          || Orientation.index(before, points[i], points[i + 1]) != turn) {
+        return false;
+      }
+      lowest += points[i].compareTo(before) < 0 && points[i].compareTo(points[i + 1]) < 0 ? 1 : 0;
+    }
+    return lowest == 1;
+  }
+
+  static boolean anyJumps(List<LinearRing> rings) {
+    for (LinearRing ring : rings) {
+      if (jumps(ring)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /**

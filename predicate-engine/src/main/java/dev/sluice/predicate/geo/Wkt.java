@@ -1,6 +1,5 @@
 package dev.sluice.predicate.geo;
 
-import java.io.IOException;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,8 +58,10 @@ final class Wkt {
     } else if (!(geometry instanceof Polygon polygon)) {
       throw new OutlineException(noArea(geometry.getGeometryType()), 0);
     } else if (!polygon.isEmpty()) {
-      if (Rings.of(polygon).stream().anyMatch(ring -> ring.getNumPoints() < 4)) {
-        throw new OutlineException(OPEN_RING, 0);
+      for (LinearRing ring : Rings.of(polygon)) {
+        if (ring.getNumPoints() < 4) {
+          throw new OutlineException(OPEN_RING, 0);
+        }
       }
       for (Coordinate point : polygon.getCoordinates()) {
         if (!point.isValid()) {
@@ -107,6 +108,7 @@ final class Wkt {
 
   /** Follows how far JTS has read, which its errors do not say, and bounds its recursion. */
   private static final class Source extends StringReader {
+    private final String text;
     private int offset;
     private int tokenStart;
     private int nesting;
@@ -114,11 +116,13 @@ final class Wkt {
 
     Source(String text) {
       super(text);
+      this.text = text;
     }
 
     @Override
-    public int read() throws IOException {
-      int next = super.read();
+    public int read() {
+      // Not the reader's own, which takes a lock for each character.
+      int next = offset < text.length() ? text.charAt(offset) : -1;
       boolean word = next > ' ' && next != '(' && next != ')' && next != ',';
       // The character that ends a word is read before that word is judged.
       if (!inWord && (next > ' ' || next < 0)) {

@@ -3,6 +3,7 @@ package dev.sluice.predicate.index;
 import dev.sluice.predicate.query.Path;
 import dev.sluice.readings.Column;
 import dev.sluice.readings.Kind;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One field's values of one kind, laid along the doubles.
@@ -30,6 +31,10 @@ record Axis(Path path, Scale scale, int prefixLength) {
   private static final byte TIME = Kind.TIME.code();
   private static final byte TEXT = Kind.TEXT.code();
 
+  boolean isOfText() {
+    return scale == Scale.TEXT || scale == Scale.PREFIX;
+  }
+
   /** Returns a cell's coordinate, never -0.0; or NaN, which no tile holds, if it has none. */
   double coordinate(Column column, int row, TextCodes texts) {
     byte kind = column.kinds()[row];
@@ -46,6 +51,20 @@ record Axis(Path path, Scale scale, int prefixLength) {
     }
     String text = (String) column.objects()[(int) word];
     return scale == Scale.TEXT ? texts.find(text) : prefixCoordinate(text, prefixLength);
+  }
+
+  // Written out, since a record's own are method handles, which are slow until they are compiled.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Axis axis
+        && scale == axis.scale
+        && prefixLength == axis.prefixLength
+        && path.equals(axis.path);
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * path.hashCode() + scale.name().hashCode() + prefixLength;
   }
 
   /** Returns a text's coordinate on the scale {@link Scale#PREFIX}, or NaN if it is too short. */

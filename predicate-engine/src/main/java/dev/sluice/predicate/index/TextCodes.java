@@ -3,13 +3,21 @@ package dev.sluice.predicate.index;
 /** Stands a coordinate in for each text that some tile names. */
 final class TextCodes {
   private final Numbering<String> numbers = new Numbering<>();
+  private long version;
+
+  /** Returns a number that changes whenever the codes may have. */
+  long version() {
+    return version;
+  }
 
   /** Returns the text's coordinate, which stands until each such call has had its release. */
   double acquire(String text) {
+    version++;
     return coordinate(numbers.acquire(text));
   }
 
   void release(double coordinate) {
+    version++;
     numbers.release(Integer.reverse((int) coordinate));
   }
 

@@ -8,7 +8,6 @@ import dev.sluice.predicate.box.Term;
 import dev.sluice.predicate.index.Axis.Scale;
 import dev.sluice.predicate.query.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -49,11 +48,16 @@ final class Tiler {
 
   private static void addTiles(Term term, int allowance, List<Tile> tiles) {
     List<Bound> bounds = bounds(term.box(), allowance);
-    bounds.sort(Comparator.comparing(Bound::form).thenComparingInt(bound -> -depth(bound.path)));
+    bounds.sort(
+        (a, b) -> a.form != b.form ? a.form.compareTo(b.form) : depth(b.path) - depth(a.path));
     boolean keyed = !bounds.isEmpty() && bounds.get(0).form == Form.POINTS;
     int first = keyed ? 1 : 0;
-    bounds = bounds.subList(0, Math.min(bounds.size(), first + Lanes.MAX_DIMENSIONS));
-    bounds.subList(first, bounds.size()).sort(Comparator.comparing(Bound::path));
+    while (bounds.size() > first + Lanes.MAX_DIMENSIONS) {
+      bounds.remove(bounds.size() - 1);
+    }
+    if (bounds.size() - first > 1) {
+      bounds.subList(first, bounds.size()).sort((a, b) -> a.path.compareTo(b.path));
+    }
 
     Term rest = rest(term, bounds);
     int count = 1;
@@ -86,9 +90,15 @@ final class Tiler {
 
   /** Bounds the sides that can be, the longest first, in no more combinations than allowed. */
   private static List<Bound> bounds(Box box, int allowance) {
-    List<Path> paths = new ArrayList<>(box.paths());
-    paths.sort(Comparator.comparingInt(path -> -box.side(path).size()));
-    int longest = paths.isEmpty() ? 0 : box.side(paths.get(0)).size();
+    List<Path> paths = new ArrayList<>(box.size());
+    int longest = 0;
+    for (int i = 0; i < box.size(); i++) {
+      paths.add(box.path(i));
+      longest = Math.max(longest, box.side(i).size());
+    }
+    if (longest > 1) {
+      paths.sort((a, b) -> box.side(b).size() - box.side(a).size());
+    }
     long room = Math.min(allowance, (long) MAX_GROWTH * longest);
     List<Bound> bounds = new ArrayList<>(paths.size());
     for (Path path : paths) {
@@ -140,12 +150,17 @@ final class Tiler {
   }
 
   private static @Nullable Term rest(Term term, List<Bound> bounds) {
+    int exact = 0;
+    for (Bound bound : bounds) {
+      exact += bound.exact ? 1 : 0;
+    }
     Box box = term.box();
+    if (exact == box.size()) {
+      return term.residual() == null ? null : new Term(Box.ALL, term.residual());
+    }
     for (Bound bound : bounds) {
       box = bound.exact ? box.with(bound.path, Side.ALL) : box;
     }
-    return box.size() == 0 && term.residual() == null
-        ? null
-        : new Term(box.size() == 0 ? Box.ALL : box, term.residual());
+    return new Term(box, term.residual());
   }
 }

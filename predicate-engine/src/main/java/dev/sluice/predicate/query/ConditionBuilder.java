@@ -64,7 +64,7 @@ final class ConditionBuilder {
 
   private Expr disjunction(ExpressionContext text, boolean asCondition) {
     if (text.getChildCount() == 1) {
-      return conjunction(text.conjunction(0), asCondition);
+      return conjunction((ConjunctionContext) text.getChild(0), asCondition);
     }
     List<Expr> operands = new ArrayList<>();
     for (ConjunctionContext operand : text.conjunction()) {
@@ -110,11 +110,11 @@ final class ConditionBuilder {
 
   private Expr conjunction(ConjunctionContext text, boolean asCondition) {
     if (text.getChildCount() == 1) {
-      return predicate(text.predicate(0), asCondition);
+      return predicate((PredicateContext) text.getChild(0), asCondition);
     }
     List<Expr> operands = new ArrayList<>();
-    for (PredicateContext operand : text.predicate()) {
-      operands.add(predicate(operand, true));
+    for (int i = 0; i < text.getChildCount(); i += 2) {
+      operands.add(predicate((PredicateContext) text.getChild(i), true));
     }
     return Expr.and(operands);
   }
@@ -125,7 +125,7 @@ final class ConditionBuilder {
       nots++;
     }
     int mark = scope.mark();
-    ValueContext subject = text.value();
+    ValueContext subject = (ValueContext) text.getChild(nots);
     Expr result = values.value(subject);
     ParseTree test = text.getChild(text.getChildCount() - 1);
     if (!(test instanceof ValueContext)) {
@@ -146,7 +146,7 @@ final class ConditionBuilder {
     }
     refuseNull(subject, at);
     if (test instanceof ComparisonContext comparison) {
-      Expr other = beside(subject, comparison.value());
+      Expr other = beside(subject, (ValueContext) comparison.getChild(1));
       return compare(operator(comparison.op), beside(other, subject, at), other);
     }
     Expr result;
@@ -171,9 +171,12 @@ final class ConditionBuilder {
   }
 
   private static Expr compare(Comparison op, Expr left, Expr right) {
-    return Constants.isConstant(left) && !Constants.isConstant(right)
-        ? new Compare(op.mirrored(), right, left)
-        : Constants.fold(new Compare(op, left, right));
+    if (!Constants.isConstant(left)) {
+      return new Compare(op, left, right);
+    }
+    return Constants.isConstant(right)
+        ? Constants.fold(new Compare(op, left, right))
+        : new Compare(op.mirrored(), right, left);
   }
 
   private static Expr not(Expr condition) {
@@ -259,8 +262,13 @@ final class ConditionBuilder {
 
   /** Builds what a subject is compared with. Returns the subject, as a time if they all are. */
   private Expr besideAll(Expr subject, Token at, List<ValueContext> texts, List<Expr> built) {
-    texts.forEach(text -> built.add(beside(subject, text)));
-    if (!built.stream().allMatch(each -> Constants.isTime(each) || each instanceof TimeText)) {
+    boolean areTimes = true;
+    for (ValueContext text : texts) {
+      Expr each = beside(subject, text);
+      built.add(each);
+      areTimes = areTimes && (Constants.isTime(each) || each instanceof TimeText);
+    }
+    if (!areTimes) {
       return subject;
     }
     Expr shared =

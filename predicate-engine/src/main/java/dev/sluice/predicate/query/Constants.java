@@ -10,6 +10,7 @@ import dev.sluice.predicate.scalar.Arguments;
 import dev.sluice.predicate.scalar.Cell;
 import dev.sluice.predicate.scalar.Type;
 import dev.sluice.readings.Kind;
+import dev.sluice.readings.Meta;
 import java.time.Instant;
 import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +28,7 @@ final class Constants {
 
   /** Returns whether the expression is a time whatever the reading. */
   static boolean isTime(Expr expr) {
-    return (expr instanceof Path path && path.on(null).equals(Path.TIME))
+    return (expr instanceof Path path && path.meta() == Meta.TIME)
         || expr instanceof WindowEdge
         || (expr instanceof Aggregate of && of.fold().picks() && isTime(of.argument()))
         || (expr instanceof Cast cast && cast.type() == Type.TIMESTAMP)

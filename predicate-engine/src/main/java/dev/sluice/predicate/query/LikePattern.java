@@ -33,10 +33,12 @@ public final class LikePattern {
     }
     this.source = source;
     this.escape = escape;
-    int[] parts = source.codePoints().toArray();
+    int[] parts = new int[source.length()];
     int count = 0;
     boolean escaped = false;
-    for (int next : parts) {
+    for (int at = 0; at < source.length(); ) {
+      int next = source.codePointAt(at);
+      at += Character.charCount(next);
       if (!escaped && !escape.isEmpty() && next == escape.codePointAt(0)) {
         escaped = true;
         continue;

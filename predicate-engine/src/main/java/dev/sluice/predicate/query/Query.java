@@ -20,8 +20,22 @@ public final class Query {
   private final Expr where;
   private final @Nullable Operation operation;
   private final List<String> notices;
-  private final FieldSet fields;
-  private final List<String> names;
+  private final Form form;
+
+  /**
+   * Stands for all of a query but the values and operators in its condition. Queries that one
+   * {@link QueryParser} reads may have the very same form, and then have the same sources, outputs
+   * and fields, and no operation.
+   */
+  public static final class Form {
+    private final FieldSet fields;
+    private final List<String> names;
+
+    private Form(FieldSet fields, List<String> names) {
+      this.fields = fields;
+      this.names = names;
+    }
+  }
 
   /**
    * One item of the SELECT list.
@@ -53,6 +67,16 @@ public final class Query {
       Expr written,
       @Nullable Operation operation,
       List<String> notices) {
+    this(source, outputs, written, operation, notices, null);
+  }
+
+  private Query(
+      Source source,
+      List<Output> outputs,
+      Expr written,
+      @Nullable Operation operation,
+      List<String> notices,
+      @Nullable Form known) {
     this.source = source;
     this.outputs = List.copyOf(outputs);
     this.written = written;
@@ -63,6 +87,10 @@ public final class Query {
             : Expr.and(List.of(source.condition(), written));
     this.operation = operation;
     this.notices = List.copyOf(notices);
+    this.form = known != null ? known : formOf(where, outputs, operation);
+  }
+
+  private static Form formOf(Expr where, List<Output> outputs, @Nullable Operation operation) {
     List<Expr> read = new ArrayList<>(List.of(where));
     for (Output output : outputs) {
       if (output.expr() != null) {
@@ -73,8 +101,13 @@ public final class Query {
       read.addAll(operation.reads());
     }
     FieldSet named = FieldSet.of(false, read);
-    names = named.names();
-    fields = outputs.contains(Output.ALL) ? named.union(FieldSet.ALL) : named;
+    return new Form(
+        outputs.contains(Output.ALL) ? named.union(FieldSet.ALL) : named, named.names());
+  }
+
+  /** Returns this query with another condition, which names the same paths, one or more. */
+  Query withValuesOf(Expr condition, List<String> itsNotices) {
+    return new Query(source, outputs, condition, operation, itsNotices, form);
   }
 
   /**
@@ -117,6 +150,10 @@ public final class Query {
     return Optional.ofNullable(operation);
   }
 
+  public Form form() {
+    return form;
+  }
+
   /** Returns the SELECT list. */
   public List<Output> outputs() {
     return outputs;
@@ -129,7 +166,7 @@ public final class Query {
 
   /** Returns all that the query selects or tests. */
   public FieldSet fields() {
-    return fields;
+    return form.fields;
   }
 
   /**
@@ -137,11 +174,12 @@ public final class Query {
    */
   public List<String> namesIn(Source one) {
     if (!(operation instanceof Join join)) {
-      return names;
+      return form.names;
     }
     return join.sides().stream()
         .filter(side -> side.source().equals(one))
-        .flatMap(side -> Stream.concat(side.keys().names.stream(), side.fields().names().stream()))
+        .flatMap(
+            side -> Stream.concat(side.keys().form.names.stream(), side.fields().names().stream()))
         .toList();
   }
 

@@ -34,7 +34,10 @@ final class QueryReader {
 
   static Query query(String sql) {
     BoundedParser parser = new BoundedParser(sql, Limits.QUERY);
-    QueryContext query = parser.query();
+    return query(parser, parser.query());
+  }
+
+  static Query query(BoundedParser parser, QueryContext query) {
     Clauses clauses = Clauses.of(query);
 
     if (clauses.join() != null) {
@@ -42,7 +45,7 @@ final class QueryReader {
     }
 
     Source source = SourceReader.read(query.source().start);
-    QueryReader reader = new QueryReader(parser, scope(source, query.source()));
+    QueryReader reader = over(parser, source, query);
     if (clauses.window() != null) {
       return new WindowReader(reader, reader.scope).read(source, query, clauses, clauses.window());
     }
@@ -51,6 +54,11 @@ final class QueryReader {
     Expr where = reader.where(clauses);
     Dedup dedup = clauses.dedup() == null ? null : DedupReader.read(clauses.dedup(), reader);
     return new Query(source, outputs, where, dedup, reader.scope.notices());
+  }
+
+  /** Returns a reader for the clauses of a query that has one source. */
+  static QueryReader over(BoundedParser parser, Source source, QueryContext query) {
+    return new QueryReader(parser, scope(source, query.source()));
   }
 
   /**
@@ -71,6 +79,16 @@ final class QueryReader {
   /** Reads a condition. */
   Expr where(ExpressionContext text) {
     return finished(builder.condition(text), text);
+  }
+
+  /** Reads a condition in place of all that it has read so far. */
+  Expr whereAfresh(ExpressionContext text) {
+    scope.reset();
+    return where(text);
+  }
+
+  List<String> notices() {
+    return scope.notices();
   }
 
   /** Reads an expression of any type. */

@@ -36,9 +36,9 @@ final class Quoting {
 
   /** Returns what stands between a token's quotes, of either sort. */
   static String unquote(String token) {
-    String quote = token.substring(0, 1);
+    char quote = token.charAt(0);
     String inner = token.substring(1, token.length() - 1);
-    return inner.contains(quote) ? inner.replace(quote + quote, quote) : inner;
+    return inner.indexOf(quote) < 0 ? inner : inner.replace("" + quote + quote, "" + quote);
   }
 
   private static boolean isPlain(String name) {

@@ -32,6 +32,9 @@ final class Scope {
 
   // The sources that are known to have no topics, by their aliases in a join, else by null.
   private final Map<@Nullable String, Source> plain = new HashMap<>();
+
+  // The paths of bare names, so that all that is read in this scope shares one of each.
+  private final Map<String, Path> bareNames = new HashMap<>();
   private Level level = Level.NO_WINDOW;
   private boolean bare;
 
@@ -95,6 +98,12 @@ final class Scope {
     return name.getType() != SqlParser.META && namesStream.test(name(name));
   }
 
+  /** Forgets what was left by the last condition, or by a fault in it. */
+  void reset() {
+    notices.clear();
+    unbound.clear();
+  }
+
   void notice(String notice) {
     notices.add(notice);
   }
@@ -113,12 +122,19 @@ final class Scope {
 
   /** Returns what a name means at the present level: a path, a window's edge or an output. */
   Expr term(PathContext text) {
-    WindowEdge edge = text.step().isEmpty() ? WindowEdge.named(text.start.getText()) : null;
-    if (edge != null) {
-      level.requireGroups(text.start, edge.field());
-      return edge;
+    boolean isBareName = text.getChildCount() == 1;
+    Path path = isBareName ? bareNames.get(text.start.getText()) : null;
+    if (path == null) {
+      WindowEdge edge = isBareName ? WindowEdge.named(text.start.getText()) : null;
+      if (edge != null) {
+        level.requireGroups(text.start, edge.field());
+        return edge;
+      }
+      path = path(text);
+      if (isBareName) {
+        bareNames.put(text.start.getText(), path);
+      }
     }
-    Path path = path(text);
     Expr output = level.aliases().apply(path);
     return output == null ? path : output;
   }

@@ -40,7 +40,9 @@ final class ValueBuilder {
   }
 
   Expr value(ValueContext text) {
-    return text.getChildCount() == 1 ? operand(text.operand(0)) : new Run(text).joinedText();
+    return text.getChildCount() == 1
+        ? operand((OperandContext) text.getChild(0))
+        : new Run(text).joinedText();
   }
 
   /** Operands with operators between them: products bind first, then sums, then {@code ||}. */
@@ -151,7 +153,7 @@ final class ValueBuilder {
   }
 
   private Expr number(String sign, Token digits) {
-    Type.readNumber(sign + digits.getText(), scratch);
+    Type.readNumber(sign.concat(digits.getText()), scratch);
     if (scratch.isNull()) {
       throw new QueryException(digits, shown(digits.getText()) + " is too large for a number");
     }
