@@ -30,20 +30,23 @@ final class FieldCheck {
   private record Use(int query, boolean quoted) {}
 
   private final Map<String, Map<String, Use>> named = new LinkedHashMap<>();
-  private int queries;
+  private final int queries;
 
-  /** Takes the next query, with its text as it was written. */
-  void add(Query query, String text) {
+  FieldCheck(int queries) {
+    this.queries = queries;
+  }
+
+  /** Takes the query at an index, with its text as it was written. */
+  void add(int index, Query query, String text) {
     for (Source source : query.sources()) {
       Map<String, Use> names =
           named.computeIfAbsent(source.name(), absent -> new LinkedHashMap<>());
       for (String name : namesToCheck(query, source)) {
         if (names.size() < MAX_NAMES && !names.containsKey(name)) {
-          names.put(name, new Use(queries, text.contains('"' + name.replace("\"", "\"\"") + '"')));
+          names.put(name, new Use(index, text.contains('"' + name.replace("\"", "\"\"") + '"')));
         }
       }
     }
-    queries++;
   }
 
   /** Every message has an envelope, but some have no fields at all for {@code *} to select. */

@@ -4,21 +4,27 @@ import dev.sluice.broker.log.Lineage;
 import dev.sluice.broker.routing.Origin;
 import dev.sluice.broker.sharing.Reader;
 import dev.sluice.broker.sharing.Relay;
+import dev.sluice.predicate.cover.Cover;
 import dev.sluice.predicate.cover.Demand;
 import dev.sluice.predicate.query.FieldSet;
 import dev.sluice.proto.wire.Frame;
 import dev.sluice.proto.wire.Located;
 import dev.sluice.proto.wire.StreamCursor;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A subscription's queries on one stream. It follows a lane at each of the stream's origins. */
 final class Part implements Member, Extent.Reading {
+  /** Past this many queries, a part widens covers by a summary of them, made once. */
+  private static final int MAX_UNSUMMARISED_QUERIES = 256;
+
   private final Subscription subscription;
   private final Clients clients;
   private final String stream;
@@ -30,6 +36,8 @@ final class Part implements Member, Extent.Reading {
   private final Extent extent;
   private final Map<Relay, Lane> lanes = new LinkedHashMap<>();
   private final Set<Relay> finished = new HashSet<>();
+
+  private List<Demand> demands;
 
   /** The lane last looked up, since matching asks for the same one row after row. */
   private @Nullable Lane recentLane;
@@ -44,7 +52,7 @@ final class Part implements Member, Extent.Reading {
     this.clients = subscription.session.clients;
     this.stream = cursor.getStream();
     this.group = group;
-
+    this.demands = group.demands();
     this.oneTime = oneTime;
     this.extent = new Extent(subscription, this, cursor, fresh, group.whereabouts());
     this.streamQueries = clients.join(this);
@@ -71,11 +79,38 @@ final class Part implements Member, Extent.Reading {
   }
 
   List<Demand> demands() {
-    return group.summary();
+    return demands;
   }
 
   boolean isOneTime() {
     return oneTime;
+  }
+
+  /**
+   * Returns whether its queries are many, and may have to cross a link. A one-time query has no use
+   * for origins that are yet to be made.
+   */
+  boolean wantsSummary() {
+    Collection<Origin> origins = extent.origins();
+    return demands.size() > MAX_UNSUMMARISED_QUERIES
+        && clients.topology.sites().size() > 1
+        && !(oneTime
+            && !origins.isEmpty()
+            && origins.stream().allMatch(origin -> origin.site() == clients.topology.self()));
+  }
+
+  /** Makes the summary off the loop, and then gives any fault, or else null. */
+  void summarise(Consumer<@Nullable Throwable> done) {
+    Cover cover = clients.sharing.newCover();
+    clients.context.offload(
+        () -> {
+          cover.widen(group.demands());
+          return List.of(cover.demand());
+        },
+        (summary, fault) -> {
+          demands = summary != null ? summary : demands;
+          done.accept(fault);
+        });
   }
 
   /** Adds up to {@code limit} more of its queries to the stream's index, and returns how many. */
@@ -210,7 +245,10 @@ final class Part implements Member, Extent.Reading {
     lanes.values().forEach(lane -> lane.leave(this));
     lanes.clear();
     recentLane = null;
-    queries.forEach(streamQueries::remove);
     clients.leave(this);
+    // The last part takes the whole index with it.
+    if (!streamQueries.parts.isEmpty()) {
+      queries.forEach(streamQueries::remove);
+    }
   }
 }

@@ -4,6 +4,7 @@ import dev.sluice.predicate.box.Box;
 import dev.sluice.predicate.box.Term;
 import dev.sluice.predicate.cover.Demand;
 import dev.sluice.predicate.query.Query;
+import dev.sluice.predicate.query.QueryParser;
 import dev.sluice.proto.wire.Subscribe;
 
 /**
@@ -79,13 +80,13 @@ final class QueryRoom {
     }
 
     /** Parses a query if there is room for its syntax tree, and keeps room for the result. */
-    Query parse(String sql) {
+    Query parse(QueryParser parser, String sql) {
       long tokens =
           sql.length() <= MAX_GUESSED_CHARS
               ? sql.length() / GUESSED_CHARS_PER_TOKEN
               : Query.countTokens(sql);
       add(tokens * PARSING_BYTES_PER_TOKEN);
-      Query query = Query.parse(sql);
+      Query query = parser.parse(sql);
       add(tokens * (BYTES_PER_TOKEN - PARSING_BYTES_PER_TOKEN));
       return query;
     }

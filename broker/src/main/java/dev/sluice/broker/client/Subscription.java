@@ -66,6 +66,7 @@ final class Subscription {
   private List<String> texts = new ArrayList<>();
   private String firstText = "";
   private int queryCount;
+  private int unfinishedPreparations;
   private @Nullable Window ownWindow;
   private @Nullable FieldNotices fieldNotices;
   private boolean failing;
@@ -125,24 +126,13 @@ final class Subscription {
     texts = List.of();
     Resumption resumed = new Resumption(request);
     Clients clients = session.clients;
-    boolean linked = clients.topology.sites().size() > 1;
     context.offload(
-        () ->
-            new Compiled(
-                gathered,
-                session.principal,
-                claim,
-                resumed::timeRange,
-                linked ? clients.sharing::newCover : null),
+        () -> new Compiled(gathered, session.principal, claim, resumed::timeRange),
         (compiled, fault) -> {
           if (fault != null && fault.getCause() instanceof QueryRoom.Full full) {
             refuse(full.getMessage());
           } else if (compiled == null) {
-            LOGGER.error(
-                "Could not compile {}, through a fault in Sluice. Please report it",
-                firstText,
-                fault);
-            fail("the broker could not compile the query: " + fault);
+            onFault(fault);
           } else if (compiled.failure != null) {
             reject(compiled.failure);
           } else {
@@ -157,6 +147,12 @@ final class Subscription {
                 });
           }
         });
+  }
+
+  private void onFault(@Nullable Throwable fault) {
+    LOGGER.error(
+        "Could not compile {}, through a fault in Sluice. Please report it", firstText, fault);
+    fail("the broker could not compile the query: " + fault);
   }
 
   private void accept(Subscribe request, Compiled compiled, Resumption resumed) {
@@ -190,6 +186,9 @@ final class Subscription {
     session.clients.topology.edgeNotice().ifPresent(text -> notice(text, false));
     compiled.notices.forEach(text -> notice(text, false));
     fieldNotices = new FieldNotices(this, compiled.fields, review::soon);
+    List<Part> large = parts.stream().filter(Part::wantsSummary).toList();
+    unfinishedPreparations = large.size() + 1;
+    large.forEach(part -> part.summarise(fault -> onPrepared(request, fault)));
     index(parts, 0, request);
   }
 
@@ -203,7 +202,14 @@ final class Subscription {
         return;
       }
     }
-    if (state != State.CLOSED) {
+    onPrepared(request, null);
+  }
+
+  /** The indexes are filled, or a summary has been made meanwhile. */
+  private void onPrepared(Subscribe request, @Nullable Throwable fault) {
+    if (fault != null) {
+      onFault(fault);
+    } else if (--unfinishedPreparations == 0 && state != State.CLOSED) {
       state = State.OPENING;
       if (request.hasTo()) {
         awaitDeadline(Starts.timeOf(request.getTo()).orElse(Long.MIN_VALUE));
