@@ -70,6 +70,11 @@ final class Handler implements Subscription {
   }
 
   @Override
+  public List<String> selectedNames() {
+    return shared.get(subscriber::selectedNames);
+  }
+
+  @Override
   public Outcome await() {
     if (dispatcher.isCurrentThread() && !outcome.isDone()) {
       throw new IllegalStateException("a callback cannot wait for a subscription; use ended()");

@@ -1,5 +1,6 @@
 package dev.sluice.client;
 
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -12,6 +13,9 @@ public interface Subscription extends AutoCloseable {
    * asked for at any time, also after the end.
    */
   Cursor cursor();
+
+  /** Returns the names that its queries select, each once and in order. A {@code *} adds none. */
+  List<String> selectedNames();
 
   /**
    * Waits for the end: until a one-time query has had all its rows, or the subscription is closed.

@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -25,6 +26,13 @@ import java.util.stream.Stream;
  */
 public final class Rehearsal {
   private static final String QUERY = "SELECT * FROM weather WHERE temp > 30 AND station = 'EWR'";
+  private static final int FILTERS_OF_A_FORM = 300;
+  private static final List<String> FILTERS =
+      List.of(
+          "station IN ('EWR', 'S#') AND (temp > # OR temp < -1.5)",
+          "station LIKE 'E%' AND temp BETWEEN # AND #.9",
+          "ST_Contains('POLYGON((31 0, 33 0, 32 40.#, 31 0))', temp, temp)",
+          "ST_DWithin(temp, temp, 32, 32, #)");
 
   private Rehearsal() {}
 
@@ -54,11 +62,23 @@ public final class Rehearsal {
     run("station,temp\nEWR,32\n", client, "pub", "weather");
     run("", client, "sub", QUERY, "--from=start", "--to=now");
     run("", client, "sub", QUERY, "--from=start", "--to=now", "--format=table");
+    run("", client, "sub", "--file=" + writeFilters(folder), "--from=start", "--to=now");
     run("", client, "sql", "SHOW STREAMS");
     run("", client, "explain", QUERY);
     run("", client, "status");
     run("", client, "status", "--json");
     run("", "demo");
+  }
+
+  /** Writes enough filters, of the usual forms, that an index must divide them. */
+  private static Path writeFilters(Path folder) throws IOException {
+    Stream<String> filters =
+        IntStream.range(0, FILTERS_OF_A_FORM)
+            .boxed()
+            .flatMap(n -> FILTERS.stream().map(form -> form.replace("#", n.toString())));
+    return Files.write(
+        folder.resolve("filters"),
+        filters.map(where -> "SELECT station, temp FROM weather WHERE " + where).toList());
   }
 
   /** Returns the address of a broker that runs until this process ends. */

@@ -4,9 +4,8 @@ import dev.sluice.client.QueryException;
 import dev.sluice.formats.output.Terminal;
 import dev.sluice.proto.Protocol;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Queries and where they were typed, so that a broker's refusal can point at the place. */
@@ -32,20 +31,24 @@ public final class Queries {
   /** Reads a query from each line of a file that is neither blank nor a comment. */
   public static Queries read(Path file) {
     List<String> lines = TextFile.lines(file);
-    int[] numbers =
-        IntStream.rangeClosed(1, lines.size()).filter(n -> isQuery(lines.get(n - 1))).toArray();
-    if (numbers.length == 0) {
-      throw CommandFailure.badInput(file + " holds no query");
-    }
-    for (int n : numbers) {
-      if (lines.get(n - 1).length() > Protocol.MAX_QUERY_CHARS) {
-        throw CommandFailure.badInput(
-            "%s:%d: the query has more than %s characters; split it up"
-                .formatted(file, n, Text.count(Protocol.MAX_QUERY_CHARS)));
+    List<String> texts = new ArrayList<>(lines.size());
+    int[] numbers = new int[lines.size()];
+    for (int i = 0; i < numbers.length; i++) {
+      String line = lines.get(i);
+      if (isQuery(line)) {
+        if (line.length() > Protocol.MAX_QUERY_CHARS) {
+          throw CommandFailure.badInput(
+              "%s:%d: the query has more than %s characters; split it up"
+                  .formatted(file, i + 1, Text.count(Protocol.MAX_QUERY_CHARS)));
+        }
+        numbers[texts.size()] = i + 1;
+        texts.add(line);
       }
     }
-    return new Queries(
-        Arrays.stream(numbers).mapToObj(n -> lines.get(n - 1)).toList(), numbers, file);
+    if (texts.isEmpty()) {
+      throw CommandFailure.badInput(file + " holds no query");
+    }
+    return new Queries(List.copyOf(texts), numbers, file);
   }
 
   /** Returns the queries' SQL. */

@@ -25,7 +25,7 @@ final class Inbox {
 
   record InForce(Cursor cursor) implements Event {}
 
-  record Ended(Outcome outcome) implements Event {}
+  record Ended(Outcome outcome, List<String> names) implements Event {}
 
   record Failed(RuntimeException cause) implements Event {}
 

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +59,7 @@ final class Relay {
             return null;
           } else if (event instanceof Inbox.Ended ended) {
             send();
+            output.finish(header(ended.names()));
             return ended.outcome();
           }
           handle(event);
@@ -69,6 +71,12 @@ final class Relay {
       inbox.close();
       checkpoints.save();
     }
+  }
+
+  private List<String> header(List<String> selected) {
+    return queries.areNumbered() && !selected.isEmpty()
+        ? Stream.concat(Stream.of(RowWriter.QUERY_FIELD), selected.stream()).distinct().toList()
+        : selected;
   }
 
   private void handle(Event event) throws IOException, InterruptedException {

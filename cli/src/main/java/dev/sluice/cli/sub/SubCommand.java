@@ -141,7 +141,7 @@ public final class SubCommand implements Callable<Integer> {
                     options.onError(reportedByAwait -> {}),
                     rows -> inbox.put(new Inbox.Delivered(rows)));
             inbox.put(new Inbox.InForce(subscription.cursor()));
-            inbox.put(new Inbox.Ended(subscription.await()));
+            inbox.put(new Inbox.Ended(subscription.await(), subscription.selectedNames()));
           } catch (RuntimeException e) {
             inbox.put(new Inbox.Failed(e));
           }

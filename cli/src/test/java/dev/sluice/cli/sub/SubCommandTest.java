@@ -65,6 +65,15 @@ class SubCommandTest {
   }
 
   @Test
+  void anEmptyAnswerAsCsvStillHasItsHeader() {
+    String sql = "SELECT n, n + 1 AS next FROM s WHERE n > 2";
+
+    assertThat(sub(recording.console(), sql, "--from=start", "--to=now", "--format=csv")).isZero();
+
+    assertThat(recording.out()).isEqualTo("n,next\n");
+  }
+
+  @Test
   void aFailedWriteLeavesTheCursorBeforeItsRows() {
     String cursor = "--cursor=" + folder.resolve("c");
     OutputStream full =

@@ -19,8 +19,8 @@ final class GridWriter implements RowWriter {
   private final Grid grid;
   private final Map<String, Integer> columnByName = new LinkedHashMap<>();
   private final List<@Nullable Object[]> held = new ArrayList<>();
-  private Batch placed = Batch.EMPTY;
-  private int[] columns = {};
+  private final PerBatch<int[]> placed = new PerBatch<>(this::columnsOf);
+  private boolean hasPrinted;
 
   GridWriter(Grid grid) {
     this.grid = grid;
@@ -29,11 +29,7 @@ final class GridWriter implements RowWriter {
   @Override
   public void write(int query, Batch batch, int row) throws IOException {
     int queryColumn = query == NO_QUERY ? -1 : columnOf(QUERY_FIELD);
-    if (batch != placed) {
-      columns = new int[batch.width()];
-      Arrays.setAll(columns, i -> columnOf(batch.name(i)));
-      placed = batch;
-    }
+    int[] columns = placed.of(batch);
     @Nullable Object[] cells = new Object[columnByName.size()];
     for (int i = 0; i < columns.length; i++) {
       cells[columns[i]] = batch.column(i).get(row);
@@ -50,7 +46,22 @@ final class GridWriter implements RowWriter {
   @Override
   public void flush() throws IOException {
     printHeld();
+    placed.clear();
     grid.flush();
+  }
+
+  @Override
+  public void finish(List<String> names) throws IOException {
+    if (!hasPrinted && held.isEmpty() && !names.isEmpty()) {
+      grid.print(names, List.of());
+    }
+    flush();
+  }
+
+  private int[] columnsOf(Batch batch) {
+    int[] columns = new int[batch.width()];
+    Arrays.setAll(columns, i -> columnOf(batch.name(i)));
+    return columns;
   }
 
   private int columnOf(String name) {
@@ -63,6 +74,7 @@ final class GridWriter implements RowWriter {
       held.replaceAll(cells -> cells.length == width ? cells : Arrays.copyOf(cells, width));
       grid.print(List.copyOf(columnByName.keySet()), held);
       held.clear();
+      hasPrinted = true;
     }
   }
 }

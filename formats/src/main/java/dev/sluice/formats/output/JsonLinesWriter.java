@@ -8,7 +8,9 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
-import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.exc.JacksonIOException;
 import tools.jackson.core.io.SerializedString;
@@ -16,18 +18,27 @@ import tools.jackson.core.io.SerializedString;
 /** Prints an object a line, straight from the columns, with each name encoded once. */
 final class JsonLinesWriter implements RowWriter {
   private static final int BUFFER_BYTES = 1 << 16;
+  private static final int MAX_KNOWN_NAMES = 4096;
   private static final SerializedString QUERY = new SerializedString(QUERY_FIELD);
 
   private final JsonGenerator json;
   private final byte[] timeScratch = new byte[IsoTime.MAX_LENGTH];
-  private Batch named = Batch.EMPTY;
-  private SerializedString[] names = {};
+  private final Map<String, Name> knownNames = new HashMap<>();
+  private final PerBatch<Name[]> names = new PerBatch<>(this::namesOf);
 
-  // A field that is itself named as the query's number gives way to it. -1 if there is none.
-  private int ownQueryColumn;
-
-  // A SerializedString throws on half of a pair, which JSON allows.
-  private final BitSet hasSurrogates = new BitSet();
+  /**
+   * A field's name.
+   *
+   * @param encoded null if it has a surrogate: encoding throws on half a pair, which JSON allows
+   * @param isQuery whether it is that of the query's number, to which the field gives way
+   */
+  private record Name(String text, @Nullable SerializedString encoded, boolean isQuery) {
+    static Name of(String text) {
+      boolean hasSurrogate = text.chars().anyMatch(c -> Character.isSurrogate((char) c));
+      return new Name(
+          text, hasSurrogate ? null : new SerializedString(text), text.equals(QUERY_FIELD));
+    }
+  }
 
   JsonLinesWriter(OutputStream out) {
     json = JsonValues.generator(new BufferedOutputStream(out, BUFFER_BYTES));
@@ -35,18 +46,16 @@ final class JsonLinesWriter implements RowWriter {
 
   @Override
   public void write(int query, Batch batch, int row) throws IOException {
-    if (batch != named) {
-      encodeNames(batch);
-    }
+    Name[] named = names.of(batch);
     try {
       json.writeStartObject();
       if (query != NO_QUERY) {
         json.writeName(QUERY).writeNumber(query);
       }
-      for (int i = 0; i < batch.width(); i++) {
+      for (int i = 0; i < named.length; i++) {
         Column column = batch.column(i);
-        if (column.kind(row) != Kind.ABSENT && (query == NO_QUERY || i != ownQueryColumn)) {
-          writeName(i);
+        if (column.kind(row) != Kind.ABSENT && (query == NO_QUERY || !named[i].isQuery)) {
+          writeName(named[i]);
           writeCell(column, row);
         }
       }
@@ -58,6 +67,7 @@ final class JsonLinesWriter implements RowWriter {
 
   @Override
   public void flush() throws IOException {
+    names.clear();
     try {
       json.flush();
     } catch (JacksonIOException e) {
@@ -65,11 +75,11 @@ final class JsonLinesWriter implements RowWriter {
     }
   }
 
-  private void writeName(int column) {
-    if (hasSurrogates.get(column)) {
-      json.writeName(names[column].getValue());
+  private void writeName(Name name) {
+    if (name.encoded == null) {
+      json.writeName(name.text);
     } else {
-      json.writeName(names[column]);
+      json.writeName(name.encoded);
     }
   }
 
@@ -84,18 +94,12 @@ final class JsonLinesWriter implements RowWriter {
     }
   }
 
-  private void encodeNames(Batch batch) {
-    if (names.length < batch.width()) {
-      names = Arrays.copyOf(names, batch.width());
+  private Name[] namesOf(Batch batch) {
+    if (knownNames.size() > MAX_KNOWN_NAMES) {
+      knownNames.clear();
     }
-    ownQueryColumn = -1;
-    for (int i = 0; i < batch.width(); i++) {
-      ownQueryColumn = batch.name(i).equals(QUERY_FIELD) ? i : ownQueryColumn;
-      if (names[i] == null || !names[i].getValue().equals(batch.name(i))) {
-        names[i] = new SerializedString(batch.name(i));
-        hasSurrogates.set(i, batch.name(i).chars().anyMatch(c -> Character.isSurrogate((char) c)));
-      }
-    }
-    named = batch;
+    Name[] named = new Name[batch.width()];
+    Arrays.setAll(named, i -> knownNames.computeIfAbsent(batch.name(i), Name::of));
+    return named;
   }
 }

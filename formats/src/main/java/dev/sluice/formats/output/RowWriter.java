@@ -3,6 +3,7 @@ package dev.sluice.formats.output;
 import dev.sluice.readings.Batch;
 import java.io.Flushable;
 import java.io.IOException;
+import java.util.List;
 
 /** Prints rows as UTF-8. It buffers until {@link #flush}, and is not thread-safe. */
 public interface RowWriter extends Flushable {
@@ -23,4 +24,9 @@ public interface RowWriter extends Flushable {
   /** Hands every row written so far to the stream, and flushes that. */
   @Override
   void flush() throws IOException;
+
+  /** Flushes for the last time. A format with a header prints this one, if it has had no row. */
+  default void finish(List<String> names) throws IOException {
+    flush();
+  }
 }

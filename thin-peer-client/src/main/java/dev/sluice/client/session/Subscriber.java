@@ -23,6 +23,8 @@ public final class Subscriber {
   /** Each query's shape. Empty until a broker has first accepted them. */
   List<Shape> shapes = List.of();
 
+  List<Shape> distinctShapes = List.of();
+
   int waitingEvents;
   boolean cancelled;
 
@@ -54,6 +56,16 @@ public final class Subscriber {
    */
   public Supplier<Cursor> cursorAfter(Event.Rows rows) {
     return progress.after(rows.standing);
+  }
+
+  /** Returns the distinct names of the queries' outputs, apart from {@code *}. */
+  public List<String> selectedNames() {
+    return distinctShapes.stream()
+        .flatMap(shape -> shape.getOutputsList().stream())
+        .filter(Shape.Output::hasColumn)
+        .map(Shape.Output::getName)
+        .distinct()
+        .toList();
   }
 
   Inboxes.Inbox inbox() {

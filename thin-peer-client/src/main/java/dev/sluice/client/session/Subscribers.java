@@ -39,7 +39,8 @@ import java.util.function.Consumer;
  * <p>A delivery costs in proportion to its matches, however many subscriptions follow its lane.
  */
 final class Subscribers {
-  private static final int SUBSCRIBE_CHUNK_CHARS = 1 << 18;
+  /** Small enough that neither end must count the fields of a frame before it reads them. */
+  private static final int SUBSCRIBE_CHUNK_CHARS = 1 << 15;
 
   private final Line line;
   private final Inboxes inboxes;
@@ -109,6 +110,7 @@ final class Subscribers {
             throw new ProtocolFault("an acceptance without a shape for each query");
           }
           subscriber.shapes = indexes.stream().map(accepted::getShapes).toList();
+          subscriber.distinctShapes = accepted.getShapesList();
           subscriber.progress.replace(accepted.getCursor());
           inboxes.add(new Event.Moved(subscriber));
         });

@@ -50,9 +50,10 @@ final class Views {
     return positions[row];
   }
 
+  @SuppressWarnings("ReferenceEquality") // To tell two shapes apart takes longer than the lookup.
   Batch of(Shape shape) {
     View view = latest;
-    if (view == null || !view.shape().equals(shape)) {
+    if (view == null || view.shape() != shape) {
       view = new View(shape, byShape.computeIfAbsent(shape, this::make));
       latest = view;
     }
