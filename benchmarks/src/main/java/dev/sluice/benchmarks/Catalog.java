@@ -5,6 +5,7 @@ import dev.sluice.benchmarks.dedup.TableOneBenchmark;
 import dev.sluice.benchmarks.endurance.IdleBenchmark;
 import dev.sluice.benchmarks.endurance.OutageBenchmark;
 import dev.sluice.benchmarks.endurance.WearBenchmark;
+import dev.sluice.benchmarks.filters.FiltersBenchmark;
 import dev.sluice.benchmarks.join.FlightsBenchmark;
 import dev.sluice.benchmarks.join.LiveBenchmark;
 import dev.sluice.benchmarks.join.TablesBenchmark;
@@ -67,6 +68,7 @@ final class Catalog {
 
     // The other ways in and out.
     all.add(new PubBenchmark());
+    all.add(new FiltersBenchmark());
     all.add(new HttpBenchmark());
     all.add(new MqttBenchmark());
     all.add(new TopicsBenchmark());

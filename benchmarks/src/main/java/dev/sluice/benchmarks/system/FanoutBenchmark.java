@@ -2,7 +2,6 @@ package dev.sluice.benchmarks.system;
 
 import static dev.sluice.benchmarks.contender.Kafka.Durability.PAGE_CACHE;
 
-import dev.sluice.benchmarks.Benchmark;
 import dev.sluice.benchmarks.Figure;
 import dev.sluice.benchmarks.Report;
 import dev.sluice.benchmarks.Target;
@@ -17,7 +16,7 @@ import java.util.SplittableRandom;
 import java.util.stream.Stream;
 
 /** 10,000 filters on 10 connections. Each device has ten, and a reading passes about half. */
-public final class FanoutBenchmark implements Benchmark {
+public final class FanoutBenchmark implements ClientsBenchmark {
   private static final int FILTERS = 10_000;
   private static final int CONNECTIONS = 10;
 
@@ -27,19 +26,16 @@ public final class FanoutBenchmark implements Benchmark {
   }
 
   @Override
-  public List<String> jvmFlags() {
-    return Race.CLIENT_FLAGS;
-  }
-
-  @Override
   public void run(Report report, boolean quick) throws Exception {
     Race race = new Race(connections(), quick);
     report.note("%s matches a reading".formatted(Figure.format(race.rowsPerReading())));
     Figure ours = race.run(Sluice::alone);
     Figure json = race.run(rig -> new Kafka(rig, PAGE_CACHE, Payload.JSON));
     report.compare("10,000 filters", ours, "Kafka, no fsync", json, Target.atLeast(5));
-    Figure packed = race.run(rig -> new Kafka(rig, PAGE_CACHE, Payload.PACKED));
-    report.show("10,000 filters, peer packed", ours, "Kafka, no fsync", packed);
+    if (!quick) {
+      Figure packed = race.run(rig -> new Kafka(rig, PAGE_CACHE, Payload.PACKED));
+      report.show("10,000 filters, peer packed", ours, "Kafka, no fsync", packed);
+    }
   }
 
   private static List<List<Filter>> connections() {

@@ -1,6 +1,5 @@
 package dev.sluice.benchmarks.system;
 
-import dev.sluice.benchmarks.Benchmark;
 import dev.sluice.benchmarks.Figure;
 import dev.sluice.benchmarks.Report;
 import dev.sluice.benchmarks.Target;
@@ -17,7 +16,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** How soon one broker is ready, and its memory when idle and at full rate. */
-public final class FootprintBenchmark implements Benchmark {
+public final class FootprintBenchmark implements ClientsBenchmark {
   private static final int CONNECTIONS = 10;
   private static final long SETTLE_MILLIS = 1000;
 
@@ -26,11 +25,6 @@ public final class FootprintBenchmark implements Benchmark {
   @Override
   public String name() {
     return "footprint";
-  }
-
-  @Override
-  public List<String> jvmFlags() {
-    return Race.CLIENT_FLAGS;
   }
 
   @Override
@@ -44,7 +38,7 @@ public final class FootprintBenchmark implements Benchmark {
     report.compare("ready", ours.ready(), "Artemis", peer.ready(), Target.atMost(1));
     report.show("resident, idle", ours.idle(), "Artemis", peer.idle());
 
-    int count = quick ? 5000 : 100_000;
+    int count = 100_000;
     Race race = new Race(alerts(count), quick);
     try (Rig rig = new Rig()) {
       Figure rate = race.run(Sluice.alone(rig));
@@ -59,7 +53,7 @@ public final class FootprintBenchmark implements Benchmark {
     List<Double> ready = new ArrayList<>();
     List<Double> idle = new ArrayList<>();
     // The first start is not counted: it fills the page cache, and may build.
-    for (int repeat = -1; repeat < (quick ? 1 : 5); repeat++) {
+    for (int repeat = -1; repeat < (quick ? 2 : 5); repeat++) {
       try (Rig rig = new Rig()) {
         starter.start(rig);
         if (repeat >= 0) {

@@ -2,7 +2,6 @@ package dev.sluice.benchmarks.system;
 
 import static dev.sluice.benchmarks.contender.Kafka.Durability.PAGE_CACHE;
 
-import dev.sluice.benchmarks.Benchmark;
 import dev.sluice.benchmarks.Figure;
 import dev.sluice.benchmarks.Report;
 import dev.sluice.benchmarks.Target;
@@ -18,8 +17,9 @@ import dev.sluice.benchmarks.rig.Sample;
 import java.util.List;
 
 /** A one-time query for 1% of ten million stored readings, in stored readings a second. */
-public final class ReplayBenchmark implements Benchmark {
+public final class ReplayBenchmark implements ClientsBenchmark {
   private static final Filter WANTED = Filter.hotterThan(0, 98.99);
+  private static final int LAPS = 100;
   private static final int LAP = 100_000;
 
   @Override
@@ -28,42 +28,38 @@ public final class ReplayBenchmark implements Benchmark {
   }
 
   @Override
-  public List<String> jvmFlags() {
-    return Race.CLIENT_FLAGS;
-  }
-
-  @Override
   public void run(Report report, boolean quick) throws Exception {
     Figure ours = measure(Sluice::alone, quick);
     Figure json = measure(rig -> new Kafka(rig, PAGE_CACHE, Payload.JSON), quick);
     report.compare("1% wanted", ours, "Kafka", json, Target.atLeast(10));
-    Figure packed = measure(rig -> new Kafka(rig, PAGE_CACHE, Payload.PACKED), quick);
-    report.show("1% wanted, peer packed", ours, "Kafka", packed);
+    if (!quick) {
+      Figure packed = measure(rig -> new Kafka(rig, PAGE_CACHE, Payload.PACKED), quick);
+      report.show("1% wanted, peer packed", ours, "Kafka", packed);
+    }
   }
 
   private static Figure measure(Contender.Starter<Archive> starter, boolean quick)
       throws Exception {
-    int laps = quick ? 2 : 100;
     List<Sample> samples = Sample.generate(LAP, 1);
     Ledger answer = Ledger.answer(List.of(WANTED), samples);
     try (Rig rig = new Rig()) {
       Archive archive = starter.start(rig);
       Contender.Feed feed = archive.prepare(samples);
-      for (int lap = 0; lap < laps; lap++) {
+      for (int lap = 0; lap < LAPS; lap++) {
         feed.publishAll(0, LAP);
       }
       feed.flush();
       return Figure.measure(
           "/s",
-          quick ? 0 : 1,
-          quick ? 1 : 3,
+          1,
+          quick ? 2 : 3,
           () -> {
             Ledger ledger = new Ledger();
             long start = System.nanoTime();
             archive.replay(WANTED, ledger);
             double seconds = (System.nanoTime() - start) / 1e9;
-            ledger.await(answer, laps);
-            return laps * LAP / seconds;
+            ledger.await(answer, LAPS);
+            return LAPS * LAP / seconds;
           });
     }
   }

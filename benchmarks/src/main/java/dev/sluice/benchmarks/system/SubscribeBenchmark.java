@@ -51,7 +51,7 @@ public final class SubscribeBenchmark implements Benchmark {
 
   private static void measure(Report report, boolean quick, String name, Workload workload)
       throws Exception {
-    int count = quick ? 5000 : 100_000;
+    int count = 100_000;
     List<List<Double>> seconds = List.of(new ArrayList<>(), new ArrayList<>());
     for (int repeat = 0; repeat < (quick ? 1 : 3); repeat++) {
       SplittableRandom random = new SplittableRandom(repeat);
