@@ -48,12 +48,11 @@ record Shape(String name, int usualSize, Manner manner, List<Door.Kind> doors, M
           new Shape("new names", 5_000, Manner.BULK, ANY, size -> one(size, Shape::renamed)),
           new Shape(
               "publishers", 10_000, Manner.CROWD, List.of(SDK), size -> many(size, 2, i -> "")),
-          new Shape(
-              "streams",
-              1_000,
-              Manner.CROWD,
-              List.of(SDK, HTTP, MQTT),
-              size -> many(size, 10, i -> "_" + i)));
+          new Shape("streams", 1_000, Manner.CROWD, List.of(SDK, HTTP, MQTT), Shape::streams));
+
+  /** Ten times this is all the streams that a broker may have, so it needs brokers of its own. */
+  static final Shape MOST_STREAMS =
+      new Shape("streams", 10_000, Manner.CROWD, List.of(SDK), Shape::streams);
 
   /** Returns the shape of the real files in a folder. Its size is the readings taken of each. */
   static Shape real(Path folder) {
@@ -78,6 +77,10 @@ record Shape(String name, int usualSize, Manner manner, List<Door.Kind> doors, M
     return IntStream.range(0, publishers)
         .mapToObj(i -> all.part(stream.apply(i), i * each, (i + 1) * each))
         .toList();
+  }
+
+  private static List<Load> streams(int count) throws IOException {
+    return many(count, 10, i -> "_" + i);
   }
 
   private static Reading plain(int n) {

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,9 +22,21 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ShapesBenchmark implements ClientsBenchmark {
   private static final int GROWTH = 10;
+  private static final int MAX_REPEATS = 5;
+  private static final String A_TENTH = "a tenth as many";
   private static final int REAL_TARGETS = 2 * Door.Kind.values().length - 1;
   private static final Target LINEAR = Target.atMost(15);
   private static final Target TENFOLD = Target.atMost(10);
+
+  /** Two linked brokers. */
+  private record Pair(Doors site, Doors hq) {
+    static Pair start(Rig rig) throws Exception {
+      Doors hq = new Doors(rig, "hq", List.of(), false);
+      Doors site = new Doors(rig, "site", List.of(hq.broker.port()), false);
+      hq.broker.awaitNetworkOf(2);
+      return new Pair(site, hq);
+    }
+  }
 
   private int streams;
 
@@ -38,17 +51,19 @@ public final class ShapesBenchmark implements ClientsBenchmark {
     RealData.find(RealFile.ALL.get(0).name(), report, "real files", REAL_TARGETS)
         .map(Path::getParent)
         .ifPresent(folder -> shapes.add(0, Shape.real(folder)));
+    double budgetSeconds = quick ? 0.6 : 2;
     try (Rig rig = new Rig()) {
-      Doors hq = new Doors(rig, "hq", List.of(), false);
-      Doors site = new Doors(rig, "site", List.of(hq.broker.port()), false);
-      hq.broker.awaitNetworkOf(2);
+      Pair pair = Pair.start(rig);
       for (Shape shape : shapes) {
-        measure(report, site, hq, shape, quick ? 1 : 3);
+        measure(report, pair, shape, budgetSeconds);
       }
+    }
+    if (Report.wants(row(Shape.MOST_STREAMS, SDK))) {
+      measureMostStreams(report, quick);
     }
   }
 
-  private void measure(Report report, Doors site, Doors hq, Shape shape, int repeats)
+  private void measure(Report report, Pair pair, Shape shape, double budgetSeconds)
       throws Exception {
     List<Door.Kind> doors =
         shape.doors().stream().filter(door -> Report.wants(row(shape, door))).toList();
@@ -59,9 +74,12 @@ public final class ShapesBenchmark implements ClientsBenchmark {
     List<Load> large = shape.maker().loads(GROWTH * shape.usualSize());
     @Nullable Figure sdk = null;
     for (Door.Kind door : doors) {
-      Figure before = Figure.measure(" s", 1, repeats, () -> seconds(site, hq, shape, door, usual));
-      Figure after = Figure.measure(" s", 0, 1, () -> seconds(site, hq, shape, door, large));
-      report.compare(row(shape, door), after, "a tenth as many", before, LINEAR);
+      if (door != Door.Kind.COMMAND) { // Its processes are always new.
+        var unused = seconds(pair, shape, door, usual);
+      }
+      Figure before = repeat(budgetSeconds / 2, () -> seconds(pair, shape, door, usual));
+      Figure after = repeat(budgetSeconds, () -> seconds(pair, shape, door, large));
+      report.compare(row(shape, door), after, A_TENTH, before, LINEAR);
       if (door == SDK) {
         sdk = after;
       } else if (sdk != null) {
@@ -70,13 +88,41 @@ public final class ShapesBenchmark implements ClientsBenchmark {
     }
   }
 
+  private void measureMostStreams(Report report, boolean quick) throws Exception {
+    Shape shape = Shape.MOST_STREAMS;
+    if (quick) {
+      report.skip(row(shape, SDK), "too long for a quick run");
+      return;
+    }
+    Figure before = onNewBrokers(shape, shape.usualSize());
+    Figure after = onNewBrokers(shape, GROWTH * shape.usualSize());
+    report.compare(row(shape, SDK), after, A_TENTH, before, LINEAR);
+  }
+
+  private Figure onNewBrokers(Shape shape, int size) throws Exception {
+    try (Rig rig = new Rig()) {
+      return Figure.of(" s", seconds(Pair.start(rig), shape, SDK, shape.maker().loads(size)));
+    }
+  }
+
+  /** Runs a trial at least once, and again while the time allowed is not spent. */
+  private static Figure repeat(double budgetSeconds, Callable<Double> trial) throws Exception {
+    List<Double> results = new ArrayList<>();
+    for (double spent = 0; spent < budgetSeconds && results.size() < MAX_REPEATS; ) {
+      double seconds = trial.call();
+      results.add(seconds);
+      spent += seconds;
+    }
+    return Figure.of(" s", results);
+  }
+
   private static String row(Shape shape, Door.Kind door) {
     return String.format(Locale.ROOT, "%,d %s, %s", GROWTH * shape.usualSize(), shape.name(), door);
   }
 
   /** Times subscribing, publishing and delivering, on new streams, and checks the rows. */
   @SuppressWarnings("try") // A subscription needs only to be closed.
-  private double seconds(Doors site, Doors hq, Shape shape, Door.Kind door, List<Load> loads)
+  private double seconds(Pair pair, Shape shape, Door.Kind door, List<Load> loads)
       throws Exception {
     String prefix = "s" + ++streams;
     List<String> queries =
@@ -84,8 +130,8 @@ public final class ShapesBenchmark implements ClientsBenchmark {
             .map(load -> "SELECT * FROM " + door.source(prefix + load.stream()))
             .distinct()
             .toList();
-    Door in = site.toPublish(door);
-    Door out = hq.toSubscribe(shape.manner() == Shape.Manner.CROWD ? SDK : door);
+    Door in = pair.site.toPublish(door);
+    Door out = pair.hq.toSubscribe(shape.manner() == Shape.Manner.CROWD ? SDK : door);
     Digest expected = Load.digestOf(loads);
     Answer answer = new Answer();
     long startNanos = System.nanoTime();
