@@ -12,8 +12,8 @@ final class Cases {
 
   private Cases() {}
 
-  static List<Batch> readings(Workload workload, boolean quick) {
-    return workload.readings(quick ? 4 : 128, BATCH_ROWS);
+  static List<Batch> readings(Workload workload) {
+    return workload.readings(128, BATCH_ROWS);
   }
 
   static String name(Workload workload, int population) {

@@ -28,7 +28,7 @@ public final class MatchBenchmark implements Benchmark {
 
   @Override
   public void run(Report report, boolean quick) throws Exception {
-    for (int population : quick ? List.of(1000) : List.of(1000, 100_000, MILLION)) {
+    for (int population : List.of(1000, 100_000, MILLION)) {
       for (Workload workload : Workload.values()) {
         if (Cases.isWanted(Cases.name(workload, population))) {
           measure(report, workload, population, quick);
@@ -42,7 +42,7 @@ public final class MatchBenchmark implements Benchmark {
 
   private void measure(Report report, Workload workload, int population, boolean quick) {
     String name = Cases.name(workload, population);
-    List<Batch> batches = Cases.readings(workload, quick);
+    List<Batch> batches = Cases.readings(workload);
     IndexSide index = new IndexSide(workload, population);
     long[] answers = batches.stream().mapToLong(index::matchSingly).toArray();
     Trials trials = new Trials(name, answers, quick);
@@ -59,11 +59,13 @@ public final class MatchBenchmark implements Benchmark {
       }
     }
     Figure singly = trials.rate(batch -> index.matchSingly(batches.get(batch)));
-    Figure together = trials.rate(batch -> index.matchTogether(batches.get(batch)));
     report.compare(name, singly, peerName, peer, Target.atLeast(target(workload, population)));
     plot.add(workload, population, singly, peer, target(workload, population));
-    report.show("  in batches of 1,024", together, peerName, peer);
-    report.show("  matches a reading", Figure.of("", index.matchesPerReading(batches.get(0))));
+    if (!quick) {
+      Figure together = trials.rate(batch -> index.matchTogether(batches.get(batch)));
+      report.show("  in batches of 1,024", together, peerName, peer);
+      report.show("  matches a reading", Figure.of("", index.matchesPerReading(batches.get(0))));
+    }
   }
 
   private static double target(Workload workload, int population) {
@@ -76,16 +78,16 @@ public final class MatchBenchmark implements Benchmark {
   /** Times one side after another, and holds every batch that each matches to the same answer. */
   private static final class Trials {
     private static final int WARM_UPS = 3;
-    private static final int REPEATS = 5;
+    private static final long TRIAL_NANOS = 120_000_000;
 
     private final String name;
     private final long[] answers;
-    private final long trialNanos;
+    private final int repeats;
 
     Trials(String name, long[] answers, boolean quick) {
       this.name = name;
       this.answers = answers;
-      this.trialNanos = quick ? 10_000_000 : 120_000_000;
+      this.repeats = quick ? 3 : 5;
     }
 
     Figure rate(IntToLongFunction matchBatch) {
@@ -93,7 +95,7 @@ public final class MatchBenchmark implements Benchmark {
       System.gc();
       List<Double> rates = new ArrayList<>();
       int done = 0;
-      while (rates.size() < WARM_UPS + REPEATS) {
+      while (rates.size() < WARM_UPS + repeats) {
         int before = done;
         long start = System.nanoTime();
         long elapsed;
@@ -101,7 +103,7 @@ public final class MatchBenchmark implements Benchmark {
           int batch = done++ % answers.length;
           Digest.requireSame(answers[batch], matchBatch.applyAsLong(batch), name);
           elapsed = System.nanoTime() - start;
-        } while (elapsed < trialNanos);
+        } while (elapsed < TRIAL_NANOS);
         rates.add(1e9 * (done - before) * Cases.BATCH_ROWS / elapsed);
       }
       return Figure.of("/s", rates.subList(WARM_UPS, rates.size()));

@@ -29,6 +29,18 @@ record Extents(double[] lows, double[] highs, double start, double end, double f
     return new Extents(lows, highs, start, end, from, Math.max(from, Math.min(most, end)));
   }
 
+  /** Returns the bounds of at most so many of the tiles, taken at even intervals. */
+  Extents sample(int most) {
+    int count = Math.min(most, lows.length);
+    double[] someLows = new double[count];
+    double[] someHighs = new double[count];
+    for (int i = 0; i < count; i++) {
+      someLows[i] = lows[i * lows.length / count];
+      someHighs[i] = highs[i * lows.length / count];
+    }
+    return new Extents(someLows, someHighs, start, end, from, to);
+  }
+
   /** Returns the length of the part in which the finite bounds lie. */
   double spread() {
     return Math.min(to - from, Double.MAX_VALUE);

@@ -13,7 +13,7 @@ final class Forest {
   static final int EMPTY = 0;
 
   /** Sibling cells that hold no more than this between them become one. */
-  private static final int MERGED_CELL = Splitter.SMALL_CELL * 3 / 4;
+  private static final int MERGED_CELL = Splitter.SMALL_BIN * 3 / 4;
 
   private static final Turn[] TURNS = Turn.values();
 
@@ -27,10 +27,6 @@ final class Forest {
 
   Nodes nodes() {
     return nodes;
-  }
-
-  int cellCount() {
-    return cells.size();
   }
 
   /** Returns the {@link Cell} that a negative tree names. */
@@ -52,7 +48,7 @@ final class Forest {
     } else if (tree != EMPTY && Cell.offer(cell(tree), group.lanes(), store, tile)) {
       return tree;
     }
-    long[] held = takeCell(tree);
+    long[] held = takeCell(group, tree);
     long[] tiles = Arrays.copyOf(held, held.length + 1);
     tiles[held.length] = tile;
     return build(group, tiles, region);
@@ -62,8 +58,8 @@ final class Forest {
   int remove(Group group, int tree, Region region, long tile) {
     if (tree <= 0) {
       long[] cell = cell(tree);
-      Cell.remove(cell, group.lanes(), tile);
-      return Cell.isSparse(cell) ? build(group, takeCell(tree), region) : tree;
+      Cell.remove(cell, group.lanes(), store, tile);
+      return Cell.isSparse(cell) ? build(group, takeCell(group, tree), region) : tree;
     }
     Split split = nodes.split(tree);
     // Judged first by the children just changed, since looking at the others is a cache miss.
@@ -84,9 +80,15 @@ final class Forest {
     }
     Extents[] extents = new Extents[group.dimensions()];
     Arrays.setAll(extents, d -> Extents.of(store, tiles, d, region));
-    Split split = Splitter.choose(extents, tiles.length, region, group.size());
-    if (split == null) {
-      return ~cells.add(Cell.of(group.lanes(), tiles, extents));
+    Split split;
+    if (tiles.length > Splitter.LARGE_CELL) {
+      split = Splitter.must(extents, region, group.size());
+    } else {
+      Draft draft = Draft.of(group.lanes(), store, tiles, extents);
+      split = Splitter.choose(extents, draft.fullest(), region, group.size());
+      if (split == null) {
+        return ~cells.add(Cell.of(group.lanes(), tiles, draft));
+      }
     }
     boolean byLot = split.dimension() == Split.NO_DIMENSION;
     int node = nodes.add(split, byLot ? Coordinates.ZERO : group.axes()[split.dimension()]);
@@ -114,7 +116,7 @@ final class Forest {
   private int merge(Group group, int node, Region region) {
     LongArrayList tiles = new LongArrayList();
     for (Turn turn : TURNS) {
-      for (long tile : takeCell(nodes.child(node, turn))) {
+      for (long tile : takeCell(group, nodes.child(node, turn))) {
         if (!tiles.contains(tile)) {
           tiles.add(tile);
         }
@@ -125,7 +127,7 @@ final class Forest {
   }
 
   /** Frees a tree that is a cell or empty, and returns its tiles. */
-  private long[] takeCell(int tree) {
-    return tree == EMPTY ? new long[0] : Cell.tiles(cells.remove(~tree));
+  private long[] takeCell(Group group, int tree) {
+    return tree == EMPTY ? new long[0] : Cell.tiles(cells.remove(~tree), group.lanes());
   }
 }

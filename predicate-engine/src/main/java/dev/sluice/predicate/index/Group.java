@@ -78,14 +78,18 @@ final class Group {
 
   /** Returns the tree to search for a reading, whose coordinates start at {@code base}. */
   int treeFor(double[] point, int base) {
-    for (int d = 0; d < axes.length; d++) {
-      double coordinate = point[base + axes[d]];
-      // Written so that NaN fails it too.
-      if (!(coordinate >= envelope[2 * d] && coordinate <= envelope[2 * d + 1])) {
+    // The constant bound has the compiler unroll the loop whole.
+    for (int d = 0; d < Lanes.MAX_DIMENSIONS; d++) {
+      if (d < axes.length && !envelops(d, point[base + axes[d]])) {
         return Forest.EMPTY;
       }
     }
     return tree(point[base + keyAxis]);
+  }
+
+  /** Is false of NaN. */
+  private boolean envelops(int d, double coordinate) {
+    return coordinate >= envelope[2 * d] && coordinate <= envelope[2 * d + 1];
   }
 
   /** Returns the tree for a key, which a group that has none ignores. */

@@ -7,29 +7,46 @@ package dev.sluice.predicate.index;
  * packed alike, with a guard bit above each lane. Subtracting the bounds then leaves every guard
  * set only if the reading may be inside; if one more can be taken from each lane, it surely is. A
  * lane has 7 bits in four dimensions, and more in fewer.
+ *
+ * <p>Bounds are rounded to steps of one bin. Step 0 and the top step are kept for bounds that lie
+ * beyond the bin, so a reading ties with neither.
  */
 final class Lanes {
   /** The most dimensions that a word has lanes for. */
   static final int MAX_DIMENSIONS = 4;
 
-  private static final int MAX_BITS = 20;
+  /** A place in a {@link Grid} has this many bits that say where in its bin it is. */
+  static final int FRACTION_BITS = 16;
+
+  /** The width of a bin, in places. */
+  static final int WHOLE = 1 << FRACTION_BITS;
+
+  private static final int MAX_BITS = 15;
 
   private final int dimensions;
   private final int bits;
   private final int topStep;
+  private final double margin;
   private final long ones;
   private final long guards;
+  private final long leastReading;
 
   Lanes(int dimensions) {
     this.dimensions = dimensions;
     bits = Math.min(MAX_BITS, Long.SIZE / Math.max(1, 2 * dimensions));
     topStep = (1 << stepBits()) - 1;
+    margin = 2.0 * WHOLE / topStep;
     long each = 0;
     for (int lane = 0; lane < 2 * dimensions; lane++) {
       each |= 1L << (lane * bits);
     }
     ones = each;
     guards = ones << stepBits();
+    long least = guards;
+    for (int d = 0; d < dimensions; d++) {
+      least |= of(d, 0, 0);
+    }
+    leastReading = least;
   }
 
   int dimensions() {
@@ -53,13 +70,39 @@ final class Lanes {
     return bits - 1;
   }
 
+  /** Returns the step of a place in its bin. */
+  int step(int place) {
+    return 1 + (((place & (WHOLE - 1)) * (topStep - 1)) >>> FRACTION_BITS);
+  }
+
+  /**
+   * Returns the places that a grid leaves round its tiles, so that readings there tie with none.
+   */
+  double margin() {
+    return margin;
+  }
+
+  /** Returns a bit for each dimension in which the low bound lies beyond the bin. */
+  int openBelow(long bounds) {
+    int open = 0;
+    for (int d = 0; d < dimensions; d++) {
+      open |= lowStep(bounds, d) == 0 ? 1 << d : 0;
+    }
+    return open;
+  }
+
   int topStep() {
     return topStep;
   }
 
-  /** Returns the bits that a reading has set besides its lanes. */
-  long guards() {
-    return guards;
+  /** Adds a reading's step in one dimension to its steps in those above. */
+  long push(long steps, int step) {
+    return steps << (2 * bits) | step;
+  }
+
+  /** Returns the lanes of a reading, all of whose steps have been pushed. */
+  long reading(long steps) {
+    return leastReading + steps - (steps << bits);
   }
 
   /** Returns 1 if bounds may hold a reading, and else 0: a branch on that could not be guessed. */

@@ -4,10 +4,10 @@ import dev.sluice.predicate.eval.Evaluator;
 
 /**
  * Matches a block of rows in stages: reads their points, finds every group's cells for all of them,
- * sifts those cells, and only then checks any candidate. Each stage's cache misses thus overlap.
+ * sifts their bins, and only then checks any candidate. Each stage's cache misses thus overlap.
  */
 final class Search {
-  /** A block has about this many pairs of a row and a group, whose cells then stay in cache. */
+  /** A block has about this many pairs of a row and a group, whose bins then stay in cache. */
   private static final int BLOCK_PROBES = 128;
 
   private final Points points = new Points();
@@ -59,7 +59,7 @@ final class Search {
     int words = 0;
     if (probes.count() > 0) {
       probes.descend(index.forest().nodes(), point);
-      candidates.find(probes, index.forest(), index.groups(), point);
+      candidates.find(probes, index, point);
       words = candidates.count();
     }
 

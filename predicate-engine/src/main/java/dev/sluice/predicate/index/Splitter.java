@@ -1,10 +1,11 @@
 package dev.sluice.predicate.index;
 
 import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whether and where a cell is cut, in O(n log n) for its n tiles.
+ * Decides whether and where a cell is cut, by a sample of its tiles.
  *
  * <p>Readings are taken to fall as the tiles' bounds do, since nothing else is known of a field's
  * range or skew. The best cut then spares the mean reading the most tiles. Copies cost memory, so a
@@ -12,11 +13,17 @@ import org.jspecify.annotations.Nullable;
  * tiles that straddle the cut are set aside instead.
  */
 final class Splitter {
-  /** A cell of this many tiles is never cut. */
-  static final int SMALL_CELL = 112;
-
   /** A cell of more than this many tiles is always cut, and so has room to grow. */
-  static final int LARGE_CELL = 224;
+  static final int LARGE_CELL = Cell.MAX_SIZE * 7 / 8;
+
+  /** Any other cell is left whole if no bin has more entries than this. */
+  static final int SMALL_BIN = 112;
+
+  /** A cell with a bin of more than this many entries is always cut too. */
+  private static final int LARGE_BIN = Cell.MAX_BIN_SIZE * 7 / 8;
+
+  /** A cut is judged by at most this many tiles. */
+  private static final int SAMPLE = 256;
 
   /** The greatest share of a cell's tiles that a cut may copy. */
   private static final double MAX_COPIED = 0.25;
@@ -32,14 +39,24 @@ final class Splitter {
   private Splitter() {}
 
   /**
-   * Returns the cut for a cell, or null if it is better whole.
+   * Returns the cut for a cell that is not too large, or null if it is better whole.
    *
+   * @param fullestBin the most entries that one of its bins would have
    * @param groupSize how many tiles the group has, which says how deep its trees should be
    */
-  static @Nullable Split choose(Extents[] extents, int count, Region region, int groupSize) {
-    if (count <= SMALL_CELL) {
-      return null;
-    }
+  static @Nullable Split choose(Extents[] extents, int fullestBin, Region region, int groupSize) {
+    return fullestBin <= SMALL_BIN
+        ? null
+        : cut(extents, fullestBin <= LARGE_BIN, region, groupSize);
+  }
+
+  /** Returns the cut for a cell that cannot stay whole. */
+  static Split must(Extents[] extents, Region region, int groupSize) {
+    return Objects.requireNonNull(cut(extents, false, region, groupSize));
+  }
+
+  private static @Nullable Split cut(Extents[] all, boolean canWait, Region region, int groupSize) {
+    Extents[] extents = Arrays.stream(all).map(e -> e.sample(SAMPLE)).toArray(Extents[]::new);
     Candidate best = null;
     int dimension = 0;
     double bestScore = 0;
@@ -53,12 +70,12 @@ final class Splitter {
         dimension = d;
       }
     }
-    boolean canWait = count <= LARGE_CELL;
     if (best == null) {
       return canWait ? null : Split.BY_LOT;
     }
     Extents along = extents[dimension];
-    if (canWait && (best.spared < MIN_SPARED * count || copiesTooMany(along, best.at))) {
+    if (canWait
+        && (best.spared < MIN_SPARED * along.lows().length || copiesTooMany(along, best.at))) {
       return null;
     }
     double at = isTooDeep(region, groupSize) ? region.bisect(dimension, best.at) : best.at;

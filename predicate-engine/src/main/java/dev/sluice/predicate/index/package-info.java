@@ -17,11 +17,14 @@
  *       wider than its neighbours or too many straddle; then it goes to a third child, which every
  *       reading visits. That bounds the copies. For thresholds such as {@code temp > 90} it makes
  *       the tree a sorted list in chunks, of which a reading visits only the prefix that matches.
- *   <li><b>Cells.</b> A leaf is one array of up to 256 tiles. A bitmap for each stretch of each
- *       dimension sieves them, and one subtraction tests all the rounded bounds of one that passes.
- *       Only a tie needs the exact ones, in the {@code TileStore}.
+ *   <li><b>Cells.</b> A leaf is one array of up to 4,096 tiles, so the trees are small and stay in
+ *       cache. An even {@code Grid} divides it into {@code Bins}, of which a reading scans one: a
+ *       few adjacent cache lines. One subtraction tests all the rounded bounds of an entry. Only a
+ *       tie needs the exact ones, in the {@code TileStore}. A cell whose tiles crowd into one bin
+ *       is cut, so the trees take up whatever skew the grids cannot. The cells of a small index
+ *       have a {@code Sieve} in place of many bins.
  *   <li><b>Search.</b> All groups' trees are descended side by side, for several readings if there
- *       are several, and their cells sifted side by side, so that the misses overlap.
+ *       are several, and their bins fetched side by side, so that the misses overlap.
  * </ol>
  *
  * <p>A reading costs a look at each group, a descent in those that might hold it, and its matches.

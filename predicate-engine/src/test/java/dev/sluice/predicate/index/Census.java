@@ -15,6 +15,7 @@ import java.util.Set;
 final class Census {
   int tiles;
   int entries;
+  int binEntries;
   int cells;
   int nodes;
   int depth;
@@ -24,6 +25,8 @@ final class Census {
   private final SubscriptionIndex index;
 
   private record Root(Group group, double key) {}
+
+  private record Entry(int bin, long bounds, long tile) {}
 
   Census(SubscriptionIndex index, Collection<Integer> ids) {
     this.index = index;
@@ -69,19 +72,49 @@ final class Census {
         walk(group, index.forest().nodes().child(tree, turn), region.child(split, turn), sent);
       }
     } else if (tree < 0) {
-      long[] found = Cell.tiles(index.forest().cell(tree));
+      long[] found = Cell.tiles(index.forest().cell(tree), group.lanes());
       Set<Long> distinct = new HashSet<>();
       for (long tile : found) {
         distinct.add(tile);
       }
       assertThat(found.length).isEqualTo(held.size()).isLessThanOrEqualTo(Cell.MAX_SIZE);
       assertThat(distinct.equals(new HashSet<>(held))).as("a cell has its own tiles").isTrue();
+      checkBins(index.forest().cell(tree), group.lanes(), found);
       cells++;
       entries += found.length;
     }
   }
 
+  /** Checks that a cell's runs lie in order, and hold each copy of its tiles and nothing else. */
+  private void checkBins(long[] cell, Lanes lanes, long[] held) {
+    Set<Entry> expected = new HashSet<>();
+    for (long tile : held) {
+      long[] copies = Grid.copies(cell, lanes, index.store(), tile);
+      for (int copy = 0; copy < copies.length; copy += 2) {
+        expected.add(new Entry((int) copies[copy], copies[copy + 1], tile));
+      }
+    }
+    binEntries += expected.size();
+    int bins = Grid.bins(cell, lanes);
+    int entry = Grid.words(lanes) + bins;
+    boolean sound = true;
+    for (int bin = 0; bin < bins; bin++) {
+      long run = cell[Grid.words(lanes) + bin];
+      sound &= Bins.start(run) >= entry && Bins.end(run) - Bins.start(run) <= Cell.MAX_BIN_SIZE;
+      for (entry = Bins.start(run); entry < Bins.end(run); entry++) {
+        sound &= expected.remove(new Entry(bin, Cell.bounds(cell, entry), Cell.tile(cell, entry)));
+      }
+    }
+    assertThat(sound && expected.isEmpty()).as("each bin has its own entries").isTrue();
+  }
+
+  /** Returns the mean number of cells that hold a tile. */
   double copiesPerTile() {
     return (double) entries / tiles;
+  }
+
+  /** Returns the mean number of bins that hold a tile. */
+  double binsPerTile() {
+    return (double) binEntries / tiles;
   }
 }

@@ -31,6 +31,7 @@ class TreeShapeTest {
     }
     Census census = twins.census();
     assertThat(census.copiesPerTile()).isGreaterThan(1).isLessThan(6);
+    assertThat(census.binsPerTile()).isLessThan(fields == 4 ? 12 : 6);
     assertThat(census.depth).isLessThan(22);
     assertThat(twins.check(points(fields, random::nextDouble))).isPositive();
   }
@@ -41,9 +42,37 @@ class TreeShapeTest {
       twins.add(box(3, random::nextDouble, () -> Math.pow(10, random.nextDouble(-4, 1))));
     }
     Census census = twins.census();
-    assertThat(census.copiesPerTile()).isLessThan(6);
+    assertThat(census.binsPerTile()).isLessThan(6);
     assertThat(census.setAside).isPositive();
     assertThat(twins.check(points(3, random::nextDouble))).isPositive();
+  }
+
+  /** Whole numbers put readings on bounds; the drift leaves some bins full and others empty. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4})
+  void binsShareTheirRoomAsBoxesDrift(int fields) {
+    int range = (int) (4 * Math.pow(MANY / 10.0, 1.0 / fields));
+    for (int round = 0; round < 6; round++) {
+      int from = (round % 2) * range / 3;
+      while (twins.size() < MANY / 4) {
+        twins.add(box(fields, () -> from + random.nextInt(range), () -> 1 + random.nextInt(4)));
+      }
+      twins.census();
+      assertThat(twins.check(points(fields, () -> from + random.nextInt(range)))).isPositive();
+      for (int i = 0; i < MANY / 10; i++) {
+        twins.removeAny(random);
+      }
+    }
+  }
+
+  @Test
+  void aFewLargeBoxesDoNotFillEveryBinOfAFineGrid() {
+    for (int i = 0; i < 3000; i++) {
+      double width = i % 20 == 0 ? 0.9 : 0.001;
+      twins.add(box(2, () -> random.nextDouble(1 - width), () -> width));
+    }
+    assertThat(twins.census().binsPerTile()).isLessThan(5);
+    assertThat(twins.check(points(2, random::nextDouble))).isPositive();
   }
 
   @Test
@@ -102,7 +131,7 @@ class TreeShapeTest {
       Comparison op = i % 2 == 0 ? Comparison.GT : Comparison.LE;
       twins.add(Drift.compare(op, Path.of("x0"), random.nextDouble()));
     }
-    assertThat(twins.census().copiesPerTile()).isLessThan(2);
+    assertThat(twins.census().binsPerTile()).isLessThan(2);
     assertThat(twins.check(points(1, () -> random.nextDouble(-0.1, 1.1)))).isPositive();
   }
 
@@ -115,7 +144,7 @@ class TreeShapeTest {
     }
     Census census = twins.census();
     assertThat(census.splitsByLot).isPositive();
-    assertThat(census.copiesPerTile()).isLessThan(2);
+    assertThat(census.binsPerTile()).isLessThan(2);
     while (twins.size() > 0) {
       assertThat(twins.check(points(2, () -> random.nextInt(6) / 2.0))).isPositive();
       for (int i = 0; i < 1250; i++) {
