@@ -28,10 +28,19 @@ public final class AdaptiveCountingFilter implements AutoCloseable {
   /** What a link draws from the allowance is half a byte a counter; most take a little less. */
   private static final int COUNTERS_PER_BYTE = 2;
 
+  /** A link of so few counters stays in cache. */
+  private static final int MAX_CACHED_COUNTERS = 1 << 20;
+
+  /** Seven lookups in eight, of keys that a full link lacks, end within this many slices. */
+  private static final int LIKELY_SLICES = 3;
+
   private final long firstSliceCounters;
   private final double errorRate;
   private final Allowance allowance;
   private final List<SlicedFilter> links = new ArrayList<>();
+
+  @SuppressWarnings("UnusedVariable") // Written so that the compiler keeps the reads.
+  private long prefetched;
 
   /**
    * Makes an empty filter.
@@ -74,6 +83,17 @@ public final class AdaptiveCountingFilter implements AutoCloseable {
       }
     }
     return false;
+  }
+
+  /**
+   * Reads the counters that looking some keys up, and adding them, are likely to. That overlaps the
+   * cache misses, which lookups, with their branches, would take one by one.
+   */
+  public void prefetch(long[] hashes) {
+    for (int i = links.size() - 1; i >= 0 && links.get(i).size() > MAX_CACHED_COUNTERS; i--) {
+      SlicedFilter link = links.get(i);
+      prefetched += link.fetch(hashes, link.isFull() ? LIKELY_SLICES : Integer.MAX_VALUE);
+    }
   }
 
   /** Returns how often a key is held: never too few, and too many at most at the error rate. */

@@ -25,6 +25,22 @@ final class Counters {
     return width == 0 ? 0 : Bits.get(page, index % PAGE_COUNTERS * width, width);
   }
 
+  /**
+   * Reads some counters into cache. A page's length says where a counter is in it, so all the
+   * lengths come first, in a loop short enough for many misses to be under way.
+   */
+  long fetch(int[] indexes) {
+    long sum = 0;
+    for (int index : indexes) {
+      sum += pages[index / PAGE_COUNTERS].length;
+    }
+    for (int index : indexes) {
+      long[] page = pages[index / PAGE_COUNTERS];
+      sum += page.length == 0 ? 0 : page[index % PAGE_COUNTERS * page.length / PAGE_COUNTERS];
+    }
+    return sum;
+  }
+
   /** Adds to a counter, which must not fall below zero, and returns its new value. */
   long add(int index, int amount) {
     long value = get(index) + amount;

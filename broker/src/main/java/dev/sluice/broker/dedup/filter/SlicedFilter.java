@@ -45,6 +45,19 @@ final class SlicedFilter {
     return least;
   }
 
+  /** Reads some keys' counters into cache, in at most so many slices. */
+  long fetch(long[] hashes, int most) {
+    int[] indexes = new int[hashes.length];
+    long sum = 0;
+    for (int slice = 0; slice < Math.min(slices, most); slice++) {
+      for (int i = 0; i < hashes.length; i++) {
+        indexes[i] = index(hashes[i], slice);
+      }
+      sum += counters.fetch(indexes);
+    }
+    return sum;
+  }
+
   void add(long hash) {
     for (int slice = 0; slice < slices; slice++) {
       nonZero += counters.add(index(hash, slice), 1) == 1 ? 1 : 0;

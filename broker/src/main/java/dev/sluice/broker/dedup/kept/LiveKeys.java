@@ -51,6 +51,11 @@ final class LiveKeys implements AutoCloseable {
     return span.before(timeNanos) > forgottenUpTo && !filter.mightContain(hash);
   }
 
+  /** Says which keys are about to be judged. It changes nothing but the speed. */
+  void expect(long[] hashes) {
+    filter.prefetch(hashes);
+  }
+
   void add(long hash, long timeNanos) throws IOException {
     enqueue(hash, timeNanos, filter.add(hash));
     if (arriving.add(timeNanos)) {

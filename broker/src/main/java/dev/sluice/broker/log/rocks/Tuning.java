@@ -27,6 +27,7 @@ final class Tuning implements AutoCloseable {
   private static final long MANIFEST_BYTES = 8 << 20;
   private static final int MAX_OPEN_FILES = 256;
   private static final int BLOOM_BITS_PER_KEY = 10;
+  private static final double BUFFER_BLOOM_SHARE = 0.02;
 
   private final Cache blockCache = new LRUCache(BLOCK_CACHE_BYTES);
   private final Filter bloom = new BloomFilter(BLOOM_BITS_PER_KEY);
@@ -41,6 +42,9 @@ final class Tuning implements AutoCloseable {
         .setEnableBlobFiles(false)
         .setRecycleLogFileNum(0)
         .setAvoidFlushDuringShutdown(true)
+        // Most lookups are of keys that have left the write buffers, and need not search those.
+        .setMemtableWholeKeyFiltering(true)
+        .setMemtablePrefixBloomSizeRatio(BUFFER_BLOOM_SHARE)
         .setTableFormatConfig(
             new BlockBasedTableConfig().setBlockCache(blockCache).setFilterPolicy(bloom));
     return this;

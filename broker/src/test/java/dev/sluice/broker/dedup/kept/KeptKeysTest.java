@@ -8,16 +8,19 @@ import dev.sluice.broker.log.rocks.RocksStore;
 import dev.sluice.predicate.key.RowKeys;
 import dev.sluice.predicate.query.Durations;
 import dev.sluice.readings.Column;
+import dev.sluice.readings.Kind;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -92,6 +95,30 @@ class KeptKeysTest {
     assertThat(set.filterBytes()).isLessThan(100_000);
     assertThat(set.diskChecks()).isLessThan(count / 20);
     assertThat(keeps(set, 1, 1001 * SECOND)).as("a repeat that comes a day late").isFalse();
+  }
+
+  @Test
+  void aCachedKeyThatLeftTheFilterAndCameBackIsJudgedByItsNewReading() throws IOException {
+    KeptKeys set = new Memory(64 << 20).newSet(10, 0, new MemoryStore());
+    assertThat(List.of(keeps(set, -1, 0), keeps(set, -1, 11))).containsOnly(true);
+    for (long key = 0; key < 5000; key++) {
+      assertThat(keeps(set, key, 100 + key)).isTrue();
+    }
+    assertThat(List.of(keeps(set, -1, 6000), keeps(set, -1, 6001))).containsExactly(true, false);
+  }
+
+  @Test
+  void aBatchIsJudgedAsItsReadingsWouldBeOneByOne() throws IOException {
+    KeptKeys set = new Memory(64 << 20).newSet(SECOND, 0, new MemoryStore());
+    int distinct = 150_000;
+    long[] words = LongStream.range(0, distinct + 1001).map(row -> row % distinct).toArray();
+    keys.load(List.of(Column.of(words.length, Kind.INTEGER, words, new Object[0])), words.length);
+    long[] verdicts = new long[words.length];
+    for (int row = 0; row < words.length; row++) {
+      verdicts[row] = set.offer(keys, row, 0, row);
+    }
+    Arrays.setAll(words, row -> row < distinct ? KeptKeys.KEPT : row - distinct);
+    assertThat(verdicts).isEqualTo(words);
   }
 
   @Test
