@@ -6,8 +6,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -30,8 +28,8 @@ class ConsoleIT {
     sandbox = new Sandbox(folder);
     browser = new Browser("--ignore-certificate-errors");
     Run demo = sandbox.sluice("demo", "--keep").untilSaid("sluice status");
-    console = after("The console is at ", demo.out());
-    hq = after("SLUICE_BROKER=", demo.out());
+    console = demo.said("The console is at (\\S+)");
+    hq = demo.said("SLUICE_BROKER=(\\S+)");
   }
 
   @AfterAll
@@ -40,12 +38,6 @@ class ConsoleIT {
     if (browser != null) {
       browser.close();
     }
-  }
-
-  private static String after(String words, String text) {
-    Matcher found = Pattern.compile(words + "(\\S+)").matcher(text);
-    assertThat(found.find()).as("%s in %s", words, text).isTrue();
-    return found.group(1);
   }
 
   private void open(String address) {
@@ -182,7 +174,7 @@ class ConsoleIT {
         .shell(
             boss, "echo '{\"a\": 1}' >r.json; sluice pub open r.json && sluice pub secret r.json")
         .exits(0);
-    browser.open(after("HTTP is on ", vault.untilSaid("HTTP is on").err()));
+    browser.open(vault.said("HTTP is on (\\S+)"));
 
     browser
         .until(() -> browser.find("#token").isDisplayed())

@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.proto.tls.Pem;
 import java.nio.file.Path;
 import java.security.KeyStore;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -62,10 +60,6 @@ abstract class Guarded {
   }
 
   int port(String logged) {
-    Pattern line = Pattern.compile(logged);
-    broker.until(() -> line.matcher(broker.err()).find());
-    Matcher found = line.matcher(broker.err());
-    assertThat(found.find()).isTrue();
-    return Integer.parseInt(found.group(1));
+    return Integer.parseInt(broker.said(logged));
   }
 }

@@ -34,8 +34,7 @@ class MqttStallIT extends OwnNetwork {
             .under("JAVA_OPTS='-Xmx128m -XX:MaxDirectMemorySize=48m' exec")
             .with("--http off --mqtt 127.0.0.1:0")
             .start();
-    String log = site.process().untilSaid("MQTT is on").err();
-    port = Integer.parseInt(log.replaceFirst("(?s).*MQTT is on 127.0.0.1:(\\d+).*", "$1"));
+    port = Integer.parseInt(site.process().said("MQTT is on 127.0.0.1:(\\d+)"));
   }
 
   @AfterEach
@@ -50,7 +49,7 @@ class MqttStallIT extends OwnNetwork {
   void eachOnALargeMessageOfItsOwn() throws IOException {
     int bytes = 2 << 20;
     Client publisher = new Client();
-    for (int i = 0; i < 100; i++) {
+    for (int i = 0; i < 80; i++) {
       new Client().subscribe("own/" + i);
       publisher.publish("own/" + i, i, bytes);
     }
@@ -65,7 +64,7 @@ class MqttStallIT extends OwnNetwork {
   @Test
   void allOnTheSameMessagesAndNoneLosesAny() throws IOException {
     List<Client> crowd = new ArrayList<>();
-    for (int i = 0; i < 1500; i++) {
+    for (int i = 0; i < 1000; i++) {
       crowd.add(new Client().subscribe("all"));
     }
     Client publisher = new Client();

@@ -10,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -92,6 +93,13 @@ final class Run {
 
   Run untilSaid(String words) {
     return until(() -> err().contains(words) || out().contains(words));
+  }
+
+  /** Waits until its log or its output has a match for a pattern, and returns the first group. */
+  String said(String pattern) {
+    Pattern wanted = Pattern.compile(pattern);
+    until(() -> wanted.matcher(err() + out()).find());
+    return wanted.matcher(err() + out()).results().findFirst().orElseThrow().group(1);
   }
 
   Run untilRows(int count) {

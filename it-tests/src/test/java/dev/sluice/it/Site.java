@@ -80,7 +80,7 @@ final class Site {
 
   /** Returns the URL of its HTTP door, which it logs. */
   String httpUrl() {
-    return process.untilSaid("HTTP is on").err().replaceFirst("(?s).*HTTP is on (\\S+).*", "$1");
+    return process.said("HTTP is on (\\S+)");
   }
 
   Status status() {
