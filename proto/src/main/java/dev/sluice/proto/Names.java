@@ -16,11 +16,15 @@ final class Names {
   // A reference is this, or 2 * slot + 1 before a new name, or 2 * slot + 2 for a known one.
   private static final int NOT_KEPT = 0;
 
+  /** A full table is kept for a while, or readings with more names than it would never find one. */
+  private static final int MAX_MISSES_WHILE_FULL = 8 * MAX_SLOTS;
+
   private Names() {}
 
   /** The sending end. */
   static final class Writer {
     private final Map<String, Integer> slotByName = new HashMap<>();
+    private int missesWhileFull;
 
     void write(Output out, String name) {
       Integer slot = slotByName.get(name);
@@ -28,12 +32,12 @@ final class Names {
         out.writeVarint(2L * slot + 2);
         return;
       }
-      if (name.length() > MAX_KEPT_CHARS) {
+      if (slotByName.size() == MAX_SLOTS && ++missesWhileFull > MAX_MISSES_WHILE_FULL) {
+        forget();
+      }
+      if (name.length() > MAX_KEPT_CHARS || slotByName.size() == MAX_SLOTS) {
         out.writeVarint(NOT_KEPT);
       } else {
-        if (slotByName.size() == MAX_SLOTS) {
-          forget();
-        }
         out.writeVarint(2L * slotByName.size() + 1);
         slotByName.put(name, slotByName.size());
       }
@@ -42,6 +46,7 @@ final class Names {
 
     void forget() {
       slotByName.clear();
+      missesWhileFull = 0;
     }
   }
 

@@ -11,6 +11,7 @@ import dev.sluice.readings.Column;
 import dev.sluice.readings.Reading;
 import dev.sluice.readings.Values;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -78,12 +79,24 @@ class LimitsTest {
 
   @Test
   void namesBeyondTheTableStillCross() {
-    for (int i = 0; i < 3 * Names.MAX_SLOTS; i++) {
+    for (int i = 0; i < 10 * Names.MAX_SLOTS; i++) {
       assertCrosses(Batch.of(List.of(Reading.of("steady", i, "name" + i, i, "old" + i / 9, i))));
     }
     Batch longName = one("n".repeat(Names.MAX_KEPT_CHARS + 1), 1);
     assertCrosses(longName);
     assertCrosses(longName);
+  }
+
+  @Test
+  void aReadingWiderThanTheTableSendsOnlyTheOtherNamesAgain() {
+    Map<String, Object> fields = new HashMap<>();
+    for (int i = 0; i < Names.MAX_SLOTS + 100; i++) {
+      fields.put("a_rather_long_name_for_channel_" + i, 1);
+    }
+    Message wide = Message.of(Frame.newBuilder(), Batch.of(List.of(Reading.from(fields))));
+    int firstBytes = writer.encode(wide).remaining();
+
+    assertThat(writer.encode(wide).remaining()).isLessThan(firstBytes / 4);
   }
 
   private static Batch one(String name, Object value) {

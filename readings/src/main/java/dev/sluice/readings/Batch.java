@@ -31,6 +31,9 @@ public final class Batch {
   // Made on first use, for wide batches. A race makes the same map twice.
   private volatile @Nullable Map<String, Integer> indexByName;
 
+  // Computed on first use, since each step of a batch's way asks for it.
+  private volatile long weight;
+
   private Batch(
       int size,
       String[] names,
@@ -308,6 +311,15 @@ public final class Batch {
 
   /** Estimates the bytes that the batch takes in memory, for bounding queues and caches. */
   public long weight() {
+    long bytes = weight;
+    if (bytes == 0) {
+      bytes = weigh();
+      weight = bytes;
+    }
+    return bytes;
+  }
+
+  private long weigh() {
     long bytes = COLUMN_OVERHEAD_BYTES;
     for (int i = 0; i < columns.length; i++) {
       bytes += COLUMN_OVERHEAD_BYTES + names[i].length() + columns[i].weight();

@@ -28,9 +28,6 @@ public final class Joiner {
       return false;
     }
     parts.add(batch);
-    for (int i = 0; i < batch.width(); i++) {
-      fields.add(batch.name(i));
-    }
     rows += batch.size();
     cells += (long) batch.size() * batch.width();
     partsBytes += batch.weight();
@@ -48,16 +45,22 @@ public final class Joiner {
   }
 
   private boolean fits(Batch batch) {
+    long joinedRows = (long) rows + batch.size();
+    long bytes = partsBytes + batch.weight();
+    if (joinedRows > BatchBuilder.FULL_ROWS || bytes > BatchBuilder.FULL_BYTES) {
+      return false;
+    }
+    // Only now, since most batches go alone.
+    Batch last = parts.get(parts.size() - 1);
+    for (int i = 0; i < last.width(); i++) {
+      fields.add(last.name(i));
+    }
     int width = fields.size();
     for (int i = 0; i < batch.width(); i++) {
       width += fields.contains(batch.name(i)) ? 0 : 1;
     }
-    long joinedRows = (long) rows + batch.size();
     long absentCells = joinedRows * width - cells - (long) batch.size() * batch.width();
     long absentBytes = absentCells * Column.CELL_BYTES;
-    long bytes = partsBytes + batch.weight();
-    return joinedRows <= BatchBuilder.FULL_ROWS
-        && absentBytes <= bytes
-        && bytes + absentBytes <= BatchBuilder.FULL_BYTES;
+    return absentBytes <= bytes && bytes + absentBytes <= BatchBuilder.FULL_BYTES;
   }
 }
