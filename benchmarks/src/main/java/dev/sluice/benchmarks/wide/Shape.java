@@ -38,11 +38,11 @@ record Shape(String name, int usualSize, Manner manner, List<Door.Kind> doors, M
   }
 
   private static final List<Door.Kind> ANY = List.of(Door.Kind.values());
-  private static final int WIDE_READINGS = 400;
+  private static final int WIDE_READINGS = 1000;
 
   static final List<Shape> GENERATED =
       List.of(
-          new Shape("one at a time", 300, Manner.SINGLY, ANY, size -> one(size, Shape::plain)),
+          new Shape("one at a time", 200, Manner.SINGLY, ANY, size -> one(size, Shape::plain)),
           new Shape("fields", 500, Manner.BULK, ANY, size -> one(WIDE_READINGS, wide(size))),
           new Shape("changing kind", 20_000, Manner.BULK, ANY, size -> one(size, Shape::drifting)),
           new Shape("new names", 5_000, Manner.BULK, ANY, size -> one(size, Shape::renamed)),
