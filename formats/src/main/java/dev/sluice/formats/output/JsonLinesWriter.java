@@ -18,7 +18,10 @@ import tools.jackson.core.io.SerializedString;
 /** Prints an object a line, straight from the columns, with each name encoded once. */
 final class JsonLinesWriter implements RowWriter {
   private static final int BUFFER_BYTES = 1 << 16;
-  private static final int MAX_KNOWN_NAMES = 4096;
+
+  /** Known beyond those of the batch at hand, which may be many more. */
+  private static final int MAX_SPARE_NAMES = 4096;
+
   private static final SerializedString QUERY = new SerializedString(QUERY_FIELD);
 
   private final JsonGenerator json;
@@ -95,7 +98,7 @@ final class JsonLinesWriter implements RowWriter {
   }
 
   private Name[] namesOf(Batch batch) {
-    if (knownNames.size() > MAX_KNOWN_NAMES) {
+    if (knownNames.size() > MAX_SPARE_NAMES + batch.width()) {
       knownNames.clear();
     }
     Name[] named = new Name[batch.width()];
