@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ShapesBenchmark implements ClientsBenchmark {
   private static final int GROWTH = 10;
-  private static final int MAX_REPEATS = 5;
+  private static final int MAX_REPEATS = 10;
   private static final String A_TENTH = "a tenth as many";
   private static final int REAL_TARGETS = 2 * Door.Kind.values().length - 1;
   private static final Target LINEAR = Target.atMost(15);
@@ -51,7 +51,7 @@ public final class ShapesBenchmark implements ClientsBenchmark {
     RealData.find(RealFile.ALL.get(0).name(), report, "real files", REAL_TARGETS)
         .map(Path::getParent)
         .ifPresent(folder -> shapes.add(0, Shape.real(folder)));
-    double budgetSeconds = quick ? 0.6 : 2;
+    double budgetSeconds = quick ? 0.5 : 1.5;
     try (Rig rig = new Rig()) {
       Pair pair = Pair.start(rig);
       for (Shape shape : shapes) {
@@ -77,8 +77,12 @@ public final class ShapesBenchmark implements ClientsBenchmark {
       if (door != Door.Kind.COMMAND) { // Its processes are always new.
         var unused = seconds(pair, shape, door, usual);
       }
-      Figure before = repeat(budgetSeconds / 2, () -> seconds(pair, shape, door, usual));
-      Figure after = repeat(budgetSeconds, () -> seconds(pair, shape, door, large));
+      List<Double> laps = repeat(budgetSeconds, () -> seconds(pair, shape, door, usual));
+      // A large trial pays for collecting its garbage, which the median of short ones would not.
+      Figure before =
+          Figure.of(" s", laps.stream().mapToDouble(lap -> lap).average().orElseThrow());
+      Figure after =
+          Figure.of(" s", repeat(budgetSeconds, () -> seconds(pair, shape, door, large)));
       report.compare(row(shape, door), after, A_TENTH, before, LINEAR);
       if (door == SDK) {
         sdk = after;
@@ -106,14 +110,15 @@ public final class ShapesBenchmark implements ClientsBenchmark {
   }
 
   /** Runs a trial at least once, and again while the time allowed is not spent. */
-  private static Figure repeat(double budgetSeconds, Callable<Double> trial) throws Exception {
+  private static List<Double> repeat(double budgetSeconds, Callable<Double> trial)
+      throws Exception {
     List<Double> results = new ArrayList<>();
     for (double spent = 0; spent < budgetSeconds && results.size() < MAX_REPEATS; ) {
       double seconds = trial.call();
       results.add(seconds);
       spent += seconds;
     }
-    return Figure.of(" s", results);
+    return results;
   }
 
   private static String row(Shape shape, Door.Kind door) {
