@@ -4,6 +4,7 @@ import dev.sluice.benchmarks.dedup.DedupBenchmark;
 import dev.sluice.benchmarks.dedup.TableOneBenchmark;
 import dev.sluice.benchmarks.endurance.IdleBenchmark;
 import dev.sluice.benchmarks.endurance.OutageBenchmark;
+import dev.sluice.benchmarks.endurance.SpillBenchmark;
 import dev.sluice.benchmarks.endurance.WearBenchmark;
 import dev.sluice.benchmarks.filters.FiltersBenchmark;
 import dev.sluice.benchmarks.join.FlightsBenchmark;
@@ -84,6 +85,7 @@ final class Catalog {
     all.add(new IdleBenchmark());
     all.add(new TablesBenchmark());
     all.add(new OutageBenchmark());
+    all.add(new SpillBenchmark());
     all.add(new WearBenchmark());
     all.add(new LinkBenchmark());
     all.add(new SharingBenchmark());

@@ -9,9 +9,9 @@ import java.awt.geom.Line2D;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.text.DecimalFormat;
-import java.text.FieldPosition;
+import java.text.NumberFormat;
 import java.util.List;
+import java.util.Locale;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.apache.batik.svggen.SVGGraphics2D;
 import org.jfree.chart.JFreeChart;
@@ -78,13 +78,7 @@ public final class Plot {
   static LogAxis logAxis() {
     LogAxis axis = new LogAxis();
     axis.setTickUnit(new NumberTickUnit(1));
-    axis.setNumberFormatOverride(
-        new DecimalFormat() {
-          @Override
-          public StringBuffer format(double value, StringBuffer text, FieldPosition position) {
-            return text.append(Figure.format(value));
-          }
-        });
+    axis.setNumberFormatOverride(NumberFormat.getInstance(Locale.ROOT));
     return axis;
   }
 

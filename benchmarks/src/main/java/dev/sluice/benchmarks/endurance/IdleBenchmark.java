@@ -21,6 +21,9 @@ public final class IdleBenchmark implements Benchmark {
   private static final String WINDOW =
       "SELECT count(*) AS n FROM readings WINDOW TUMBLING (SIZE 10 SECONDS)";
   private static final String DEDUP = "SELECT * FROM readings DEDUP BY device WITHIN 60 SECONDS";
+  private static final String JOIN =
+      "SELECT a.device FROM readings a JOIN readings b WITHIN 1 HOUR ON a.device = b.device";
+  private static final List<String> ALL = List.of(FILTER, WINDOW, DEDUP, JOIN);
 
   /** Six of a TLS link's pings. Over fewer, one more or less would decide the verdict. */
   private static final Duration SPAN = Duration.ofSeconds(150);
@@ -32,8 +35,9 @@ public final class IdleBenchmark implements Benchmark {
           new Case("a filter", List.of(FILTER), false),
           new Case("a window", List.of(WINDOW), false),
           new Case("DEDUP", List.of(DEDUP), false),
-          new Case("all together", List.of(FILTER, WINDOW, DEDUP), false),
-          new Case("all together, with TLS", List.of(FILTER, WINDOW, DEDUP), true));
+          new Case("a join", List.of(JOIN), false),
+          new Case("all together", ALL, false),
+          new Case("all together, with TLS", ALL, true));
 
   @Override
   public String name() {

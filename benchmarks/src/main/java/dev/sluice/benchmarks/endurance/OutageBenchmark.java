@@ -29,7 +29,7 @@ import java.util.function.Consumer;
  * another. Its memory must not grow with the backlog.
  */
 public final class OutageBenchmark implements Benchmark {
-  private static final Map<String, String> SMALL_HEAP = Map.of("JAVA_OPTS", "-Xmx256m");
+  static final Map<String, String> SMALL_HEAP = Map.of("JAVA_OPTS", "-Xmx256m");
   private static final String STREAM = "readings";
   private static final long SEED = 1;
   private static final long READINGS = 50_000_000;
