@@ -13,8 +13,8 @@ public interface Benchmark {
   }
 
   /**
-   * Returns whether it times nothing and hardly uses the machine. It then runs beside those that
-   * follow it in the catalog, which must time nothing either.
+   * Returns whether it times nothing and mostly waits. It then runs beside those that follow it in
+   * the catalog, which must time nothing either.
    */
   default boolean sleeps() {
     return false;

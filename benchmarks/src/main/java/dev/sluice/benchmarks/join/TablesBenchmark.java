@@ -52,6 +52,11 @@ public final class TablesBenchmark implements Benchmark {
   }
 
   @Override
+  public boolean sleeps() {
+    return true;
+  }
+
+  @Override
   public void run(Report report, boolean quick) throws Exception {
     if (quick) {
       measure(Setup.OURS_DIRECT, List.of(LARGE_THREE));
