@@ -45,11 +45,16 @@ public final class BatchBuilder {
 
   /** Returns whether it is time to {@link #build}. More rows can still be added. */
   public boolean isFull() {
+    return size >= FULL_ROWS || bytes() >= FULL_BYTES;
+  }
+
+  /** Returns the estimate that is held against {@link #FULL_BYTES}. */
+  public long bytes() {
     long bytes = (long) size * width * Column.CELL_BYTES;
     for (int i = 0; i < width; i++) {
       bytes += columns[i].objectBytes();
     }
-    return size >= FULL_ROWS || bytes >= FULL_BYTES;
+    return bytes;
   }
 
   /** Adds a reading as a row. */

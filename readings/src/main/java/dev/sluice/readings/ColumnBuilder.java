@@ -74,6 +74,15 @@ public final class ColumnBuilder {
     words[row] = word;
   }
 
+  /** Sets cells from a row on, as {@link #setWord} does, to a range of kinds' codes and words. */
+  public void setWords(int row, byte[] codes, long[] cellWords, int from, int to) {
+    if (row + to - from > words.length) {
+      grow(Math.max(row + to - from, 2 * words.length));
+    }
+    System.arraycopy(codes, from, kinds, row, to - from);
+    System.arraycopy(cellWords, from, words, row, to - from);
+  }
+
   /** Sets a cell to one of another column, absent or not. */
   public void copy(int row, Column from, int fromRow) {
     Kind kind = from.kind(fromRow);

@@ -34,6 +34,8 @@ public final class Rehearsal {
           "ST_Contains('POLYGON((31 0, 33 0, 32 40.#, 31 0))', temp, temp)",
           "ST_DWithin(temp, temp, 32, 32, #)");
 
+  private static final int TABLE_ROWS = 300;
+
   private Rehearsal() {}
 
   /** Exits with 0 if every command worked. */
@@ -60,6 +62,8 @@ public final class Rehearsal {
         List.of("--broker=" + startBroker(folder.resolve("data"), credentials), "--login=" + login);
     run("{\"station\": \"EWR\", \"temp\": 31.5}\n", client, "pub", "weather");
     run("station,temp\nEWR,32\n", client, "pub", "weather");
+    Path table = Files.writeString(folder.resolve("weather.csv"), table());
+    run("", client, "pub", "weather", table.toString(), "--time=time");
     run("", client, "sub", QUERY, "--from=start", "--to=now");
     run("", client, "sub", QUERY, "--from=start", "--to=now", "--format=table");
     run("", client, "sub", "--file=" + writeFilters(folder), "--from=start", "--to=now");
@@ -79,6 +83,17 @@ public final class Rehearsal {
     return Files.write(
         folder.resolve("filters"),
         filters.map(where -> "SELECT station, temp FROM weather WHERE " + where).toList());
+  }
+
+  /** Returns a table with each usual kind of cell, and rows enough to be read as most are. */
+  private static String table() {
+    StringBuilder table = new StringBuilder("time,station,place,temp,humid\n");
+    for (int i = 0; i < TABLE_ROWS; i++) {
+      table.append(
+          "2026-01-31T09:%02d:00Z,S%d,\"\"\"Kjøl\"\"\",%d.5,%s\n"
+              .formatted(i % 60, i % 7, i % 20, i % 9 == 0 ? "NA" : i));
+    }
+    return table.toString();
   }
 
   /** Returns the address of a broker that runs until this process ends. */

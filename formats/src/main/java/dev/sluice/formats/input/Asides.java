@@ -97,8 +97,7 @@ final class Asides {
         return false;
       } else if (row.startsAsNumber(column)) {
         return true;
-      } else if (row.end(column) > row.start(column)
-          && (column == 0 || column == layout.timeColumn())) {
+      } else if (row.length(column) > 0 && (column == 0 || column == layout.timeColumn())) {
         return false;
       }
     }

@@ -3,31 +3,35 @@ package dev.sluice.formats.input;
 import dev.sluice.readings.ColumnBuilder;
 import org.jspecify.annotations.Nullable;
 
-/** A cursor on one cell of the current row, and the ways to read it. */
+/** A cursor on one cell of a block, and the ways to read it. */
 final class Cell {
-  private final Row row;
   private final Absences absences;
   private final boolean anyNamedAbsent;
   private final Numeral numeral = new Numeral();
   private final TextCache texts = new TextCache();
+  private final Strip one = new Strip();
   private char[] chars = {};
-  private int column;
+  private long line;
+
+  // The cell as it was written, and without blanks inside its quotes.
+  private int start;
+  private int end;
   private int from;
   private int to;
 
-  Cell(Row row, Absences absences) {
-    this.row = row;
+  Cell(Absences absences) {
     this.absences = absences;
     this.anyNamedAbsent = absences.anyNamed();
   }
 
-  /** Moves to a column, and returns whether there is more than blanks in it. */
-  boolean moveTo(int newColumn) {
-    column = newColumn;
-    chars = row.chars();
-    from = row.start(column);
-    to = row.end(column);
-    if (row.isQuoted(column)) {
+  /** Moves to a cell that the row has, and returns whether there is more than blanks in it. */
+  boolean moveTo(Block block, int row, int column) {
+    int cell = block.firstCells[row] + column;
+    chars = block.chars;
+    line = block.line(row);
+    from = start = block.bounds[cell];
+    to = end = block.end(cell);
+    if (block.quoted[cell]) {
       while (from < to && Row.isBlank(chars[from])) {
         from++;
       }
@@ -40,8 +44,13 @@ final class Cell {
 
   /** Returns whether the cell is a number once its leading zeros are cut. */
   boolean isPaddedNumber() {
-    int start = Numeral.afterLeadingZeros(chars, from, to);
-    return start > from && numeral.read(chars, start, to, DecimalMark.POINT);
+    int first = Numeral.afterLeadingZeros(chars, from, to);
+    return first > from && numeral.read(chars, first, to, DecimalMark.POINT);
+  }
+
+  /** Returns whether the cell is an integer that a {@link Strip} reads. */
+  boolean isPlainInteger() {
+    return start < end && one.readNumber(0, chars, start, end, Strip.NO_MARK);
   }
 
   /** Makes a cell such as {@code 007} read as a number. */
@@ -65,13 +74,12 @@ final class Cell {
 
   /** Returns the text, with any blanks that its quotes held. */
   String asText() {
-    return texts.get(chars, row.start(column), row.end(column));
+    return texts.get(chars, start, end);
   }
 
-  /** Returns the word that {@link #asText} has in this column of a batch. */
-  long asWordIn(ColumnBuilder cells, long batchNumber) {
-    long columnNumber = (batchNumber + 1) * Row.MAX_CELLS + column;
-    return texts.wordIn(cells, columnNumber, chars, row.start(column), row.end(column));
+  /** Returns the word that {@link #asText} has in a column of a batch. */
+  long asWordIn(TextCache known, ColumnBuilder cells, long batchNumber) {
+    return known.wordIn(cells, batchNumber, chars, start, end);
   }
 
   boolean isMark() {
@@ -87,7 +95,11 @@ final class Cell {
   }
 
   boolean isNamedAbsent(Numeral number) {
-    return anyNamedAbsent && absences.isNamed(number.doubleValue());
+    return anyNamedAbsent && isNamedAbsent(number.doubleValue());
+  }
+
+  boolean isNamedAbsent(double number) {
+    return absences.isNamed(number);
   }
 
   /** In a column of text, a named number must be spelled as it was named. */
@@ -96,7 +108,7 @@ final class Cell {
   }
 
   ColumnSurvey.Witness witness() {
-    return new ColumnSurvey.Witness(row.line(), stripped());
+    return new ColumnSurvey.Witness(line, stripped());
   }
 
   private String stripped() {

@@ -59,8 +59,14 @@ final class ColumnSurvey {
     return others > numbers + TEXT_MARGIN;
   }
 
-  void observeInteger() {
-    numbers++;
+  /** Returns the mark whose fractions have nothing more to show, if there is one. */
+  @Nullable DecimalMark settledMark() {
+    return pointFraction ? POINT : commaFraction && !cell.anyNamedAbsent() ? COMMA : null;
+  }
+
+  /** Takes note of integers, and of numbers with the {@link #settledMark}. */
+  void observeNumbers(int count) {
+    numbers += count;
   }
 
   /** Takes note of the current cell, which is not blank. */

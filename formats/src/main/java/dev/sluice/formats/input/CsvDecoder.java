@@ -14,18 +14,21 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Turns the rows of a table into readings. */
-final class CsvDecoder implements Decoder {
+final class CsvDecoder implements Decoder, CsvRows.Handler {
   private static final int MAX_TOTALS_LABEL_CHARS = 12;
 
   private final Layout layout;
   private final Results results;
-  private final Row row;
+  private final Row row = new Row();
   private final Cell cell;
   private final CsvRows rows;
   private final CsvColumn[] columns;
   private final int[] timeColumns;
   private final Set<DecimalMark> proven = EnumSet.noneOf(DecimalMark.class);
-  private final Decimals decimals;
+  private final CsvColumn.Table table;
+  private final Runs runs;
+  private Block block = new Block();
+  private boolean surveying = true;
 
   // Where the first column is text, "Total" marks a row of totals only if it is the last and only.
   private long totalsLine;
@@ -35,24 +38,25 @@ final class CsvDecoder implements Decoder {
       throws BadInputException {
     this.layout = layout;
     this.results = results;
-    row = new Row(layout.separator());
-    cell = new Cell(row, new Absences(options.types().absent()));
+    cell = new Cell(new Absences(options.types().absent()));
     rows = new CsvRows(layout, row, options, results, isFile);
-    decimals = new Decimals(options.table().decimal(), proven, layout.separator().delimiter());
     List<String> names = layout.names();
+    Decimals decimals =
+        new Decimals(options.table().decimal(), proven, layout.separator().delimiter());
+    table = new CsvColumn.Table(names.size(), cell, decimals, results);
     List<Integer> text = find(names, "--text", options.types().text());
     timeColumns =
         find(names, "--time", options.time().fields()).stream().mapToInt(i -> i).toArray();
     columns = new CsvColumn[names.size()];
     List<Integer> numbers = find(names, "--number", options.types().number());
     Arrays.setAll(
-        columns,
-        i -> new CsvColumn(names.get(i), text.contains(i), numbers.contains(i), cell, results));
+        columns, i -> new CsvColumn(names.get(i), i, text.contains(i), numbers.contains(i), table));
+    runs = new Runs(columns, results);
   }
 
   @Override
   public void survey(Tape text) throws IOException {
-    rows.forEach(text, this::surveyRow);
+    rows.forEach(text, this);
   }
 
   @Override
@@ -65,7 +69,7 @@ final class CsvDecoder implements Decoder {
       String name = Names.find(layout.names(), field);
       int i = name == null ? -1 : layout.names().indexOf(name);
       if (name != null && columns[i].isSpoiled()) {
-        columns[i] = new CsvColumn(name, false, true, cell, results);
+        columns[i] = new CsvColumn(name, i, false, true, table);
         changed = true;
       }
     }
@@ -77,7 +81,7 @@ final class CsvDecoder implements Decoder {
     layout.notices().forEach(results::notice);
     Arrays.stream(columns).map(CsvColumn::proof).filter(Objects::nonNull).forEach(proven::add);
     for (CsvColumn column : columns) {
-      column.settle(decimals, sawAll);
+      column.settle(sawAll);
     }
     notePadding();
     totalsLine = sawAll && totalsLine == lastLine ? totalsLine : 0;
@@ -93,7 +97,28 @@ final class CsvDecoder implements Decoder {
 
   @Override
   public void decode(Tape text) throws IOException {
-    rows.forEach(text, this::decodeRow);
+    surveying = false;
+    rows.forEach(text, this);
+  }
+
+  @Override
+  public void startBlock(Block next) {
+    block = next;
+    runs.start(next, surveying);
+  }
+
+  @Override
+  public void handle() throws IOException {
+    if (surveying) {
+      surveyRow();
+    } else {
+      decodeRow();
+    }
+  }
+
+  @Override
+  public void endBlock() {
+    runs.end();
   }
 
   private void notePadding() {
@@ -121,10 +146,14 @@ final class CsvDecoder implements Decoder {
     if (timeColumns.length > 0) {
       time();
     }
+    if (!runs.join(row.index())) {
+      surveyCells();
+    }
+  }
+
+  private void surveyCells() throws BadInputException {
     for (int i = 0; i < row.filledSize(); i++) {
-      if (row.integer(i) != PlainInteger.NONE) {
-        columns[i].observeInteger();
-      } else if (columns[i].isUndecided() && cell.moveTo(i)) {
+      if (!isBlank(i)) {
         columns[i].observe();
       }
     }
@@ -138,11 +167,18 @@ final class CsvDecoder implements Decoder {
     if (timeColumns.length > 0) {
       results.builder().setTime(time());
     }
+    if (runs.join(row.index())) {
+      runs.endReading(row.length());
+    } else {
+      decodeCells();
+    }
+  }
+
+  private void decodeCells() throws IOException {
     try {
       for (int i = 0; i < row.filledSize(); i++) {
-        long integer = row.integer(i);
-        if ((integer == PlainInteger.NONE || !columns[i].offer(integer)) && cell.moveTo(i)) {
-          columns[i].read(decimals);
+        if (!isBlank(i) && columns[i].read()) {
+          runs.distrust();
         }
       }
     } catch (BadInputException e) {
@@ -153,17 +189,17 @@ final class CsvDecoder implements Decoder {
   }
 
   private boolean hasTotalsLabel() {
-    int length = row.end(0);
+    int length = row.length(0);
     return length >= 3
         && length <= MAX_TOTALS_LABEL_CHARS
-        && row.chars()[0] > '9'
-        && row.chars()[2] > '9'
-        && cell.moveTo(0)
+        && row.chars()[row.start(0)] > '9'
+        && row.chars()[row.start(0) + 2] > '9'
+        && !isBlank(0)
         && Looks.likeTotalsLabel(cell.asText());
   }
 
   private boolean isBlank(int column) {
-    return column >= row.size() || !cell.moveTo(column);
+    return column >= row.size() || !cell.moveTo(block, row.index(), column);
   }
 
   private long time() throws BadInputException {

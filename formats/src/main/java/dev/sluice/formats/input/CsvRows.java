@@ -2,14 +2,22 @@ package dev.sluice.formats.input;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.Iterator;
 
 /** Walks the rows of a table's body that are readings, and deals with those that are not. */
 final class CsvRows {
-  /** Takes the current row. */
+  /** Takes the rows of one block after another. */
   interface Handler {
+    void startBlock(Block block);
+
+    /** Takes the current row. */
     void handle() throws IOException;
+
+    /** Is called however the block's rows end. */
+    void endBlock();
+  }
+
+  private interface BlockTaker {
+    void take(Block block) throws IOException;
   }
 
   private final Layout layout;
@@ -45,33 +53,42 @@ final class CsvRows {
     }
     Asides asides = new Asides(layout, row, options, results);
     while (true) {
+      text.restart();
+      Splitter splitter = new Splitter(layout.separator(), text, text.line());
       try {
-        text.restart();
-        parse(text, asides, handler);
+        split(splitter, block -> take(block, text, asides, handler));
         return;
-      } catch (UncheckedIOException e) {
-        throw e.getCause();
       } catch (CsvParseException e) {
-        if (e.getCause() instanceof RuntimeException thrownByListener) {
-          throw thrownByListener;
-        }
-        reject(text, new BadInputException(row.line(), explain(e)), row.line());
+        long line = splitter.parsedLine();
+        reject(text, new BadInputException(line, explain(e)), line, line);
       }
     }
   }
 
-  private void parse(Tape text, Asides asides, Handler handler) throws IOException {
+  private void split(Splitter splitter, BlockTaker taker) throws IOException {
     if (parsesAhead) {
-      try (RowsAhead parser = new RowsAhead(layout.separator(), text, text.line())) {
-        while (parser.next(row)) {
-          take(text, asides, handler);
+      try (RowsAhead ahead = new RowsAhead(splitter)) {
+        for (Block block; (block = ahead.next()) != null; ) {
+          taker.take(block);
         }
       }
       return;
     }
-    for (Iterator<Row> parser = row.parse(text, text.line()); parser.hasNext(); ) {
-      parser.next();
-      take(text, asides, handler);
+    for (Block block = new Block(); splitter.addRow(block); block.clear()) {
+      splitter.addRowsAtHand(block);
+      taker.take(block);
+    }
+  }
+
+  private void take(Block block, Tape text, Asides asides, Handler handler) throws IOException {
+    handler.startBlock(block);
+    try {
+      for (int i = 0; i < block.size(); i++) {
+        row.moveTo(block, i);
+        take(text, asides, handler);
+      }
+    } finally {
+      handler.endBlock();
     }
   }
 
@@ -83,16 +100,17 @@ final class CsvRows {
         handler.handle();
       }
     } catch (BadInputException e) {
-      reject(text, e, row.lastLine());
+      reject(text, e, row.line(), row.lastLine());
     }
     if (options.skipBadLines()) {
       text.toLine(row.line(), false);
     }
   }
 
-  private void reject(Tape text, BadInputException fault, long lastLine) throws IOException {
+  private void reject(Tape text, BadInputException fault, long line, long lastLine)
+      throws IOException {
     results.tolerate(fault);
-    text.toLine(row.line(), false);
+    text.toLine(line, false);
     results.reject(fault, text.toLine(lastLine + 1, true));
   }
 

@@ -8,7 +8,6 @@ import java.io.Reader;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 
 /** Turns bytes into text. */
 final class Encoding {
@@ -40,7 +39,12 @@ final class Encoding {
 
   /** Returns whether {@link #of} would have only ASCII text to go by, and so is not yet asked. */
   static boolean isOpen(byte[] head) {
-    return IntStream.range(0, Math.min(head.length, SAMPLE_BYTES)).allMatch(i -> head[i] > 0);
+    int end = Math.min(head.length, SAMPLE_BYTES);
+    int at = 0;
+    while (at < end && head[at] > 0) {
+      at++;
+    }
+    return at == end;
   }
 
   static Reader reader(InputStream bytes, Charset charset) {

@@ -17,13 +17,25 @@ record Head(String text, boolean isAll) {
   private static final Pattern MARKUP = Pattern.compile("(?i)\\s*<(\\?xml|!doctype|html)");
 
   Head(byte[] bytes, Charset charset, boolean isAll) {
-    this(new String(bytes, charset).replaceFirst("^\uFEFF", ""), isAll);
+    this(withoutMark(new String(bytes, charset)), isAll);
+  }
+
+  private static String withoutMark(String text) {
+    return text.startsWith("\uFEFF") ? text.substring(1) : text;
   }
 
   /** Returns the lines that are known to be whole. */
   Reader lines() {
-    int end = isAll ? text.length() : Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1;
+    int end = isAll ? text.length() : afterLastLine();
     return new StringReader(text.substring(0, end));
+  }
+
+  private int afterLastLine() {
+    int end = text.length();
+    while (end > 0 && text.charAt(end - 1) != '\n' && text.charAt(end - 1) != '\r') {
+      end--;
+    }
+    return end;
   }
 
   void requireText() throws BadInputException {

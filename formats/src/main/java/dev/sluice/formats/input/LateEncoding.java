@@ -1,8 +1,8 @@
 package dev.sluice.formats.input;
 
-import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PushbackInputStream;
 import java.io.Reader;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -19,16 +19,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class LateEncoding extends Reader {
   private static final int SAMPLE_BYTES = 1 << 14;
+  private static final int READ_BYTES = 1 << 16;
   private static final int MAX_CHARACTER_BYTES = 4;
 
   private final InputStream in;
   private final Consumer<Charset> chosen;
-  private final byte[] bytes = new byte[SAMPLE_BYTES];
+  private final byte[] bytes = new byte[READ_BYTES];
   private final CharsetDecoder ascii = StandardCharsets.US_ASCII.newDecoder();
   private @Nullable Reader rest;
 
   LateEncoding(InputStream in, Consumer<Charset> chosen) {
-    this.in = new BufferedInputStream(in, 2 * SAMPLE_BYTES);
+    this.in = in;
     this.chosen = chosen;
   }
 
@@ -42,8 +43,7 @@ final class LateEncoding extends Reader {
     if (rest != null) {
       return rest.read(into, offset, length);
     }
-    in.mark(SAMPLE_BYTES);
-    int count = in.read(bytes, 0, Math.min(length, SAMPLE_BYTES));
+    int count = in.read(bytes, 0, Math.min(length, READ_BYTES));
     if (count < 0) {
       return count;
     }
@@ -51,12 +51,12 @@ final class LateEncoding extends Reader {
     if (!ascii.decode(source, CharBuffer.wrap(into, offset, length), false).isError()) {
       return count;
     }
-    in.reset();
     int plain = source.position();
-    in.skipNBytes(plain);
-    Charset charset = Encoding.of(sample());
+    PushbackInputStream unread = new PushbackInputStream(in, READ_BYTES);
+    unread.unread(bytes, plain, count - plain);
+    Charset charset = Encoding.of(sample(unread));
     chosen.accept(charset);
-    rest = Encoding.reader(in, charset);
+    rest = Encoding.reader(unread, charset);
     return plain > 0 ? plain : rest.read(into, offset, length);
   }
 
@@ -66,17 +66,17 @@ final class LateEncoding extends Reader {
   }
 
   /** Peeks at what is at hand, waiting only if that may end inside its first character. */
-  private byte[] sample() throws IOException {
-    in.mark(SAMPLE_BYTES);
+  private byte[] sample(PushbackInputStream from) throws IOException {
     int size = 0;
     do {
-      int count = in.read(bytes, size, SAMPLE_BYTES - size);
+      int wanted = Math.max(1, Math.min(from.available(), SAMPLE_BYTES - size));
+      int count = from.read(bytes, size, wanted);
       if (count < 0) {
         break;
       }
       size += count;
     } while (size < MAX_CHARACTER_BYTES && bytes[size - 1] < 0);
-    in.reset();
+    from.unread(bytes, 0, size);
     return Arrays.copyOf(bytes, size);
   }
 }

@@ -1,8 +1,9 @@
 package dev.sluice.formats.input;
 
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.regex.Pattern;
 
 /**
  * A row that is not empty, copied out to be looked at closely.
@@ -22,15 +23,16 @@ record Line(
     boolean firstQuoted,
     boolean padded) {
   private static final int MIN_YEAR_COLUMNS = 3;
+  private static final Pattern YEAR = Pattern.compile("(1[89]|20)\\d\\d");
 
   static Line of(Row row) {
-    List<String> cells = row.cells().stream().limit(row.filledSize()).map(String::strip).toList();
+    List<String> cells = new ArrayList<>(row.filledSize());
     BitSet values = new BitSet();
-    for (int i = 0; i < cells.size(); i++) {
+    for (int i = 0; i < row.filledSize(); i++) {
+      cells.add(row.cell(i).strip());
       values.set(i, Looks.likeValue(cells.get(i)));
     }
-    if (values.cardinality() < cells.size()
-        && areYears(values.stream().mapToObj(cells::get).toList())) {
+    if (values.cardinality() < cells.size() && areYears(cells, values)) {
       values.clear();
     }
     return new Line(
@@ -66,11 +68,17 @@ record Line(
   }
 
   /** Years that follow one another are the names of columns. */
-  private static boolean areYears(List<String> cells) {
-    return cells.size() >= MIN_YEAR_COLUMNS
-        && cells.stream().allMatch(cell -> cell.matches("(1[89]|20)\\d\\d"))
-        && IntStream.range(1, cells.size())
-            .allMatch(
-                i -> Integer.parseInt(cells.get(i)) - Integer.parseInt(cells.get(i - 1)) == 1);
+  private static boolean areYears(List<String> cells, BitSet values) {
+    int last = 0;
+    for (int i = values.nextSetBit(0); i >= 0; i = values.nextSetBit(i + 1)) {
+      String cell = cells.get(i);
+      if (cell.length() != 4
+          || !YEAR.matcher(cell).matches()
+          || (last > 0 && Integer.parseInt(cell) != last + 1)) {
+        return false;
+      }
+      last = Integer.parseInt(cell);
+    }
+    return values.cardinality() >= MIN_YEAR_COLUMNS;
   }
 }

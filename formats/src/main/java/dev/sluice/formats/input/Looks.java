@@ -44,7 +44,22 @@ final class Looks {
   private Looks() {}
 
   static boolean likeValue(String cell) {
-    return (cell.length() <= MAX_CHARS && NUMBER.matcher(cell).matches()) || likeTime(cell);
+    // Thousands of cells come here before any pattern's code is compiled.
+    if (cell.isEmpty() || cell.length() > MAX_CHARS || Character.isLetter(cell.charAt(0))) {
+      return false;
+    }
+    return isDigitsAndPoints(cell) || NUMBER.matcher(cell).matches() || likeTime(cell);
+  }
+
+  private static boolean isDigitsAndPoints(String cell) {
+    char[] chars = cell.toCharArray();
+    int start = chars.length > 1 && chars[0] == '-' ? 1 : 0;
+    for (int i = start; i < chars.length; i++) {
+      if ((chars[i] < '0' || chars[i] > '9') && (chars[i] != '.' || i == start)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   static boolean likeTime(String cell) {

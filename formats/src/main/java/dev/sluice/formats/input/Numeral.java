@@ -10,17 +10,20 @@ import tools.jackson.core.io.NumberInput;
  * double (Clinger's fast path); Jackson's parser does the rest.
  */
 final class Numeral {
-  private static final int MAX_EXACT_DIGITS = 15;
+  /** So many digits are a double with no rounding. */
+  static final int MAX_EXACT_DIGITS = 15;
+
   private static final int MAX_LONG_DIGITS = 18;
   private static final int MAX_DIGITS = 100;
   private static final int MAX_MAGNITUDE = 308;
+  private static final int EXPONENT_DIGITS = 4;
   private static final String OTHER_GROUPINGS = " '\u00A0\u202F\u2019";
   private static final double[] POWERS = {
     1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
     1e17, 1e18, 1e19, 1e20, 1e21, 1e22
   };
 
-  private final char[] digits = new char[MAX_DIGITS];
+  private final char[] digits = new char[MAX_DIGITS + "e-".length() + EXPONENT_DIGITS];
   private int digitCount;
   private long mantissa;
   private int exponent;
@@ -58,6 +61,11 @@ final class Numeral {
     return at;
   }
 
+  /** Returns the double nearest to {@link #MAX_EXACT_DIGITS} digits times a small power of ten. */
+  static double exact(long digits, int exponent) {
+    return exponent < 0 ? digits / POWERS[-exponent] : digits * POWERS[exponent];
+  }
+
   static BadInputException refuse(long line, String text, String field) {
     return new BadInputException(
         line,
@@ -89,11 +97,22 @@ final class Numeral {
     }
     double size;
     if (digitCount <= MAX_EXACT_DIGITS && Math.abs(exponent) < POWERS.length) {
-      size = exponent < 0 ? mantissa / POWERS[-exponent] : mantissa * POWERS[exponent];
+      size = exact(mantissa, exponent);
     } else {
-      size = NumberInput.parseDouble(new String(digits, 0, digitCount) + "e" + exponent, true);
+      size = NumberInput.parseDouble(digits, 0, appendExponent(), true);
     }
     return negative ? -size : size;
+  }
+
+  /** Writes the exponent after the digits, and returns where it ends. */
+  private int appendExponent() {
+    digits[digitCount] = 'e';
+    digits[digitCount + 1] = exponent < 0 ? '-' : '+';
+    int end = digitCount + 2 + EXPONENT_DIGITS;
+    for (int i = 1, rest = Math.abs(exponent); i <= EXPONENT_DIGITS; i++, rest /= 10) {
+      digits[end - i] = (char) ('0' + rest % 10);
+    }
+    return end;
   }
 
   private boolean readAny(char[] text, int start, int to, DecimalMark mark) {

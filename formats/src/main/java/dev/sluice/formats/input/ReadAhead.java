@@ -101,6 +101,12 @@ final class ReadAhead extends InputStream {
     return count;
   }
 
+  /** Lets a decoder go on to the chunk's end in one read. */
+  @Override
+  public int available() {
+    return chunk.length - position;
+  }
+
   /** Lets the thread go. An interrupt would close the file that it reads. */
   @Override
   public void close() {

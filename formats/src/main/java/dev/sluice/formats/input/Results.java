@@ -52,6 +52,10 @@ final class Results {
 
   void endReading() throws IOException {
     builder.endRow();
+    flushIfFull();
+  }
+
+  void flushIfFull() throws IOException {
     if (builder.isFull()) {
       flush();
     }

@@ -8,7 +8,6 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -63,9 +62,12 @@ final class Sample {
     List<Line> usual = tail.stream().filter(line -> line.size() == usualSize).toList();
     filledSize = usual.stream().mapToInt(line -> line.cells().size()).max().orElse(0);
     for (int i = 0; i < usualSize; i++) {
-      int column = i;
-      long values = usual.stream().filter(line -> line.values().get(column)).count();
-      long words = usual.stream().filter(line -> line.hasWords(column)).count();
+      int values = 0;
+      int words = 0;
+      for (Line line : usual) {
+        values += line.values().get(i) ? 1 : 0;
+        words += line.hasWords(i) ? 1 : 0;
+      }
       typed.set(i, values > 0 && values >= words);
     }
     timeColumn = typed.stream().filter(i -> holdsTimes(usual, i)).findFirst().orElse(-1);
@@ -73,35 +75,41 @@ final class Sample {
 
   static Sample of(Head head, Separator separator) throws IOException {
     List<Line> lines = new ArrayList<>();
-    Row row = new Row(separator);
+    Row row = new Row();
+    Block block = new Block();
     Tape text = new Tape(head.lines(), true);
-    Iterator<Row> parser = row.parse(text, 1);
+    Splitter splitter = new Splitter(separator, text, 1);
+    boolean quoteAfterBlank = false;
     int rows = 0;
     int cells = 0;
     int broken = 0;
     while (rows < (cells < MAX_CELLS ? MAX_ROWS : MIN_ROWS) && broken < MAX_BROKEN_ROWS) {
       try {
-        if (!parser.hasNext()) {
+        block.clear();
+        if (!splitter.addRow(block)) {
           break;
         }
-        Line line = Line.of(parser.next());
+        Line line = Line.of(row.moveTo(block, 0));
         lines.add(line);
         rows += line.comment() ? 0 : 1;
         cells += line.comment() ? 0 : line.size();
       } catch (CsvParseException e) {
         // Stray quotes, as in a title or with the wrong delimiter: the line counts as one cell.
-        long number = row.line();
+        long number = splitter.parsedLine();
+        quoteAfterBlank |= splitter.sawQuoteAfterBlank();
         text.toLine(number, false);
         lines.add(Line.whole(number, text.toLine(number + 1, true)));
         text.restart();
-        parser = row.parse(text, number + 1);
+        splitter = new Splitter(separator, text, number + 1);
+        block = new Block();
         broken++;
       }
     }
     if (separator.quote() == '"' && usesSingleQuotes(lines, separator)) {
       return of(head, separator.withSingleQuotes());
     }
-    return row.sawQuoteAfterBlank() && !separator.isAligned() && !separator.paddedQuotes()
+    quoteAfterBlank |= splitter.sawQuoteAfterBlank();
+    return quoteAfterBlank && !separator.isAligned() && !separator.paddedQuotes()
         ? of(head, separator.withPaddedQuotes())
         : new Sample(separator, lines);
   }

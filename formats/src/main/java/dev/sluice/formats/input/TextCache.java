@@ -7,6 +7,7 @@ import java.util.Arrays;
 final class TextCache {
   private static final int FIRST_SLOT_BITS = 4;
   private static final int FULL_SLOT_BITS = 14;
+  private static final int SHARED_SLOT_BITS = 18;
   private static final int FILLS_BEFORE_GROWING = 256;
   private static final int MAX_CACHED_CHARS = 40;
   private static final int WORD_BITS = 20;
@@ -18,14 +19,22 @@ final class TextCache {
   private char[][] longKeys = {};
   private String[] texts = {};
 
-  // Where each text was last put: a builder's number, and below it the word there.
+  // Where each text was last put: a batch's number plus one, and below it the word there.
   private long[] places = {};
 
+  private final int fullSlotBits;
   private int slotBits;
   private long fills;
 
   /** Starts small, since the full tables would cost an input of one reading most of its time. */
   TextCache() {
+    this(1);
+  }
+
+  /** Makes one of so many caches, which stay within a bound between them. */
+  TextCache(int caches) {
+    int shareBits = SHARED_SLOT_BITS - (Integer.SIZE - Integer.numberOfLeadingZeros(caches));
+    fullSlotBits = Math.max(FIRST_SLOT_BITS, Math.min(FULL_SLOT_BITS, shareBits));
     resize(FIRST_SLOT_BITS);
   }
 
@@ -43,21 +52,20 @@ final class TextCache {
   }
 
   /**
-   * Returns a text's word in a column. One that it has had before costs no look at a string.
-   *
-   * @param columnNumber above 0, and never given for another builder
+   * Returns a text's word in a column, which is always the same one of its batch. A text that the
+   * batch has had before costs no look at a string.
    */
-  long wordIn(ColumnBuilder column, long columnNumber, char[] chars, int from, int to) {
+  long wordIn(ColumnBuilder column, long batchNumber, char[] chars, int from, int to) {
     int slot = find(chars, from, to);
-    if (places[slot] >>> WORD_BITS != columnNumber) {
-      places[slot] = (columnNumber << WORD_BITS) | column.wordOf(texts[slot]);
+    if (places[slot] >>> WORD_BITS != batchNumber + 1) {
+      places[slot] = ((batchNumber + 1) << WORD_BITS) | column.wordOf(texts[slot]);
     }
     return places[slot] & ((1 << WORD_BITS) - 1);
   }
 
   private int find(char[] chars, int from, int to) {
-    if (fills == FILLS_BEFORE_GROWING && slotBits < FULL_SLOT_BITS) {
-      resize(FULL_SLOT_BITS);
+    if (fills == FILLS_BEFORE_GROWING && slotBits < fullSlotBits) {
+      resize(fullSlotBits);
     }
     if (to - from >= Long.BYTES) {
       return findLong(chars, from, to);

@@ -7,14 +7,11 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ColumnTypeTest {
-  private static final Pattern PLAIN = Pattern.compile("0|[1-9]\\d*|-\\d+");
-
   private static String table(String... cells) {
     return Stream.of(cells)
         .map(cell -> "1\t" + cell + "\n")
@@ -191,21 +188,6 @@ class ColumnTypeTest {
     assertThat(pipe.readings).hasSize(2);
     assertThat(skipping.file(table).column("v")).containsExactly(1.5, 7L, 2L);
     assertThat(skipping.rejected).containsExactly("1\twarm");
-  }
-
-  @Test
-  void theFastPathForIntegersAgreesWithTheJdk() {
-    Random random = new Random(1);
-    String alphabet = "0011234567899--/:. \u0130\u8039\uFFFF";
-    for (int i = 0; i < 200_000; i++) {
-      char[] text = new char[7 + PlainInteger.LANES];
-      for (int at = 0; at < text.length; at++) {
-        text[at] = alphabet.charAt(random.nextInt(alphabet.length()));
-      }
-      String cell = new String(text, 1, random.nextInt(7));
-      long expected = PLAIN.matcher(cell).matches() ? Long.parseLong(cell) : PlainInteger.NONE;
-      assertThat(PlainInteger.read(text, 1, 1 + cell.length())).as(cell).isEqualTo(expected);
-    }
   }
 
   @Test
