@@ -50,7 +50,8 @@ final class Store {
   /**
    * Returns the seconds that a one-time {@code sub} takes beyond start-up, which is the time of the
    * same command with one query on an empty stream. That runs twice, so that the time taken off
-   * holds none of the broker's own first steps.
+   * holds none of the broker's own first steps. On a machine so busy that nothing is left, the
+   * result is NaN, which meets no target.
    */
   double ask(boolean acrossLink, String... arguments) throws Exception {
     return withBrokers(
@@ -58,7 +59,8 @@ final class Store {
         () -> {
           sub(NOTHING);
           double startUp = sub(NOTHING);
-          return sub(arguments) - startUp;
+          double seconds = sub(arguments) - startUp;
+          return seconds > 0 ? seconds : Double.NaN;
         });
   }
 
