@@ -39,7 +39,17 @@ final class Compiled {
   record Group(List<Item> items, FieldSet fields, List<Demand> demands, Whereabouts whereabouts) {}
 
   /** A group while it grows. Its field sets are the distinct ones, each mapped to itself. */
-  private record Draft(Expr timeRange, List<Item> items, Map<FieldSet, FieldSet> fieldSets) {}
+  private static final class Draft {
+    final Expr timeRange;
+    final List<Item> items = new ArrayList<>();
+    final List<Expr> conditions = new ArrayList<>();
+    final List<Demand> demands = new ArrayList<>();
+    final Map<FieldSet, FieldSet> fieldSets = new LinkedHashMap<>();
+
+    Draft(Expr timeRange) {
+      this.timeRange = timeRange;
+    }
+  }
 
   /** What the filters of one form share. */
   private record Plan(Draft draft, FieldSet fields, Projection projection, Integer shape) {}
@@ -113,6 +123,8 @@ final class Compiled {
     Demand demand = new Demand(Terms.of(where), plan.fields);
     claim.addBoxes(demand);
     shapeOfQuery.add(plan.shape);
+    plan.draft.conditions.add(where);
+    plan.draft.demands.add(demand);
     plan.draft.items.add(new Item(index, where, demand, plan.projection));
   }
 
@@ -126,7 +138,7 @@ final class Compiled {
     Draft draft = drafts.get(query.stream());
     if (draft == null) {
       claim.addStream();
-      draft = new Draft(timeRange.apply(query.stream()), new ArrayList<>(), new LinkedHashMap<>());
+      draft = new Draft(timeRange.apply(query.stream()));
       drafts.put(query.stream(), draft);
     }
     FieldSet read = query.and(draft.timeRange).fields();
@@ -149,10 +161,8 @@ final class Compiled {
   }
 
   private static Group group(Draft draft) {
-    List<Item> items = draft.items;
-    List<Demand> demands = items.stream().map(Item::demand).toList();
     FieldSet fields = FieldSet.NONE.union(draft.fieldSets.keySet());
-    Whereabouts whereabouts = Whereabouts.ofAny(items.stream().map(Item::where).toList());
-    return new Group(items, fields, demands, whereabouts);
+    Whereabouts whereabouts = Whereabouts.ofAny(draft.conditions);
+    return new Group(draft.items, fields, draft.demands, whereabouts);
   }
 }

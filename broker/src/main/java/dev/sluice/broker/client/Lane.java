@@ -14,6 +14,7 @@ import dev.sluice.proto.Message;
 import dev.sluice.proto.wire.Delivery;
 import dev.sluice.proto.wire.Frame;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -112,7 +113,9 @@ final class Lane extends Reader {
 
   @Override
   protected List<Demand> demands() {
-    return parts.stream().flatMap(part -> part.demands().stream()).toList();
+    List<Demand> all = new ArrayList<>();
+    parts.forEach(part -> all.addAll(part.demands()));
+    return all;
   }
 
   @Override

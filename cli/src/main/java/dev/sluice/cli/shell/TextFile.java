@@ -16,7 +16,8 @@ public final class TextFile {
    */
   public static List<String> lines(Path file) {
     try {
-      return Files.readString(file).replaceFirst("^\uFEFF", "").lines().toList();
+      String text = Files.readString(file);
+      return text.substring(text.startsWith("\uFEFF") ? 1 : 0).lines().toList();
     } catch (IOException e) {
       throw CommandFailure.unreadable(file, e);
     }

@@ -20,32 +20,21 @@ public final class Members {
   private final List<Expr> items;
   private final List<Expr> computed;
   private final @Nullable List<Literal> literals;
-  private final Set<String> texts = new HashSet<>();
-  private final @Nullable LongOpenHashSet[] wordsByKind = new LongOpenHashSet[KINDS];
 
-  // Computed on first use, when the parser has bounded the items' depth. A race is harmless.
+  // Both are computed on first use: the hash when the parser has bounded the items' depth, and the
+  // table never, if an index answers for the list. A race is harmless.
   private int hash;
-
-  // The kinds that compare with every constant. For any other, a miss is unknown.
-  private int decidedKinds = -1;
+  private @Nullable Table table;
 
   private Members(List<Expr> items) {
     this.items = items;
     List<Expr> rest = new ArrayList<>();
     List<Literal> plain = new ArrayList<>(items.size());
-    Cell cell = new Cell();
-    for (Expr item : items) {
+    for (int i = 0; i < items.size(); i++) {
+      Expr item = items.get(i);
       if (item instanceof Literal literal) {
         plain.add(literal);
-        cell.setValue(literal.value());
-        add(cell);
-        decidedKinds &= Order.comparableKinds(cell.kind());
-      } else if (item instanceof TimeText time) {
-        texts.add(time.text());
-        cell.setWord(Kind.TIME, time.epochNanos());
-        add(cell);
-        decidedKinds &= Kind.TEXT.bit() | Kind.TIME.bit();
-      } else {
+      } else if (!(item instanceof TimeText)) {
         rest.add(item);
       }
     }
@@ -56,28 +45,6 @@ public final class Members {
   /** Returns a list of one or more members. */
   public static Members of(List<? extends Expr> items) {
     return new Members(List.copyOf(items));
-  }
-
-  private void add(Cell constant) {
-    if (constant.kind() == Kind.TEXT) {
-      texts.add(constant.text());
-    } else if (!constant.isNull()) {
-      LongOpenHashSet words = wordsByKind[slot(constant)];
-      if (words == null) {
-        words = new LongOpenHashSet(2);
-        wordsByKind[slot(constant)] = words;
-      }
-      words.add(key(constant));
-    }
-  }
-
-  /** Files a whole double as the integer it equals. */
-  private static int slot(Cell cell) {
-    return (cell.isWhole() ? Kind.INTEGER : cell.kind()).code();
-  }
-
-  private static long key(Cell cell) {
-    return cell.isWhole() ? cell.whole() : cell.word();
   }
 
   /** Returns the members, in order. */
@@ -97,14 +64,12 @@ public final class Members {
 
   /** Returns the OR of the value's equality with each constant. */
   public Truth test(Cell value) {
-    boolean found;
-    if (value.kind() == Kind.TEXT) {
-      found = texts.contains(value.text());
-    } else {
-      LongOpenHashSet words = wordsByKind[slot(value)];
-      found = words != null && words.contains(key(value));
+    Table known = table;
+    if (known == null) {
+      known = new Table(items);
+      table = known;
     }
-    return found || (decidedKinds & value.kind().bit()) != 0 ? Truth.of(found) : Truth.UNKNOWN;
+    return known.test(value);
   }
 
   @Override
@@ -127,5 +92,65 @@ public final class Members {
   @Override
   public String toString() {
     return items.toString();
+  }
+
+  /** The constants, hashed. Its fields are final, so that any thread sees it whole. */
+  private static final class Table {
+    private final Set<String> texts = new HashSet<>();
+    private final @Nullable LongOpenHashSet[] wordsByKind = new LongOpenHashSet[KINDS];
+
+    // The kinds that compare with every constant. For any other, a miss is unknown.
+    private final int decidedKinds;
+
+    Table(List<Expr> items) {
+      int decided = -1;
+      Cell cell = new Cell();
+      for (Expr item : items) {
+        if (item instanceof Literal literal) {
+          cell.setValue(literal.value());
+          add(cell);
+          decided &= Order.comparableKinds(cell.kind());
+        } else if (item instanceof TimeText time) {
+          texts.add(time.text());
+          cell.setWord(Kind.TIME, time.epochNanos());
+          add(cell);
+          decided &= Kind.TEXT.bit() | Kind.TIME.bit();
+        }
+      }
+      decidedKinds = decided;
+    }
+
+    Truth test(Cell value) {
+      boolean found;
+      if (value.kind() == Kind.TEXT) {
+        found = texts.contains(value.text());
+      } else {
+        LongOpenHashSet words = wordsByKind[slot(value)];
+        found = words != null && words.contains(key(value));
+      }
+      return found || (decidedKinds & value.kind().bit()) != 0 ? Truth.of(found) : Truth.UNKNOWN;
+    }
+
+    private void add(Cell constant) {
+      if (constant.kind() == Kind.TEXT) {
+        texts.add(constant.text());
+      } else if (!constant.isNull()) {
+        LongOpenHashSet words = wordsByKind[slot(constant)];
+        if (words == null) {
+          words = new LongOpenHashSet(2);
+          wordsByKind[slot(constant)] = words;
+        }
+        words.add(key(constant));
+      }
+    }
+
+    /** Files a whole double as the integer it equals. */
+    private static int slot(Cell cell) {
+      return (cell.isWhole() ? Kind.INTEGER : cell.kind()).code();
+    }
+
+    private static long key(Cell cell) {
+      return cell.isWhole() ? cell.whole() : cell.word();
+    }
   }
 }

@@ -2,6 +2,7 @@ package dev.sluice.predicate.geo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.sluice.predicate.eval.Answers;
 import dev.sluice.predicate.query.Expr;
@@ -48,6 +49,12 @@ class GeofenceTest {
     List<String> notices =
         Query.parse("SELECT * FROM s WHERE ST_Contains('" + wkt + "', x, y)").notices();
     assertThat(notices).hasSize(notice == null ? 0 : 1).allMatch(text -> text.contains(notice));
+  }
+
+  @Test
+  void aStarCrossesItselfThoughItAlwaysTurnsOneWay() {
+    assertEquals(1, Outline.parse("POLYGON((0 10,6 -8,-9 3,9 3,-6 -8,0 10))").notices().size());
+    assertEquals(0, Outline.parse("POLYGON((0 10,9 3,6 -8,-6 -8,-9 3,0 10))").notices().size());
   }
 
   @Test
