@@ -43,7 +43,6 @@ import org.slf4j.LoggerFactory;
  */
 final class Subscription {
   private static final Logger LOGGER = LoggerFactory.getLogger(Subscription.class);
-  private static final int QUERIES_INDEXED_PER_TURN = 2048;
   private static final Duration MAX_DEADLINE_WAIT = Duration.ofSeconds(10);
 
   private enum State {
@@ -66,7 +65,6 @@ final class Subscription {
   private List<String> texts = new ArrayList<>();
   private String firstText = "";
   private int queryCount;
-  private int unfinishedPreparations;
   private @Nullable Window ownWindow;
   private @Nullable FieldNotices fieldNotices;
   private boolean failing;
@@ -186,30 +184,13 @@ final class Subscription {
     session.clients.topology.edgeNotice().ifPresent(text -> notice(text, false));
     compiled.notices.forEach(text -> notice(text, false));
     fieldNotices = new FieldNotices(this, compiled.fields, review::soon);
-    List<Part> large = parts.stream().filter(Part::wantsSummary).toList();
-    unfinishedPreparations = large.size() + 1;
-    large.forEach(part -> part.summarise(fault -> onPrepared(request, fault)));
-    index(parts, 0, request);
+    new Preparation(this, parts, fault -> onPrepared(request, fault)).start();
   }
 
-  private void index(List<Part> parts, int firstPart, Subscribe request) {
-    int budget = QUERIES_INDEXED_PER_TURN;
-    for (int i = firstPart; i < parts.size() && state != State.CLOSED; i++) {
-      budget -= parts.get(i).index(budget);
-      if (budget == 0) {
-        int unfinished = i;
-        context.loop().execute(() -> index(parts, unfinished, request));
-        return;
-      }
-    }
-    onPrepared(request, null);
-  }
-
-  /** The indexes are filled, or a summary has been made meanwhile. */
   private void onPrepared(Subscribe request, @Nullable Throwable fault) {
     if (fault != null) {
       onFault(fault);
-    } else if (--unfinishedPreparations == 0 && state != State.CLOSED) {
+    } else if (state != State.CLOSED) {
       state = State.OPENING;
       if (request.hasTo()) {
         awaitDeadline(Starts.timeOf(request.getTo()).orElse(Long.MIN_VALUE));
@@ -297,6 +278,10 @@ final class Subscription {
   void failSoon(String reason) {
     failing = true;
     context.loop().execute(() -> fail(reason));
+  }
+
+  boolean isClosed() {
+    return state == State.CLOSED;
   }
 
   boolean isFailing() {
