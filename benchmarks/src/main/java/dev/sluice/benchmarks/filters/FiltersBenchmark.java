@@ -43,7 +43,6 @@ public final class FiltersBenchmark implements Benchmark {
     List<Flight> table = real.isPresent() ? Flight.read(real.get()) : Flight.madeUp();
     try (Rig rig = new Rig()) {
       Trials trials = new Trials(report, rig, table, quick ? 1 : 3);
-      trials.fillTo(1);
       for (Shape shape : Shape.values()) {
         trials.compare(shape.label, shape, false);
       }
@@ -52,7 +51,7 @@ public final class FiltersBenchmark implements Benchmark {
         trials.printAll("json", 0);
         trials.printAll("csv", 1);
       }
-      trials.fillTo(10);
+      trials.copies = 10;
       trials.compare("all, ten times", Shape.MIXED, false);
       trials.compare("all, ten times, across a link", Shape.MIXED, true);
     }
@@ -65,7 +64,7 @@ public final class FiltersBenchmark implements Benchmark {
     private final Path queries;
     private final int tableRows;
     private final int repeats;
-    private int copies;
+    private int copies = 1;
 
     Trials(Report report, Rig rig, List<Flight> table, int repeats) throws Exception {
       this.report = report;
@@ -76,15 +75,11 @@ public final class FiltersBenchmark implements Benchmark {
       this.repeats = repeats;
     }
 
-    void fillTo(int wanted) throws Exception {
-      store.fillTo(wanted);
-      copies = wanted;
-    }
-
     void compare(String row, Shape shape, boolean acrossLink) throws Exception {
       if (!Report.wants(row)) {
         return;
       }
+      store.fillTo(copies);
       List<Filter> all = filters.draw(shape, MANY);
       List<Double> few = new ArrayList<>();
       List<Double> many = new ArrayList<>();
@@ -100,6 +95,7 @@ public final class FiltersBenchmark implements Benchmark {
     void printAll(String format, int headerLines) throws Exception {
       String row = "SELECT *, as " + format;
       if (Report.wants(row)) {
+        store.fillTo(copies);
         String[] arguments = {"SELECT * FROM flights", "--format=" + format};
         report.show(
             row, Figure.measure("/s", 0, repeats, () -> tableRows / store.ask(false, arguments)));

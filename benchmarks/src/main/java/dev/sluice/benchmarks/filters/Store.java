@@ -37,6 +37,9 @@ final class Store {
 
   /** Publishes the table as {@code flights} until it is there so many times. */
   void fillTo(int wanted) throws Exception {
+    if (copies == wanted) {
+      return;
+    }
     withBrokers(
         false,
         () -> {
