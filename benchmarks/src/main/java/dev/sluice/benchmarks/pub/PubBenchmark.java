@@ -18,13 +18,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** {@code sluice pub} on the flights table and on ten times it, beside its parser alone. */
+/**
+ * {@code sluice pub} on the flights table and on ten times it, beside its parser alone and Python.
+ */
 public final class PubBenchmark implements Benchmark {
 
   private static final String TABLE = "flights.csv.gz";
   private static final int REPEATS = 3;
+  private static final int WARM_UPS = 2;
   private static final int POLL_MILLIS = 100;
   private static final Target QUARTER = Target.atLeast(0.25);
+  private static final Target NO_SLOWER = Target.atLeast(1);
   private static final Target FLAT = Target.atMost(1.25);
 
   /** One process, from its start to its end. Its peak is 0 where the system does not tell. */
@@ -42,16 +46,16 @@ public final class PubBenchmark implements Benchmark {
 
   @Override
   public void run(Report report, boolean quick) throws Exception {
-    Optional<Path> table = RealData.find(TABLE, report, "CSV and JSON", 6);
+    Optional<Path> table = RealData.find(TABLE, report, "CSV and JSON", 8);
     if (table.isEmpty()) {
       return;
     }
     Flights flights = Flights.read(table.get());
-    int rows = quick ? flights.size() / 100 : flights.size();
+    int rows = flights.size();
     int repeats = quick ? 1 : REPEATS;
     for (InputFormat format : InputFormat.values()) {
       try (Rig rig = new Rig()) {
-        Trials trials = new Trials(rig, flights, format);
+        Trials trials = new Trials(rig, flights, format, quick);
         Figure once = trials.run(report, format + ", the table", rows, repeats);
         Figure tenTimes = trials.run(report, format + ", ten times", 10 * rows, repeats);
         String row = format + ", memory at ten times";
@@ -68,12 +72,14 @@ public final class PubBenchmark implements Benchmark {
   private static final class Trials {
     private final Flights flights;
     private final InputFormat format;
+    private final boolean quick;
     private final SluiceBroker broker;
     private final Path file;
     private final Path output;
     private int streams;
 
-    Trials(Rig rig, Flights flights, InputFormat format) throws Exception {
+    Trials(Rig rig, Flights flights, InputFormat format, boolean quick) throws Exception {
+      this.quick = quick;
       this.flights = flights;
       this.format = format;
       broker = SluiceBroker.start(rig, "solo", List.of());
@@ -85,8 +91,9 @@ public final class PubBenchmark implements Benchmark {
     Figure run(Report report, String row, int rows, int repeats) throws Exception {
       flights.write(file, format, rows);
       if (streams == 0) {
-        publish();
-        ParserAlone.read(format, file);
+        for (int i = 0; i < WARM_UPS; i++) {
+          publish();
+        }
       }
       List<Run> ours = new ArrayList<>();
       List<Run> alone = new ArrayList<>();
@@ -95,19 +102,54 @@ public final class PubBenchmark implements Benchmark {
         alone.add(parse(rows));
       }
       flights.requireStored(broker, "flights" + streams, rows);
-      Figure warm =
-          Figure.measure(
-              "/s",
-              0,
-              repeats,
-              () -> {
-                long start = System.nanoTime();
-                return ParserAlone.read(format, file) / secondsSince(start);
-              });
       String library = format == InputFormat.CSV ? "FastCSV" : "Jackson";
-      report.compare(row, rate(ours, rows), library, rate(alone, rows), QUARTER);
-      report.show(row, rate(ours, rows), library + ", warm JVM", warm);
+      Figure rate = rate(ours, rows);
+      report.compare(row, rate, library, rate(alone, rows), QUARTER);
+      if (!quick) {
+        report.show(row, rate, library + ", warm JVM", parseWarm(repeats));
+      }
+      if (format == InputFormat.CSV) {
+        compareWithPython(report, row, rate, rows, repeats);
+      }
       return Figure.of("B", ours.stream().map(Run::peakBytes).toList());
+    }
+
+    private void compareWithPython(Report report, String row, Figure ours, int rows, int repeats)
+        throws Exception {
+      Python python = Python.find().orElse(null);
+      if (python == null) {
+        report.skip(row + ", Python", "there is no python3 on the PATH");
+        return;
+      }
+      String name = "Python " + python.version() + " csv.";
+      report.compare(
+          row,
+          ours,
+          name + "reader",
+          rateOf(python.parsing(file, "reader"), rows, repeats),
+          NO_SLOWER);
+      if (!quick) {
+        report.show(
+            row,
+            ours,
+            name + "DictReader",
+            rateOf(python.parsing(file, "DictReader"), rows, repeats));
+      }
+    }
+
+    private Figure rateOf(ProcessBuilder parser, int rows, int repeats) throws Exception {
+      return Figure.measure("/s", 0, repeats, () -> rows / timeParser(parser, rows).seconds());
+    }
+
+    private Figure parseWarm(int repeats) throws Exception {
+      return Figure.measure(
+          "/s",
+          1,
+          repeats,
+          () -> {
+            long start = System.nanoTime();
+            return ParserAlone.read(format, file) / secondsSince(start);
+          });
     }
 
     private Run publish() throws Exception {
@@ -116,8 +158,12 @@ public final class PubBenchmark implements Benchmark {
 
     private Run parse(int rows) throws Exception {
       List<String> flags = List.of("-XX:+UseSerialGC", "-XX:-UsePerfData");
-      Run run =
-          time(Jvm.running(ParserAlone.class.getName(), flags, format.name(), file.toString()));
+      return timeParser(
+          Jvm.running(ParserAlone.class.getName(), flags, format.name(), file.toString()), rows);
+    }
+
+    private Run timeParser(ProcessBuilder parser, int rows) throws Exception {
+      Run run = time(parser);
       if (run.output().lines().noneMatch(line -> line.startsWith(rows + " "))) {
         throw new IllegalStateException("the parser did not read every row: " + run.output());
       }

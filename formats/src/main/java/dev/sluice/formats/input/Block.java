@@ -8,8 +8,9 @@ import java.util.Arrays;
  *
  * <p>The loops that fill and read a block take its arrays directly. Cell {@code i} is {@code chars}
  * from {@code bounds[i]} to {@link #end}, where one character that ends no line parts it from the
- * next, so that a line can be copied in whole. Row {@code r} has the cells from {@code
- * firstCells[r]} to {@code firstCells[r + 1]}. Cells after the last row belong to the open one.
+ * next, so that a line can be copied in whole. A space follows a row's last cell. Row {@code r} has
+ * the cells from {@code firstCells[r]} to {@code firstCells[r + 1]}. Cells after the last row
+ * belong to the open one.
  */
 final class Block {
   /** The most cells that one row may have. */

@@ -116,7 +116,11 @@ final class CsvColumn {
     type = survey.type(name, decimals);
     Witness spoiler = survey.spoiler();
     if (type == ColumnType.TEXT && spoiler != null && !spoiler.text().matches("\\d+")) {
-      if (survey.isMostlyNumbers()) {
+      if (Looks.likeOddNumber(spoiler.text())) {
+        results.notice(
+            "%s is text, because of %s on line %d; a number has ASCII digits, and any minus first"
+                .formatted(quote(name), quote(spoiler.text()), spoiler.line()));
+      } else if (survey.isMostlyNumbers()) {
         noteSpoiler(spoiler);
       } else if (!sawAll && !survey.sawNumbers()) {
         doubted = spoiler;

@@ -9,6 +9,9 @@ final class Looks {
   private static final int MAX_CHARS = 40;
   private static final Pattern NUMBER =
       Pattern.compile("[-+\u2212]?[.,]?\\d[\\d.,\u00A0\u202F]*([eE][-+]?\\d+)?");
+  private static final Pattern ODD_NUMBER =
+      Pattern.compile(
+          "\\d[\\d.,]*[-\u2212]|(?=.*[\\p{Nd}&&\\D])[-+\u2212\uFF0D]?[\\p{Nd}.,\uFF0C\uFF0E]+");
   private static final String CLOCK =
       "(\\d{1,2}([:.]\\d\\d){1,3}([.,]\\d+)?(\\h?[AaPp]\\.?[Mm]?\\.?)?"
           + "(\\ ?(Z|[A-Z]{3,4}))?(\\ ?[-+]\\d\\d:?\\d\\d|[-+]\\d\\d)?)";
@@ -60,6 +63,11 @@ final class Looks {
       }
     }
     return true;
+  }
+
+  /** Takes a number whose minus comes last, or whose digits are not ASCII. */
+  static boolean likeOddNumber(String cell) {
+    return cell.length() <= MAX_CHARS && ODD_NUMBER.matcher(cell).matches();
   }
 
   static boolean likeTime(String cell) {

@@ -121,6 +121,7 @@ final class PlainLines extends Reader {
       boolean startsCell = at + shift == bounds[cell];
       if (endsLine(c)) {
         System.arraycopy(chars, copied, block.chars, copied + shift, at - copied);
+        block.chars[at + shift] = ' ';
         bounds[cell + 1] = at + shift + 1;
         return close(block, cell + 1, at);
       } else if (c == quote && startsCell) {

@@ -88,34 +88,41 @@ final class Strip {
     return row;
   }
 
-  /** Reads a range of characters, which is not empty, and returns whether it is a number. */
+  /**
+   * Reads a cell that is not empty, and returns whether it is a number. The loops stop at the
+   * character after the cell, since a counted one costs more to enter than a few digits do to read.
+   */
   boolean readNumber(int row, char[] text, int from, int to, int fraction) {
     // All ones or none, since a branch on the sign would often be guessed wrong.
     int minus = ((text[from] ^ '-') - 1) >> 31;
     int start = from - minus;
-    int markAt = -1;
+    int at = start;
     long digits = 0;
-    for (int at = start; at < to; at++) {
-      char digit = (char) (text[at] - '0');
-      if (digit <= 9) {
-        digits = 10 * digits + digit;
-      } else if (text[at] == fraction && markAt < 0) {
-        markAt = at;
-      } else {
-        return false;
-      }
+    for (char digit; (digit = (char) (text[at] - '0')) <= 9; at++) {
+      digits = 10 * digits + digit;
     }
-    if (markAt < 0) {
-      kinds[row] = INTEGER;
-      words[row] = (digits ^ minus) - minus;
-      return start < to && to - from <= MAX_CHARS && (text[from] != '0' || to - from == 1);
-    } else if (to - start == 1 || to - start > Numeral.MAX_EXACT_DIGITS + 1) {
+    if (at != to) {
+      return at < to && text[at] == fraction && readFraction(row, text, from, at, to, digits);
+    }
+    kinds[row] = INTEGER;
+    words[row] = (digits ^ minus) - minus;
+    return start < to && to - from <= MAX_CHARS && (text[from] != '0' || to - from == 1);
+  }
+
+  private boolean readFraction(int row, char[] text, int from, int markAt, int to, long whole) {
+    int at = markAt + 1;
+    long digits = whole;
+    for (char digit; (digit = (char) (text[at] - '0')) <= 9; at++) {
+      digits = 10 * digits + digit;
+    }
+    boolean negative = text[from] == '-';
+    int digitCount = to - from - (negative ? 2 : 1);
+    if (at != to || digitCount == 0 || digitCount > Numeral.MAX_EXACT_DIGITS) {
       return false;
     }
+    double size = Numeral.exact(digits, markAt + 1 - to);
     kinds[row] = DOUBLE;
-    words[row] =
-        Double.doubleToRawLongBits(Numeral.exact(digits, markAt + 1 - to))
-            | (minus & Long.MIN_VALUE);
+    words[row] = Double.doubleToRawLongBits(negative ? -size : size);
     return true;
   }
 

@@ -168,6 +168,18 @@ class ColumnTypeTest {
   }
 
   @Test
+  void numbersWrittenOtherwiseAreTextWithANoticeEvenIfAllAreSo() {
+    for (String cell : List.of("12.5-", "\uFF11\uFF12\uFF0E\uFF15", "-\u0663")) {
+      Trial file = new Trial().file(table(cell, cell));
+      Trial pipe = new Trial().pipe(table(cell, cell));
+
+      assertThat(file.column("v")).containsExactly(cell, cell);
+      assertThat(file.notices).singleElement().asString().contains("'v' is text", cell, "line 2");
+      assertThat(pipe.notices).isEqualTo(file.notices);
+    }
+  }
+
+  @Test
   void quotesKeepWhatIsInsideThem() {
     assertThat(
             new Trial().file("id,v\n1,\" a,\"\"b\"\"\r\nc \"\n2,  d  \n3,5\" pipe\n").column("v"))

@@ -31,7 +31,8 @@ class FastPathsTest {
     Strip strip = new Strip();
     for (int i = 0; i < 100_000; i++) {
       String cell = pick(1 + random.nextInt(15), "00112345678990123456789--../:\u0130\uFFFF");
-      boolean read = strip.readNumber(0, (" " + cell).toCharArray(), 1, 1 + cell.length(), '.');
+      boolean read =
+          strip.readNumber(0, (" " + cell + " ").toCharArray(), 1, 1 + cell.length(), '.');
 
       Long expected =
           INTEGER.matcher(cell).matches()
@@ -84,7 +85,7 @@ class FastPathsTest {
     assertThat(split(new StringReader(text))).hasSize(3).isEqualTo(parse(text));
   }
 
-  /** A blank before each cell leaves every line to FastCSV, and in memory each is a block. */
+  /** A blank before each cell leaves every line to FastCSV, and so makes it a block by itself. */
   @Test
   void runsMakeTheBatchesThatSingleRowsMake() throws IOException {
     List<List<String>> kinds =
