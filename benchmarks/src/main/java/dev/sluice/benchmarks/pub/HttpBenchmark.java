@@ -45,7 +45,7 @@ public final class HttpBenchmark implements Benchmark {
           RealData.find("flights.csv.gz", report, "flights (a made-up table follows)", 0);
       Flights flights = table.isPresent() ? Flights.read(table.get()) : Flights.madeUp();
       for (InputFormat format : InputFormat.values()) {
-        trials.large(report, flights, format, quick ? ROWS / 100 : ROWS);
+        trials.large(report, flights, format, ROWS);
       }
       int posts = quick ? POSTS_PER_CLIENT / 100 : POSTS_PER_CLIENT;
       report.show("one reading, " + CLIENTS + " clients", trials.small(CLIENTS, posts, false));
