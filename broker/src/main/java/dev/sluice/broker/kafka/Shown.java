@@ -1,6 +1,5 @@
 package dev.sluice.broker.kafka;
 
-
 import dev.sluice.broker.log.Log;
 
 /** A source, as far as it has been shown to the core. Used on the loop. */

@@ -1,6 +1,5 @@
 package dev.sluice.broker.simulation;
 
-
 import dev.sluice.broker.edge.Limits;
 import dev.sluice.broker.mqtt.packet.Packet;
 import java.time.Duration;
