@@ -18,6 +18,7 @@ final class Store {
   private final Rig rig;
   private final Path table;
   private final Path rows;
+  private final Path nothing;
   private int copies;
   private int port;
 
@@ -25,6 +26,7 @@ final class Store {
     this.rig = rig;
     this.table = rig.file("flights.csv");
     this.rows = rig.file("rows");
+    this.nothing = Files.writeString(rig.file("nothing.sql"), NOTHING);
     Files.write(
         table,
         Stream.concat(Stream.of(Flight.HEADER), flights.stream().map(Flight::line)).toList());
@@ -57,11 +59,12 @@ final class Store {
    * result is NaN, which meets no target.
    */
   double ask(boolean acrossLink, String... arguments) throws Exception {
+    String idle = arguments[0].startsWith("--file") ? "--file=" + nothing : NOTHING;
     return withBrokers(
         acrossLink,
         () -> {
-          sub(NOTHING);
-          double startUp = sub(NOTHING);
+          sub(idle);
+          double startUp = sub(idle);
           double seconds = sub(arguments) - startUp;
           return seconds > 0 ? seconds : Double.NaN;
         });
