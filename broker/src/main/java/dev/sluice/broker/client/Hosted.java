@@ -165,6 +165,7 @@ final class Hosted implements Member {
   @Override
   public void close() {
     stopRun();
+    outlet.close();
     streams.values().forEach(sources -> sources.extent.close());
   }
 

@@ -148,6 +148,12 @@ final class Lane extends Reader {
   }
 
   @Override
+  protected void stopWaiting() {
+    window.stopWaiting(wake());
+    session.connection.stopWaiting(wake());
+  }
+
+  @Override
   protected void take(Slice slice, long upTo, int revision) {
     int fromRow = slice.rowAt(position());
     int toRow = slice.rowAt(upTo);

@@ -69,6 +69,12 @@ final class Outlet {
     return subscription.window().isOpen(wake) && connection.hasRoom(wake, true);
   }
 
+  /** Its query has ended, and must not stay in memory until there is room. */
+  void close() {
+    subscription.window().stopWaiting(wake);
+    connection.stopWaiting(wake);
+  }
+
   void send(OperatorCursor cursor) {
     send(Results.newBuilder().setCursor(cursor), cursor.getSerializedSize());
   }

@@ -179,6 +179,11 @@ public final class Connection {
     return false;
   }
 
+  /** Lets go of one who waits for room no longer. */
+  public void stopWaiting(Runnable wake) {
+    waiting.leave(wake);
+  }
+
   /** The transport has become writable again. */
   public void onWritable() {
     setPaused(Pause.UNREAD, false);

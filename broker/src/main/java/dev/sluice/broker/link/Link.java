@@ -97,6 +97,12 @@ public final class Link {
     return may;
   }
 
+  /** Lets go of one who waits no longer, for its budget or for room. */
+  public void stopWaiting(Runnable wake) {
+    paused.remove(wake);
+    connection.stopWaiting(wake);
+  }
+
   /** Counts bytes that filtering has kept off the link, or with less than 0 not. Any thread may. */
   public void addSaved(long bytes) {
     savedBytes.addAndGet(bytes);

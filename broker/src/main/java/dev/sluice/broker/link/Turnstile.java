@@ -76,7 +76,8 @@ final class Turnstile {
     onRoom();
   }
 
-  private void leave(Runnable wake) {
+  /** Takes a sender out of line. */
+  void leave(Runnable wake) {
     live.remove(wake);
     replays.remove(wake);
   }

@@ -35,6 +35,11 @@ public final class Window {
     return false;
   }
 
+  /** Lets go of one who waits for credit no longer. */
+  public void stopWaiting(Runnable wake) {
+    waiting.remove(wake);
+  }
+
   /** Spends credit on a message, and returns whether that message must ask for an answer. */
   public boolean spend(long bytes) {
     outstandingBytes += bytes;

@@ -96,6 +96,11 @@ final class Flow extends Reader {
     return sender.window.isOpen(wake()) && hasTurn() && isWithinBudget();
   }
 
+  @Override
+  protected void stopWaiting() {
+    neighbour.link().stopWaiting(wake());
+  }
+
   // Turns are measured in bytes, so a flow that wants little passes over much of the log in one.
   private boolean hasTurn() {
     if (turnBytesLeft > 0 && connection.transport().isWritable()) {

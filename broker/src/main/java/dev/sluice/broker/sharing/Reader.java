@@ -92,6 +92,9 @@ public abstract class Reader {
   /** Returns whether it can take a slice now. If not, it has arranged for {@link #wake}. */
   protected abstract boolean isReady();
 
+  /** It has been removed, and takes back each {@link #wake} that would keep it in memory. */
+  protected void stopWaiting() {}
+
   /**
    * Takes readings from its position on, and advances: to {@code upTo}, or if that would be too
    * much at once, by at least one reading.

@@ -45,6 +45,7 @@ final class Seating {
       unseat(reader, mayReturn);
       standing.remove(reader);
       newcomers.remove(reader);
+      reader.stopWaiting();
     }
   }
 
@@ -65,6 +66,7 @@ final class Seating {
     seat.feed.seats.remove(otherSeat);
     other.setSeat(null);
     readers.remove(other);
+    other.stopWaiting();
     return true;
   }
 
