@@ -45,7 +45,10 @@ final class Overtaking {
     if (feed.backlog() > feed.position() - positionAtCheck && feed.heldBytes() == 0) {
       letLightReadersPass();
     }
-    watch();
+    // A feed that waits for its turn on the link has no news until its next slice.
+    if (feed.position() > positionAtCheck || feed.heldBytes() > 0) {
+      watch();
+    }
   }
 
   private void letLightReadersPass() {
