@@ -16,6 +16,7 @@ record SdkDoor(ThinPeer peer) implements Door {
       publishers.add(publisher);
       load.readings().forEach(publisher::publish);
     }
+    publishers.forEach(Publisher::flush); // Closing waits only so long.
     publishers.forEach(Publisher::close);
   }
 
