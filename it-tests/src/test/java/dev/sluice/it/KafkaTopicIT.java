@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.client.Outcome;
 import dev.sluice.client.Publisher;
+import dev.sluice.client.Result;
 import dev.sluice.client.SubscribeOptions;
 import dev.sluice.client.ThinPeer;
 import dev.sluice.readings.Reading;
@@ -74,7 +75,9 @@ class KafkaTopicIT {
     assertThat(ask("SELECT * FROM orders WHERE to.city = 'Oslo'"))
         .containsExactly(Reading.of("n", 2, "to", Map.of("city", "Oslo")));
 
-    assertThat(hq.execute("DESCRIBE orders").rows())
+    Result fields = hq.execute("DESCRIBE orders");
+    assertThat(fields.rows())
+        .as("%s", fields.notices())
         .isNotEmpty()
         .allMatch(row -> row.getString("brokers").equals("shop"));
 

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Records {
   /** No readings, in the shape that says that their fields lie inside payloads. */
-  static final Batch NONE = none();
+  static final Batch NONE = Batch.of(0, List.of(Envelope.RAW), List.of(Column.absent(0)));
 
   private static final ThreadLocal<PayloadReader> READERS =
       ThreadLocal.withInitial(PayloadReader::new);
@@ -35,13 +35,6 @@ final class Records {
   record Readings(Batch batch, long next, int notJson, int tooLarge, int unreadableTimes) {}
 
   private Records() {}
-
-  private static Batch none() {
-    BatchBuilder builder = new BatchBuilder();
-    builder.field(Envelope.RAW).set(0, new byte[0]);
-    builder.endRow();
-    return builder.build().slice(0, 0);
-  }
 
   /**
    * Takes as many of the records as fill a batch.
