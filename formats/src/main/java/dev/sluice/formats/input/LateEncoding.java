@@ -1,9 +1,10 @@
 package dev.sluice.formats.input;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.PushbackInputStream;
 import java.io.Reader;
+import java.io.SequenceInputStream;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
@@ -52,11 +53,13 @@ final class LateEncoding extends Reader {
       return count;
     }
     int plain = source.position();
-    PushbackInputStream unread = new PushbackInputStream(in, READ_BYTES);
-    unread.unread(bytes, plain, count - plain);
-    Charset charset = Encoding.of(sample(unread));
+    System.arraycopy(bytes, plain, bytes, 0, count - plain);
+    int size = fillSample(count - plain);
+    Charset charset = Encoding.of(Arrays.copyOf(bytes, Math.min(size, SAMPLE_BYTES)));
     chosen.accept(charset);
-    rest = Encoding.reader(unread, charset);
+    // A PushbackInputStream would wait for more from a pipe before it gave these bytes back.
+    InputStream taken = new ByteArrayInputStream(bytes, 0, size);
+    rest = Encoding.reader(new SequenceInputStream(taken, in), charset);
     return plain > 0 ? plain : rest.read(into, offset, length);
   }
 
@@ -65,18 +68,20 @@ final class LateEncoding extends Reader {
     in.close();
   }
 
-  /** Peeks at what is at hand, waiting only if that may end inside its first character. */
-  private byte[] sample(PushbackInputStream from) throws IOException {
-    int size = 0;
-    do {
-      int wanted = Math.max(1, Math.min(from.available(), SAMPLE_BYTES - size));
-      int count = from.read(bytes, size, wanted);
+  /**
+   * Adds what is at hand to the first bytes, and returns their new number. It waits only if they
+   * may end inside their first character.
+   */
+  private int fillSample(int taken) throws IOException {
+    int size = taken;
+    while (size < SAMPLE_BYTES
+        && (in.available() > 0 || (size < MAX_CHARACTER_BYTES && bytes[size - 1] < 0))) {
+      int count = in.read(bytes, size, SAMPLE_BYTES - size);
       if (count < 0) {
         break;
       }
       size += count;
-    } while (size < MAX_CHARACTER_BYTES && bytes[size - 1] < 0);
-    from.unread(bytes, 0, size);
-    return Arrays.copyOf(bytes, size);
+    }
+    return size;
   }
 }

@@ -59,6 +59,19 @@ class LivePipeTest {
   }
 
   @Test
+  void theFirstRowBeyondAsciiIsYieldedAtOnce() throws Exception {
+    assertThat(send("site,n\nOslo,1\n")).isEqualTo(Reading.of("site", "Oslo", "n", 1));
+    assertThat(send("Tromsø,2\n")).isEqualTo(Reading.of("site", "Tromsø", "n", 2));
+    assertThat(send("Bodø,3\n")).isEqualTo(Reading.of("site", "Bodø", "n", 3));
+  }
+
+  @Test
+  void theFirstObjectBeyondAsciiIsYieldedAtOnce() throws Exception {
+    assertThat(send("{\"unit\":\"K\"}\n")).isEqualTo(Reading.of("unit", "K"));
+    assertThat(send("{\"unit\":\"°C\"}\n")).isEqualTo(Reading.of("unit", "°C"));
+  }
+
+  @Test
   void titlesAndUnitsThatComeSlowlyAreWaitedOut() throws Exception {
     for (String line : new String[] {"Cold room\n", "site;temp\n", ";°C\n"}) {
       write(line);
