@@ -27,7 +27,13 @@ final class Matcher {
   /** A lane's hits, which are complete for the rows asked for up to {@code toRow}. */
   record Result(Hits hits, int toRow) {}
 
-  private record Pass(long number, int fromRow, int toRow, Map<Lane, Hits> hits, long bytes) {}
+  private record Pass(
+      StreamQueries stream,
+      long number,
+      int fromRow,
+      int toRow,
+      Map<Lane, Hits> hits,
+      long bytes) {}
 
   private final Context context;
   private final Matches matches = new Matches(MAX_MATCHES_PER_PASS);
@@ -66,6 +72,17 @@ final class Matcher {
     return new Result(pass.hits.getOrDefault(lane, NO_HITS), Math.min(toRow, pass.toRow));
   }
 
+  /** Drops the passes through an index that has no queries left, since they keep it in memory. */
+  void forgetAll(StreamQueries stream) {
+    for (Iterator<Pass> kept = passes.values().iterator(); kept.hasNext(); ) {
+      Pass pass = kept.next();
+      if (pass.stream.equals(stream)) {
+        forget(pass);
+        kept.remove();
+      }
+    }
+  }
+
   private Pass pass(Lane first, Slice slice, int fromRow) {
     StreamQueries stream = first.streamQueries();
     stream.index.match(new Evaluator(slice.batch()), fromRow, slice.batch().size(), matches);
@@ -88,7 +105,7 @@ final class Matcher {
     }
     hits.keySet().forEach(lane -> lane.gathering = null);
     long bytes = slice.batch().weight() + count * BYTES_PER_MATCH;
-    return new Pass(++passCount, fromRow, matches.toRow(), hits, bytes);
+    return new Pass(stream, ++passCount, fromRow, matches.toRow(), hits, bytes);
   }
 
   private void keep(Slice slice, Pass pass) {

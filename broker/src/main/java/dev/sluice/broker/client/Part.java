@@ -247,7 +247,9 @@ final class Part implements Member, Extent.Reading {
     recentLane = null;
     clients.leave(this);
     // The last part takes the whole index with it.
-    if (!streamQueries.parts.isEmpty()) {
+    if (streamQueries.parts.isEmpty()) {
+      clients.matcher.forgetAll(streamQueries);
+    } else {
       queries.forEach(streamQueries::remove);
     }
   }

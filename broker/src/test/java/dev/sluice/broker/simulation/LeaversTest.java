@@ -13,7 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** A reader that ends while it waits for room leaves nothing behind, though no room ever comes. */
+/** A reader that has ended leaves nothing behind, though nothing more should ever happen. */
 class LeaversTest {
   private static final Question ALL = Question.all("s", Condition.TRUE);
 
@@ -65,6 +65,20 @@ class LeaversTest {
     pass();
 
     assertThat(new Census(site).count("sharing.Flow")).isZero();
+  }
+
+  @Test
+  void aStreamsIndexGoesWithItsLastSubscription() throws ClassNotFoundException {
+    store(100);
+    Watcher watcher =
+        network.subscribe("site", FROM_START, ALL, Question.all("s", Condition.above("b", 80)));
+    network.settle();
+    assertThat(new Census(site).count("client.StreamQueries")).isOne();
+
+    network.leave(watcher);
+    pass();
+
+    assertThat(new Census(site).count("client.StreamQueries")).isZero();
   }
 
   private void store(int readings) {
