@@ -67,20 +67,23 @@ public final class DedupBenchmark implements Benchmark {
       try (RocksStore store = RocksStore.openScratch(folder)) {
         Scratch scratch = new Scratch(() -> store);
         List<Trial> expiring = trials(repeats, readings, () -> caffeine(true));
-        List<Trial> endless = trials(1, readings, () -> caffeine(false));
         List<Trial> approximate = trials(repeats, readings, () -> ours(ERROR_RATE, scratch));
         List<Trial> exact = trials(1, readings, () -> ours(0, scratch));
 
         report.check("exact: wrongly dropped", errors(exact), Target.atMost(0));
         report.compare("  heap", heap(exact), "Caffeine", heap(expiring), Target.atMost(0.25));
-        report.show("  heap", heap(exact), "Caffeine, no expiry", heap(endless));
         report.show("  speed", speed(exact), "Caffeine", speed(expiring));
         report.check(
             "approximate: wrongly dropped", errors(approximate), Target.atMost(100 * ERROR_RATE));
         report.compare(
             "  speed", speed(approximate), "Caffeine", speed(expiring), Target.atLeast(2));
-        report.show("  speed", speed(approximate), "Caffeine, no expiry", speed(endless));
         report.show("  heap", heap(approximate), "Caffeine", heap(expiring));
+        if (!quick) {
+          List<Trial> endless = trials(1, readings, () -> caffeine(false));
+          String peer = "Caffeine, no expiry";
+          report.show("exact: heap", heap(exact), peer, heap(endless));
+          report.show("approximate: speed", speed(approximate), peer, speed(endless));
+        }
       }
     }
   }
