@@ -167,6 +167,11 @@ final class CsvColumn {
     return cells != null && batchNumber == results.batchNumber();
   }
 
+  /** Lets go of its cells if their batch has been yielded. */
+  void dropYieldedCells() {
+    cells = isInBatch() ? cells : null;
+  }
+
   /** Returns the column's cells in the open batch, which has the field from then on. */
   ColumnBuilder addToBatch() {
     if (cells == null || !isInBatch()) {

@@ -28,6 +28,7 @@ final class CsvDecoder implements Decoder, CsvRows.Handler {
   private final CsvColumn.Table table;
   private final Runs runs;
   private Block block = new Block();
+  private long batchNumber;
   private boolean surveying = true;
 
   // Where the first column is text, "Total" marks a row of totals only if it is the last and only.
@@ -104,6 +105,11 @@ final class CsvDecoder implements Decoder, CsvRows.Handler {
   @Override
   public void startBlock(Block next) {
     block = next;
+    if (batchNumber != results.batchNumber()) {
+      // Else each sparse column could keep a whole batch's worth of text.
+      batchNumber = results.batchNumber();
+      Arrays.stream(columns).forEach(CsvColumn::dropYieldedCells);
+    }
     runs.start(next, surveying);
   }
 

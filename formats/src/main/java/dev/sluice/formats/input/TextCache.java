@@ -56,6 +56,10 @@ final class TextCache {
    * batch has had before costs no look at a string.
    */
   long wordIn(ColumnBuilder column, long batchNumber, char[] chars, int from, int to) {
+    if (to - from > MAX_CACHED_CHARS) {
+      // Each column has a cache, so not even the last long text is kept.
+      return column.wordOf(new String(chars, from, to - from));
+    }
     int slot = find(chars, from, to);
     if (places[slot] >>> WORD_BITS != batchNumber + 1) {
       places[slot] = ((batchNumber + 1) << WORD_BITS) | column.wordOf(texts[slot]);
