@@ -25,6 +25,9 @@ final class Part implements Member, Extent.Reading {
   /** Past this many queries, a part widens covers by a summary of them, made once. */
   private static final int MAX_UNSUMMARISED_QUERIES = 256;
 
+  /** Each origin's feed takes in the summary on the loop, so only so many may get a large one. */
+  private static final int MAX_FINELY_ASKED_ORIGINS = 4;
+
   private final Subscription subscription;
   private final Clients clients;
   private final String stream;
@@ -101,7 +104,8 @@ final class Part implements Member, Extent.Reading {
 
   /** Makes the summary off the loop, and then gives any fault, or else null. */
   void summarise(Consumer<@Nullable Throwable> done) {
-    Cover cover = clients.sharing.newCover();
+    boolean fine = oneTime && extent.origins().size() <= MAX_FINELY_ASKED_ORIGINS;
+    Cover cover = clients.sharing.newCover(fine ? Long.MAX_VALUE : 0);
     clients.context.offload(
         () -> {
           cover.widen(group.demands());

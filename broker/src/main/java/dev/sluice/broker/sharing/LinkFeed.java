@@ -47,7 +47,7 @@ final class LinkFeed extends Feed {
   LinkFeed(Relay relay, Sharing sharing, long from, long end, boolean alone) {
     super(relay, from, end, alone);
     this.sharing = sharing;
-    this.cover = sharing.newCover();
+    this.cover = sharing.newCover(end == Reader.ENDLESS ? 0 : end - from);
     this.narrowing = new Narrowing(this);
     this.overtaking = new Overtaking(this);
     this.reopen =
@@ -142,7 +142,7 @@ final class LinkFeed extends Feed {
   private void open(Neighbour neighbour) {
     // A new flow numbers its terms afresh.
     Cover renumbered = cover.fresh();
-    Change whole = renumbered.widen(List.of(cover.demand()));
+    Change whole = renumbered.takeOver(cover);
     cover = renumbered;
     notes.clear();
     upstreamEpoch = relay.origin().lineage().latest();

@@ -44,9 +44,9 @@ public final class Sharing {
     return relays.computeIfAbsent(origin.id(), id -> new Relay(this, origin));
   }
 
-  /** Returns an empty cover with this broker's budget. */
-  public Cover newCover() {
-    return new Cover(context.limits().cover());
+  /** Returns an empty cover for one pass over so many readings, or with 0 for an endless flow. */
+  public Cover newCover(long readings) {
+    return new Cover(context.limits().cover().forPassOver(readings));
   }
 
   /** Hands new readings of one of this broker's origins to its readers. */
@@ -85,7 +85,7 @@ public final class Sharing {
   /** Says what a new subscriber here would do to the link toward an origin, changing nothing. */
   public Plan.Hop preview(Origin origin, Link link, Demand demand) {
     Plan.Hop.Builder hop = Plan.Hop.newBuilder().setFrom(link.name()).setTo(topology.self().name());
-    Cover cover = newCover();
+    Cover cover = newCover(0);
     if (relay(origin).seating().liveFeed() instanceof LinkFeed feed) {
       cover = feed.cover();
       hop.setCover(Descriptions.of(cover.demand().terms()));

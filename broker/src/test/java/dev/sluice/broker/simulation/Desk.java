@@ -114,8 +114,8 @@ final class Desk {
   }
 
   /** Runs a one-time query over all that is stored. */
-  Tap query(String sql) {
-    Subscribe.Builder request = Subscribe.newBuilder().addQueries(sql);
+  Tap query(String... sql) {
+    Subscribe.Builder request = Subscribe.newBuilder().addAllQueries(List.of(sql));
     request.getFromBuilder().setKind(Bound.Kind.START);
     request.getToBuilder().setKind(Bound.Kind.NOW);
     Tap tap = new Tap();

@@ -49,6 +49,29 @@ class TrafficTest {
   }
 
   @Test
+  void moreFiltersThanALiveCoverHoldsTakeOnlyTheirRowsFromALongStream() {
+    site.publish(
+        "s",
+        IntStream.range(0, 40_000)
+            .mapToObj(n -> Reading.of("x", n % 200, "y", n / 200))
+            .toArray(Reading[]::new));
+    network.timeline.runFor(Duration.ofSeconds(5));
+    String[] points =
+        new Random(1)
+            .ints(0, 40_000)
+            .distinct()
+            .limit(2000)
+            .mapToObj(
+                n ->
+                    "SELECT x FROM s WHERE x BETWEEN %d AND %<d.5 AND y BETWEEN %d AND %<d.5"
+                        .formatted(n % 200, n / 200))
+            .toArray(String[]::new);
+
+    assertThat(hq.query(points).rows).hasSize(points.length);
+    assertThat(linkOfSite().getReadingsSent()).isEqualTo(points.length);
+  }
+
+  @Test
   void aWindowSavesWhatItsReadingsWouldHaveTakenAtBothEndsOfEachLink() {
     hq.watch("SELECT max(noise) AS most FROM s WINDOW TUMBLING (SIZE 1 MINUTE)");
     publishNoise();

@@ -17,6 +17,9 @@ public record Budget(int boxes, int bytes, int splits) {
   /** The budget of {@link Cover#Cover()}. */
   public static final Budget DEFAULT = new Budget(1024, 1 << 20, 16);
 
+  /** Sixteen readings for each box of the default budget. */
+  private static final long READINGS_TO_GROW_BY = 16 << 10;
+
   /** Checks each limit. */
   public Budget {
     require("boxes", boxes, 1, MAX_BOXES);
@@ -29,6 +32,20 @@ public record Budget(int boxes, int bytes, int splits) {
       throw new IllegalArgumentException(
           "a cover's budget is " + least + " to " + most + " " + unit + ", not " + value);
     }
+  }
+
+  /**
+   * Returns this budget, enlarged for one pass over so many readings. A box costs a link about as
+   * much as a reading does, so a long pass repays a finer cover, which never needs upkeep.
+   */
+  public Budget forPassOver(long readings) {
+    long times = Math.min(MAX_BOXES / DEFAULT.boxes, readings / READINGS_TO_GROW_BY);
+    return times <= 1
+        ? this
+        : new Budget(
+            (int) Math.min(MAX_BOXES, times * boxes),
+            (int) Math.min(MAX_BYTES, times * bytes),
+            splits);
   }
 
   /** Returns this budget with another number of boxes. */

@@ -127,6 +127,12 @@ public final class Cover {
     return ledger.commit(changed);
   }
 
+  /** Gives a {@link #fresh} cover the terms and fields of another, with no matching. */
+  public Change takeOver(Cover other) {
+    other.terms.terms().forEach(terms::add);
+    return commit(other.fields);
+  }
+
   /** Returns what {@link #widen} would add and remove for a demand, and changes nothing. */
   public Change preview(Demand demand) {
     Cover copy = fresh();
