@@ -107,7 +107,7 @@ final class CoreLoop implements Loop {
 
   private void turn() {
     if (tasks.isEmpty() && earlyFlushes.isEmpty() && flushes.isEmpty()) {
-      Vigil.giveWay();
+      vigil.giveWay();
     } else {
       vigil.onWork();
       work();

@@ -10,17 +10,24 @@ import java.util.function.LongSupplier;
  * <p>Waking a thread on an idle core takes longer than serving a reading. So while its work comes
  * at short intervals a thread polls, and yields its core to any other that wants it. After one
  * longer interval it sleeps again, so sparse traffic costs nothing.
+ *
+ * <p>On a busy machine a thread that has yielded waits out whole time slices, where a sleeper would
+ * have been woken at once. So a long wait suspends the vigil for many times its length.
  */
 public final class Vigil {
   static final long SHORT_INTERVAL_NANOS = 200_000;
+  static final long LONG_WAIT_NANOS = 1_000_000;
+  static final int SUSPENSION_PER_WAIT = 25;
 
   private final LongSupplier nanos;
   private long idleSinceNanos;
+  private long suspendedUntilNanos;
   private boolean brisk;
 
   Vigil(LongSupplier nanos) {
     this.nanos = nanos;
     idleSinceNanos = nanos.getAsLong();
+    suspendedUntilNanos = idleSinceNanos;
   }
 
   /** Returns a queue for one thread's tasks, whose {@code take} keeps a vigil before it sleeps. */
@@ -31,7 +38,7 @@ public final class Vigil {
       public Runnable take() throws InterruptedException {
         vigil.onIdle();
         while (isEmpty() && vigil.goesOn()) {
-          giveWay();
+          vigil.giveWay();
         }
         Runnable task = super.take();
         vigil.onWork();
@@ -42,13 +49,21 @@ public final class Vigil {
 
   /** Comes between two polls. */
   @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the scheduler here.
-  static void giveWay() {
+  void giveWay() {
+    long start = nanos.getAsLong();
     Thread.yield();
+    onWaited(nanos.getAsLong() - start);
+  }
+
+  void onWaited(long waitNanos) {
+    if (waitNanos >= LONG_WAIT_NANOS) {
+      suspendedUntilNanos = nanos.getAsLong() + SUSPENSION_PER_WAIT * waitNanos;
+    }
   }
 
   /** Work has come. */
   void onWork() {
-    brisk = isShortSinceIdle();
+    brisk = isShortSinceIdle() && nanos.getAsLong() - suspendedUntilNanos >= 0;
   }
 
   /** The work is done. */

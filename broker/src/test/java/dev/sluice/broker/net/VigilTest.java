@@ -32,6 +32,17 @@ class VigilTest {
   }
 
   @Test
+  void aLongWaitForTheCoreSuspendsItForAWhile() {
+    vigil.onWaited(Vigil.LONG_WAIT_NANOS);
+    workAfter(1);
+    assertThat(vigil.goesOn()).isFalse();
+
+    workAfter(Vigil.SUSPENSION_PER_WAIT * Vigil.LONG_WAIT_NANOS);
+    workAfter(1);
+    assertThat(vigil.goesOn()).isTrue();
+  }
+
+  @Test
   void oneLongIntervalEndsTheHabit() {
     workAfter(1);
     workAfter(SHORT_INTERVAL_NANOS);
