@@ -209,7 +209,10 @@ final class Round {
     double started = outcome.getProbed().getHitShare() * (double) starter.rows();
     double found = outcome.getProbed().getRows() * (double) oneIn;
     selectivity.add(
-        driver.stretch.rows(), driverStarted ? started : found, driverStarted ? found : started);
+        driver.stretch,
+        partner.stretch,
+        driverStarted ? started : found,
+        driverStarted ? found : started);
   }
 
   /** Returns what, once told twice, tells {@code done} whether both were true. */
