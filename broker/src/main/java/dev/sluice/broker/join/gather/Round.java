@@ -71,7 +71,7 @@ final class Round {
     return new Costs(
         new Party(
             driver.stretch,
-            selectivity.driverMatched(driver.stretch),
+            selectivity.driverMatched(driver.stretch, partner.stretch),
             driver.partners,
             true,
             mayBeShown(driver)),

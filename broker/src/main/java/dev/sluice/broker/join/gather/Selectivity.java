@@ -1,7 +1,9 @@
 package dev.sluice.broker.join.gather;
 
 /**
- * How many readings of each side have lately had a partner, for each reading that drove a round.
+ * How many readings of each side have lately had a partner, for each reading on a round's smaller
+ * side. By that measure, a round that meets only the start of the other side's burst agrees with
+ * the round that meets the rest.
  */
 final class Selectivity {
   /** Until measured, a join is taken to be one that vectors help. */
@@ -16,20 +18,24 @@ final class Selectivity {
 
   /** Takes a round's measure: its two stretches, and how many readings of each matched. */
   void add(Stretch driving, Stretch other, double driverMatched, double partnerMatched) {
-    long driverRows = driving.rows();
-    // A round that met only the first few readings of the other side says little of the rest.
-    long evidenceRows = Math.min(driverRows, other.rows());
-    double weight = measured ? evidenceRows / (evidenceRows + HALF_WEIGHT_ROWS) : 1;
-    driver += weight * (driverMatched / driverRows - driver);
-    partner += weight * (partnerMatched / driverRows - partner);
+    boolean isFirst = !measured;
     measured = true;
+    double rows = basis(driving, other);
+    double weight = isFirst ? 1 : rows / (rows + HALF_WEIGHT_ROWS);
+    driver += weight * (driverMatched / rows - driver);
+    partner += weight * (partnerMatched / rows - partner);
   }
 
-  double driverMatched(Stretch driving) {
-    return Math.min(1, driver) * driving.rows();
+  double driverMatched(Stretch driving, Stretch other) {
+    return Math.min((double) driving.rows(), driver * basis(driving, other));
   }
 
   double partnerMatched(Stretch driving, Stretch other) {
-    return Math.min((double) other.rows(), partner * driving.rows());
+    return Math.min((double) other.rows(), partner * basis(driving, other));
+  }
+
+  /** The prior is a share of the readings that drive. */
+  private double basis(Stretch driving, Stretch other) {
+    return Math.max(1.0, measured ? Math.min(driving.rows(), other.rows()) : driving.rows());
   }
 }
