@@ -44,6 +44,7 @@ public final class ThinPeer implements AutoCloseable {
 
   private static final Request STATUS = Request.newBuilder().setStatus(true).build();
   private static final Request LEVEL = Request.newBuilder().setLevel(true).build();
+  private static final int MAX_NAMED_FAILURES = 10;
   private static final long LEVEL_POLL_NANOS = Duration.ofMillis(2).toNanos();
   private static final Duration OWN_READINGS_WAIT = Duration.ofSeconds(1);
 
@@ -245,7 +246,9 @@ public final class ThinPeer implements AutoCloseable {
     connector.stop();
     List<String> failures = flushes.stream().flatMap(flush -> flush.join().stream()).toList();
     if (!failures.isEmpty()) {
-      throw new SluiceException(String.join("; ", failures));
+      int named = Math.min(failures.size(), MAX_NAMED_FAILURES);
+      String rest = named < failures.size() ? "; and " + (failures.size() - named) + " more" : "";
+      throw new SluiceException(String.join("; ", failures.subList(0, named)) + rest);
     }
   }
 

@@ -19,7 +19,6 @@ public final class Members {
 
   private final List<Expr> items;
   private final List<Expr> computed;
-  private final @Nullable List<Literal> literals;
 
   // Both are computed on first use: the hash when the parser has bounded the items' depth, and the
   // table never, if an index answers for the list. A race is harmless.
@@ -29,17 +28,13 @@ public final class Members {
   private Members(List<Expr> items) {
     this.items = items;
     List<Expr> rest = new ArrayList<>();
-    List<Literal> plain = new ArrayList<>(items.size());
     for (int i = 0; i < items.size(); i++) {
       Expr item = items.get(i);
-      if (item instanceof Literal literal) {
-        plain.add(literal);
-      } else if (!(item instanceof TimeText)) {
+      if (!(item instanceof Literal || item instanceof TimeText)) {
         rest.add(item);
       }
     }
     computed = List.copyOf(rest);
-    literals = plain.size() == items.size() ? List.copyOf(plain) : null;
   }
 
   /** Returns a list of one or more members. */
@@ -50,11 +45,6 @@ public final class Members {
   /** Returns the members, in order. */
   public List<Expr> items() {
     return items;
-  }
-
-  /** Returns the members if every one is a literal, else null. */
-  public @Nullable List<Literal> literals() {
-    return literals;
   }
 
   /** Returns the members that are not constants, which {@link #test} leaves to its caller. */

@@ -36,6 +36,6 @@ final class Selectivity {
 
   /** The prior is a share of the readings that drive. */
   private double basis(Stretch driving, Stretch other) {
-    return Math.max(1.0, measured ? Math.min(driving.rows(), other.rows()) : driving.rows());
+    return (double) Math.max(1, measured ? Math.min(driving.rows(), other.rows()) : driving.rows());
   }
 }
