@@ -67,7 +67,9 @@ public final class Broker implements AutoCloseable {
     // SLF4J complains if a second thread logs while it starts.
     LoggerFactory.getILoggerFactory();
     // Netty and RocksDB each take a tenth of a second to load their native code.
-    CompletableFuture<Network> starting = CompletableFuture.supplyAsync(Network::new);
+    CompletableFuture<Network> starting =
+        CompletableFuture.supplyAsync(
+            Network::new, task -> new Thread(task, "sluice-start").start());
     // Closed here only if the store fails. Otherwise it has gone already, before the store.
     teardown.add(() -> starting.thenAccept(Network::close).exceptionally(failed -> null).join());
     Storage storage = new Storage(options.data(), options.disk(), CORES, teardown);
