@@ -134,6 +134,8 @@ public final class PubBenchmark implements Benchmark {
             ours,
             name + "DictReader",
             rateOf(python.parsing(file, "DictReader"), rows, repeats));
+        report.show(
+            row, ours, name + "reader, int()", rateOf(python.converting(file), rows, repeats));
       }
     }
 
@@ -156,8 +158,15 @@ public final class PubBenchmark implements Benchmark {
       return time(Flights.pub(broker, "flights" + ++streams, file));
     }
 
+    /** The launcher chooses a compiler for {@code pub}, so the parser gets its better one too. */
     private Run parse(int rows) throws Exception {
-      List<String> flags = List.of("-XX:+UseSerialGC", "-XX:-UsePerfData");
+      Run quickly = parse(rows, "-XX:TieredStopAtLevel=1");
+      Run fully = parse(rows, "-XX:TieredStopAtLevel=4");
+      return quickly.seconds() < fully.seconds() ? quickly : fully;
+    }
+
+    private Run parse(int rows, String compiler) throws Exception {
+      List<String> flags = List.of("-XX:+UseSerialGC", "-XX:-UsePerfData", compiler);
       return timeParser(
           Jvm.running(ParserAlone.class.getName(), flags, format.name(), file.toString()), rows);
     }

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /**
- * The {@code python3} on the PATH, as a reader of CSV that does nothing with the rows.
+ * The {@code python3} on the PATH, as a reader of CSV that keeps no row.
  *
  * @param program the interpreter itself, so that no version manager's wrapper is timed with it
  */
@@ -21,7 +21,7 @@ record Python(String program, String version) {
       def main():
           with open(sys.argv[1], newline='') as f:
               rows = csv.%s(f)
-              for row in rows: pass
+              for row in rows: %s
               print(rows.line_num - 1, 'rows')
       main()
       """;
@@ -39,6 +39,12 @@ record Python(String program, String version) {
 
   /** Returns the command that reads a file with one of the csv module's readers. */
   ProcessBuilder parsing(Path file, String reader) {
-    return new ProcessBuilder(program, "-c", PARSE.formatted(reader), file.toString());
+    return new ProcessBuilder(program, "-c", PARSE.formatted(reader, "pass"), file.toString());
+  }
+
+  /** Returns the command that also makes a number of each cell that is all digits. */
+  ProcessBuilder converting(Path file) {
+    String convert = "[int(cell) if cell.isdigit() else cell for cell in row]";
+    return new ProcessBuilder(program, "-c", PARSE.formatted("reader", convert), file.toString());
   }
 }
