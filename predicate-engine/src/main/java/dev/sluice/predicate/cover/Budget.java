@@ -20,6 +20,9 @@ public record Budget(int boxes, int bytes, int splits) {
   /** Sixteen readings for each box of the default budget. */
   private static final long READINGS_TO_GROW_BY = 16 << 10;
 
+  /** Short of the limit, since a term may weigh more once the other end has parsed it. */
+  private static final int MAX_PASS_BYTES = MAX_BYTES / 4 * 3;
+
   /** Checks each limit. */
   public Budget {
     require("boxes", boxes, 1, MAX_BOXES);
@@ -44,7 +47,7 @@ public record Budget(int boxes, int bytes, int splits) {
         ? this
         : new Budget(
             (int) Math.min(MAX_BOXES, times * boxes),
-            (int) Math.min(MAX_BYTES, times * bytes),
+            (int) Math.min(MAX_PASS_BYTES, times * bytes),
             splits);
   }
 
