@@ -60,6 +60,7 @@ final class Catalog {
     all.add(new CrowdBenchmark());
     all.add(new FanoutBenchmark());
     all.add(new LatencyBenchmark());
+    all.add(new LinkBenchmark());
     all.add(new SubscribeBenchmark());
     all.add(new ReplayBenchmark());
     all.add(new WindowBenchmark());
@@ -87,7 +88,6 @@ final class Catalog {
     all.add(new OutageBenchmark());
     all.add(new SpillBenchmark());
     all.add(new WearBenchmark());
-    all.add(new LinkBenchmark());
     all.add(new SharingBenchmark());
     return all;
   }

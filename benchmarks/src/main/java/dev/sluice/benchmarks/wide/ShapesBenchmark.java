@@ -77,12 +77,8 @@ public final class ShapesBenchmark implements ClientsBenchmark {
       if (door != Door.Kind.COMMAND) { // Its processes are always new.
         var unused = seconds(pair, shape, door, usual);
       }
-      List<Double> laps = repeat(budgetSeconds, () -> seconds(pair, shape, door, usual));
-      // A large trial pays for collecting its garbage, which the median of short ones would not.
-      Figure before =
-          Figure.of(" s", laps.stream().mapToDouble(lap -> lap).average().orElseThrow());
-      Figure after =
-          Figure.of(" s", repeat(budgetSeconds, () -> seconds(pair, shape, door, large)));
+      Figure before = mean(budgetSeconds, () -> seconds(pair, shape, door, usual));
+      Figure after = mean(budgetSeconds, () -> seconds(pair, shape, door, large));
       report.compare(row(shape, door), after, A_TENTH, before, LINEAR);
       if (door == SDK) {
         sdk = after;
@@ -109,16 +105,17 @@ public final class ShapesBenchmark implements ClientsBenchmark {
     }
   }
 
-  /** Runs a trial at least once, and again while the time allowed is not spent. */
-  private static List<Double> repeat(double budgetSeconds, Callable<Double> trial)
-      throws Exception {
-    List<Double> results = new ArrayList<>();
-    for (double spent = 0; spent < budgetSeconds && results.size() < MAX_REPEATS; ) {
-      double seconds = trial.call();
-      results.add(seconds);
-      spent += seconds;
+  /**
+   * Runs a trial at least once, and again while the time allowed is not spent. It takes the mean,
+   * since the median of short trials would not pay for collecting their garbage.
+   */
+  private static Figure mean(double budgetSeconds, Callable<Double> trial) throws Exception {
+    double spent = 0;
+    int trials = 0;
+    for (; spent < budgetSeconds && trials < MAX_REPEATS; trials++) {
+      spent += trial.call();
     }
-    return results;
+    return Figure.of(" s", spent / trials);
   }
 
   private static String row(Shape shape, Door.Kind door) {
