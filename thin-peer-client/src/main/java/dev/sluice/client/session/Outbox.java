@@ -32,6 +32,9 @@ public final class Outbox {
   /** While no more readings than this are unacknowledged, a batch for each one costs little. */
   private static final int TRICKLE_READINGS = 8;
 
+  /** The trickles of more publishers than this add up to a flood. */
+  private static final int TRICKLE_PUBLISHERS = 4;
+
   private record Sent(long sequence, Batch batch) {}
 
   private record Flush(long readings, CompletableFuture<Optional<String>> outcome) {}
@@ -193,8 +196,9 @@ public final class Outbox {
     if (!line.isUp()) {
       return;
     }
-    boolean eager = inFlight.size() < EAGER_BATCHES || added - acknowledged <= TRICKLE_READINGS;
-    if (eager && unsent.sealedBytes() == 0) {
+    boolean trickling =
+        added - acknowledged <= TRICKLE_READINGS && outboxes.inFlightCount() <= TRICKLE_PUBLISHERS;
+    if ((inFlight.size() < EAGER_BATCHES || trickling) && unsent.sealedBytes() == 0) {
       unsent.seal();
     }
     for (Batch batch = unsent.poll(); batch != null; batch = unsent.poll()) {

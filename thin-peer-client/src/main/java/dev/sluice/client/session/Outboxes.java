@@ -45,6 +45,11 @@ final class Outboxes {
     inFlight.remove(id);
   }
 
+  /** Returns how many publishers have batches in flight. */
+  int inFlightCount() {
+    return inFlight.size();
+  }
+
   boolean anyInFlight() {
     return !inFlight.isEmpty();
   }

@@ -46,6 +46,15 @@ class PublishingTest {
   }
 
   @Test
+  void aCrowdOfPublishersSendsFewBatchesEach() {
+    for (int i = 0; i < 100; i++) {
+      numbered(0, 10).forEach(script.session.publisher("s" + i)::add);
+    }
+
+    assertThat(script.sent()).hasSize(4 * 8 + 96 * 2);
+  }
+
+  @Test
   void aFlushWaitsForItsOwnReadingsOnly() {
     add(0, 10);
     var flushed = outbox.flush();
