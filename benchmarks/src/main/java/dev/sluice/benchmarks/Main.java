@@ -43,7 +43,7 @@ public final class Main {
         IntStream.range(0, all.size())
             .filter(i -> names.isEmpty() || names.contains(all.get(i).name()));
     Tally tally = new Main().run(chosen.toArray(), quick);
-    if (names.isEmpty() && !quick) {
+    if (names.isEmpty()) {
       TargetsPlot.write(tally);
     }
     System.out.println(tally.summary());

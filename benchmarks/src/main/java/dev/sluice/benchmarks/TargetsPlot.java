@@ -20,7 +20,10 @@ import org.jfree.chart.renderer.xy.XYLineAndShapeRenderer;
 import org.jfree.data.xy.XYSeries;
 import org.jfree.data.xy.XYSeriesCollection;
 
-/** Draws a whole run: a row for each benchmark, and on it a mark for each target, at its margin. */
+/**
+ * Draws a run of all benchmarks: a row for each benchmark, and on it a mark for each target, at its
+ * margin.
+ */
 final class TargetsPlot {
   /** A margin beyond these is drawn at the edge. One that has no errors at all is infinite. */
   private static final double LEAST_MARGIN = 0.1;

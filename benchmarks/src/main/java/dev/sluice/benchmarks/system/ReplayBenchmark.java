@@ -14,11 +14,14 @@ import dev.sluice.benchmarks.rig.Filter;
 import dev.sluice.benchmarks.rig.Ledger;
 import dev.sluice.benchmarks.rig.Rig;
 import dev.sluice.benchmarks.rig.Sample;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
 
 /** A one-time query for 1% of ten million stored readings, in stored readings a second. */
 public final class ReplayBenchmark implements ClientsBenchmark {
   private static final Filter WANTED = Filter.hotterThan(0, 98.99);
+  private static final Duration WARM_UP = Duration.ofSeconds(4);
   private static final int LAPS = 100;
   private static final int LAP = 100_000;
 
@@ -49,10 +52,7 @@ public final class ReplayBenchmark implements ClientsBenchmark {
         feed.publishAll(0, LAP);
       }
       feed.flush();
-      return Figure.measure(
-          "/s",
-          1,
-          quick ? 2 : 3,
+      Callable<Double> trial =
           () -> {
             Ledger ledger = new Ledger();
             long start = System.nanoTime();
@@ -60,7 +60,11 @@ public final class ReplayBenchmark implements ClientsBenchmark {
             double seconds = (System.nanoTime() - start) / 1e9;
             ledger.await(answer, LAPS);
             return LAPS * LAP / seconds;
-          });
+          };
+      for (long start = System.nanoTime(); System.nanoTime() - start < WARM_UP.toNanos(); ) {
+        var unused = trial.call();
+      }
+      return Figure.measure("/s", 0, quick ? 2 : 3, trial);
     }
   }
 }
